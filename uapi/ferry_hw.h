@@ -1,0 +1,544 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef FERRY_HW_H
+#define FERRY_HW_H
+
+#include <linux/types.h>
+
+/**
+ * DOC: Conventions
+ *
+ * Everything is little-endian, and every structure is aligned to 8 bytes.
+ * Reserved fields and unknown flags must be zero, and the chip refuses them
+ * otherwise, so that a later version can give them a meaning. Numbers are only
+ * ever appended. An addition raises the minor version; anything else raises
+ * the major version.
+ *
+ * A *bus address* names host memory as the device sees it on its bus. A
+ * *context address* lies in one of a context's two windows. Only the owner of
+ * the rings, which is the driver, ever handles bus addresses.
+ */
+
+#define FERRY_HW_MAJOR 1
+#define FERRY_HW_MINOR 0
+
+/* QEMU's vendor, and a device number from its range for experiments. */
+#define FERRY_PCI_VENDOR 0x1af4
+#define FERRY_PCI_DEVICE 0x10fe
+#define FERRY_PCI_CLASS 0x1200 /* processing accelerator */
+#define FERRY_BAR_REGISTERS 0
+#define FERRY_BAR_MSIX 2
+
+/**
+ * enum ferry_vector - The MSI-X vectors.
+ * @FERRY_VECTOR_ADMIN: Raised after each admin command.
+ * @FERRY_VECTOR_COMPLETION: Raised after an entry, if armed.
+ * @FERRY_VECTOR_COUNT: The number of vectors.
+ */
+enum ferry_vector {
+	FERRY_VECTOR_ADMIN,
+	FERRY_VECTOR_COMPLETION,
+	FERRY_VECTOR_COUNT,
+};
+
+/**
+ * DOC: Registers
+ *
+ * Registers are 32 bits wide and take aligned 32-bit accesses only. Any other
+ * access, and a write to a read-only register, is ignored and reads as zero.
+ *
+ * ``ID``, ``VERSION`` (read)
+ *   ``FERRY_ID``, and the major version above the minor, 16 bits each.
+ * ``CONTROL`` (write)
+ *   ``ENABLE`` latches the admin registers and starts the admin queue.
+ *   ``RESET`` starts a reset: every context and queue is destroyed, with no
+ *   further completion, and every register returns to zero.
+ * ``STATUS`` (read)
+ *   ``ENABLED`` while the admin queue runs. ``RESETTING`` until a reset is
+ *   over; meanwhile the chip may still use the bus, and ignores writes other
+ *   than ``RESET``. ``BROKEN`` once the admin registers were invalid, or the
+ *   admin queue was overrun or out of reach; only a reset clears it.
+ * ``TIME_LO``, ``TIME_HI`` (read)
+ *   Nanoseconds, on the clock that stamps completions. Read high, low, high.
+ * ``IRQ_ARM`` (read, write)
+ *   While 1, the end of an entry raises the completion vector and sets this
+ *   back to 0. Entries that ended earlier raise nothing: look at the rings
+ *   again after arming.
+ * ``IRQ_DELAY`` (read, write)
+ *   How long the interrupt of a ``FERRY_ENTRY_LAZY`` entry may be held back,
+ *   in microseconds, at most ``FERRY_MAX_IRQ_DELAY``.
+ * ``ADMIN_RING_LO``, ``_HI``, ``ADMIN_COMPLETIONS_LO``, ``_HI``, ``ADMIN_SLOTS`` (read, write)
+ *   The bus addresses and the length of the admin queue's two rings.
+ * ``ADMIN_DOORBELL`` (write)
+ *   The low 32 bits of the last command's point.
+ * ``INFO`` (read)
+ *   A &struct ferry_chip_info.
+ *
+ * Each queue has a block of four at ``FERRY_REG_QUEUE(queue)``:
+ *
+ * ``DOORBELL`` (write)
+ *   The low 32 bits of the last entry's point. A value that moves backwards,
+ *   or overruns the ring, fails the context.
+ * ``DONE`` (read)
+ *   The low 32 bits of the last point whose completion has been written.
+ * ``STATE`` (read)
+ *   An &enum ferry_queue_state.
+ * ``PROGRESS`` (read)
+ *   A counter that moves whenever a packet, a part of a copy or a work-group
+ *   ends. A queue that is running while this stands still is hung.
+ */
+#define FERRY_REG_ID 0x000
+#define FERRY_REG_VERSION 0x004
+#define FERRY_REG_CONTROL 0x008
+#define FERRY_REG_STATUS 0x00c
+#define FERRY_REG_TIME_LO 0x010
+#define FERRY_REG_TIME_HI 0x014
+#define FERRY_REG_IRQ_ARM 0x018
+#define FERRY_REG_IRQ_DELAY 0x01c
+#define FERRY_REG_ADMIN_RING_LO 0x020
+#define FERRY_REG_ADMIN_RING_HI 0x024
+#define FERRY_REG_ADMIN_COMPLETIONS_LO 0x028
+#define FERRY_REG_ADMIN_COMPLETIONS_HI 0x02c
+#define FERRY_REG_ADMIN_SLOTS 0x030
+#define FERRY_REG_ADMIN_DOORBELL 0x034
+#define FERRY_REG_INFO 0x100
+#define FERRY_REG_QUEUES 0x4000
+#define FERRY_REGISTERS_SIZE 0x8000
+
+#define FERRY_QUEUE_DOORBELL 0x0
+#define FERRY_QUEUE_DONE 0x4
+#define FERRY_QUEUE_STATE 0x8
+#define FERRY_QUEUE_PROGRESS 0xc
+#define FERRY_QUEUE_STRIDE 0x10
+#define FERRY_REG_QUEUE(queue) (FERRY_REG_QUEUES + FERRY_QUEUE_STRIDE * (queue))
+
+#define FERRY_ID 0x59525246 /* "FRRY" */
+#define FERRY_VERSION_SHIFT 16
+
+#define FERRY_CONTROL_ENABLE (1U << 0)
+#define FERRY_CONTROL_RESET (1U << 1)
+
+#define FERRY_STATUS_ENABLED (1U << 0)
+#define FERRY_STATUS_RESETTING (1U << 1)
+#define FERRY_STATUS_BROKEN (1U << 2)
+
+#define FERRY_MAX_IRQ_DELAY 100000
+
+/**
+ * enum ferry_queue_state - What a queue is doing.
+ * @FERRY_QUEUE_ABSENT: It does not exist.
+ * @FERRY_QUEUE_IDLE: All of its entries have ended.
+ * @FERRY_QUEUE_WAITING: It waits for another queue's point, or for another
+ *	queue's launch to leave the cores. It is not to blame for the delay.
+ * @FERRY_QUEUE_RUNNING: It executes an entry.
+ */
+enum ferry_queue_state {
+	FERRY_QUEUE_ABSENT,
+	FERRY_QUEUE_IDLE,
+	FERRY_QUEUE_WAITING,
+	FERRY_QUEUE_RUNNING,
+};
+
+/**
+ * enum ferry_dma_mode - When a core's DMA unit makes a copy.
+ * @FERRY_DMA_ASYNC: Beside the core, at any time between the start and the wait.
+ * @FERRY_DMA_DEFERRED: At the wait, and never sooner.
+ * @FERRY_DMA_BLOCKING: At the start, while the core stands still.
+ */
+enum ferry_dma_mode {
+	FERRY_DMA_ASYNC,
+	FERRY_DMA_DEFERRED,
+	FERRY_DMA_BLOCKING,
+};
+
+#define FERRY_NAME_SIZE 48
+
+/**
+ * struct ferry_chip_info - What this chip has. It never changes.
+ * @memory_bytes: Device memory, shared out among all contexts.
+ * @device_window: The first address of a context's device window.
+ * @device_window_bytes: That window's size. It exceeds @memory_bytes, to
+ *	leave room for fragmentation.
+ * @cores: The number of cores.
+ * @scratchpad_bytes: The size of each core's scratchpad.
+ * @copy_engines: The number of copy engines.
+ * @contexts: Contexts are numbered from 0 to below this.
+ * @queues: Queues are numbered, across all contexts, from 0 to below this.
+ * @dma_mode: An &enum ferry_dma_mode.
+ * @dma_latency_ns: The least time that a core's copy takes, or 0.
+ * @dma_bandwidth_mbps: Each DMA unit's rate in 10^6 bytes a second, or 0 for
+ *	no limit.
+ * @triple: The cores' instruction set as an LLVM triple, ended by a NUL.
+ * @cpu: Their LLVM CPU name, ended by a NUL.
+ */
+struct ferry_chip_info {
+	__u64 memory_bytes;
+	__u64 device_window;
+	__u64 device_window_bytes;
+	__u32 cores;
+	__u32 scratchpad_bytes;
+	__u32 copy_engines;
+	__u32 contexts;
+	__u32 queues;
+	__u32 dma_mode;
+	__u32 dma_latency_ns;
+	__u32 dma_bandwidth_mbps;
+	char triple[FERRY_NAME_SIZE];
+	char cpu[FERRY_NAME_SIZE];
+};
+
+/**
+ * DOC: Address spaces
+ *
+ * A context has two windows. The *device window* holds its device memory,
+ * wherever the driver placed it with ``FERRY_ADMIN_ALLOC``. The cores use
+ * these addresses as pointers, and reach nothing else outside themselves.
+ *
+ * The *host window* is translated to bus addresses by the context's page
+ * table, which lies in host memory. It has three levels, each a page of 512
+ * 64-bit words. Bits 38:30 of the offset into the window index the root, bits
+ * 29:21 the next level and bits 20:12 the last. A word holds the bus address
+ * of the next table or of the page, with ``FERRY_PTE_VALID``. In the last
+ * level, ``FERRY_PTE_WRITE`` lets the chip write the page.
+ *
+ * A new translation holds at once. One that was changed or removed may be in
+ * use until a later ``FERRY_ADMIN_INVALIDATE`` has ended.
+ */
+#define FERRY_PAGE_SHIFT 12
+#define FERRY_PAGE_SIZE (1ULL << FERRY_PAGE_SHIFT)
+#define FERRY_TABLE_BITS 9
+#define FERRY_TABLE_WORDS (1U << FERRY_TABLE_BITS)
+#define FERRY_TABLE_LEVELS 3
+
+#define FERRY_HOST_WINDOW (1ULL << 47)
+#define FERRY_HOST_WINDOW_BYTES (FERRY_PAGE_SIZE << (FERRY_TABLE_BITS * FERRY_TABLE_LEVELS))
+
+/* Level 0 is the last one, and FERRY_TABLE_LEVELS - 1 the root. */
+#define FERRY_TABLE_INDEX(address, level) \
+	(((address) >> (FERRY_PAGE_SHIFT + FERRY_TABLE_BITS * (level))) % FERRY_TABLE_WORDS)
+
+#define FERRY_PTE_VALID (1ULL << 0)
+#define FERRY_PTE_WRITE (1ULL << 1)
+#define FERRY_PTE_ADDRESS (~(FERRY_PAGE_SIZE - 1))
+
+/**
+ * DOC: Queues and points
+ *
+ * A queue is two rings in host memory, each contiguous on the bus and with the
+ * same number of slots, a power of two up to ``FERRY_MAX_SLOTS``. The driver
+ * writes one, of &struct ferry_entry (&struct ferry_command for the admin
+ * queue). The chip writes the other, of &struct ferry_completion.
+ *
+ * Entries are numbered upwards in 64 bits, and that number is the entry's
+ * *point*. The admin queue's first point is 1. Point P uses slot
+ * ``FERRY_SLOT(P, slots)`` of both rings, which is free again once its
+ * completion is there. A queue runs its entries in order, one at a time, and
+ * each ends exactly once unless the chip is reset. Queues run side by side,
+ * except that each context runs one launch at a time.
+ *
+ * Any fault fails the whole context and nothing else. Its work stops, and all
+ * of its entries, later ones too, end with the first fault's cause and address.
+ */
+#define FERRY_MAX_SLOTS 65536
+#define FERRY_SLOT(point, slots) (((point) + (slots) - 1) % (slots))
+
+/**
+ * enum ferry_cause - Why an entry or a command failed.
+ * @FERRY_CAUSE_NONE: It succeeded.
+ * @FERRY_CAUSE_KILLED: ``FERRY_ADMIN_KILL_CONTEXT``.
+ * @FERRY_CAUSE_BAD_COMMAND: An admin command with an invalid field.
+ * @FERRY_CAUSE_NO_MEMORY: Device memory, or another resource, ran out.
+ * @FERRY_CAUSE_BUSY: The queue to destroy has entries that have not ended.
+ * @FERRY_CAUSE_BAD_ENTRY: An entry with an invalid field, or a bad doorbell.
+ * @FERRY_CAUSE_BAD_PACKET: A packet with an invalid field, at the address.
+ * @FERRY_CAUSE_BAD_DESCRIPTOR: A descriptor that describes no possible copy.
+ * @FERRY_CAUSE_PAGE_FAULT: A copy engine used an address that is not
+ *	allocated, not mapped or not writable.
+ * @FERRY_CAUSE_BUS_ERROR: The bus refused an access.
+ * @FERRY_CAUSE_BAD_IMAGE: The cores cannot load the kernel image.
+ * @FERRY_CAUSE_BAD_LAUNCH: The launch needs more than a core has.
+ * @FERRY_CAUSE_CORE_ACCESS: A kernel used an address that it cannot reach.
+ * @FERRY_CAUSE_STACK_OVERFLOW: A kernel overran its stack.
+ * @FERRY_CAUSE_ILLEGAL_INSTRUCTION: A kernel trapped.
+ * @FERRY_CAUSE_SYSTEM_CALL: A kernel made a system call.
+ * @FERRY_CAUSE_DIVERGENT_BARRIER: Only some work-items reached a barrier.
+ * @FERRY_CAUSE_CORE_LOST: The cores did not start, or stopped answering.
+ * @FERRY_CAUSE_COUNT: The number of causes in this version.
+ */
+enum ferry_cause {
+	FERRY_CAUSE_NONE,
+	FERRY_CAUSE_KILLED,
+	FERRY_CAUSE_BAD_COMMAND,
+	FERRY_CAUSE_NO_MEMORY,
+	FERRY_CAUSE_BUSY,
+	FERRY_CAUSE_BAD_ENTRY,
+	FERRY_CAUSE_BAD_PACKET,
+	FERRY_CAUSE_BAD_DESCRIPTOR,
+	FERRY_CAUSE_PAGE_FAULT,
+	FERRY_CAUSE_BUS_ERROR,
+	FERRY_CAUSE_BAD_IMAGE,
+	FERRY_CAUSE_BAD_LAUNCH,
+	FERRY_CAUSE_CORE_ACCESS,
+	FERRY_CAUSE_STACK_OVERFLOW,
+	FERRY_CAUSE_ILLEGAL_INSTRUCTION,
+	FERRY_CAUSE_SYSTEM_CALL,
+	FERRY_CAUSE_DIVERGENT_BARRIER,
+	FERRY_CAUSE_CORE_LOST,
+	FERRY_CAUSE_COUNT,
+};
+
+/* The interrupt may come up to IRQ_DELAY late, to be shared with later entries. */
+#define FERRY_ENTRY_LAZY (1U << 0)
+
+#define FERRY_MAX_JOB_BYTES (1U << 20)
+
+/**
+ * struct ferry_entry - One job in a queue's ring.
+ * @packets: The context address of its packets, in either window.
+ * @packets_bytes: Their total size, up to ``FERRY_MAX_JOB_BYTES``. With 0 the
+ *	entry only waits.
+ * @flags: ``FERRY_ENTRY_*``.
+ * @wait_point: If not 0, the entry starts once this point of @wait_queue has
+ *	ended, in success or failure. It must have been rung already, so waits
+ *	form no cycle. A queue that does not exist has ended all points.
+ * @wait_queue: Any queue, of any context.
+ * @reserved: Zero.
+ */
+struct ferry_entry {
+	__u64 packets;
+	__u32 packets_bytes;
+	__u32 flags;
+	__u64 wait_point;
+	__u32 wait_queue;
+	__u32 reserved;
+};
+
+/* This entry caused the fault; the context's other entries only share it. */
+#define FERRY_COMPLETION_GUILTY (1U << 0)
+/* The entry ran a launch. */
+#define FERRY_COMPLETION_CORES (1U << 1)
+
+/**
+ * struct ferry_completion - How an entry or a command ended.
+ * @start_ns: When it started, after its wait, on the ``TIME`` clock.
+ * @end_ns: When it ended.
+ * @address: The address at fault, where @cause has one.
+ * @cause: An &enum ferry_cause.
+ * @flags: ``FERRY_COMPLETION_*``.
+ * @engines: A mask of the copy engines that moved its data.
+ * @point: Its point. The chip writes this last, in one access, after the rest
+ *	of the record and after all of the entry's data.
+ */
+struct ferry_completion {
+	__u64 start_ns;
+	__u64 end_ns;
+	__u64 address;
+	__u32 cause;
+	__u16 flags;
+	__u16 engines;
+	__u64 point;
+};
+
+/**
+ * enum ferry_admin_opcode - The admin commands, with the fields that each uses.
+ * @FERRY_ADMIN_NOP: Nothing.
+ * @FERRY_ADMIN_CREATE_CONTEXT: Make ``context``, whose page table has its root
+ *	at the bus address ``address``.
+ * @FERRY_ADMIN_KILL_CONTEXT: Fail ``context``, if it has not failed yet. When
+ *	the command ends, so has every entry that was rung before it.
+ * @FERRY_ADMIN_DESTROY_CONTEXT: Kill ``context``, then destroy it with its
+ *	queues and its device memory.
+ * @FERRY_ADMIN_CREATE_QUEUE: Make ``queue`` in ``context``, with ``size`` slots
+ *	in the rings at the bus addresses ``address`` and ``completions``. Its
+ *	first point follows ``point``: carrying on from the number's last user
+ *	keeps old waits met.
+ * @FERRY_ADMIN_DESTROY_QUEUE: Destroy ``queue`` of ``context``. All of its
+ *	entries must have ended.
+ * @FERRY_ADMIN_ALLOC: Put ``size`` bytes of zeroed device memory at ``address``
+ *	in the device window of ``context``. Both are whole pages.
+ * @FERRY_ADMIN_FREE: Take back the allocation of ``context`` that has exactly
+ *	this ``address`` and ``size``.
+ * @FERRY_ADMIN_INVALIDATE: Forget the translations of ``context``. When the
+ *	command ends, no access through an old one is under way.
+ */
+enum ferry_admin_opcode {
+	FERRY_ADMIN_NOP,
+	FERRY_ADMIN_CREATE_CONTEXT,
+	FERRY_ADMIN_KILL_CONTEXT,
+	FERRY_ADMIN_DESTROY_CONTEXT,
+	FERRY_ADMIN_CREATE_QUEUE,
+	FERRY_ADMIN_DESTROY_QUEUE,
+	FERRY_ADMIN_ALLOC,
+	FERRY_ADMIN_FREE,
+	FERRY_ADMIN_INVALIDATE,
+};
+
+/**
+ * struct ferry_command - One command in the admin ring.
+ * @opcode: An &enum ferry_admin_opcode, which gives the other fields their
+ *	meaning. Those that it does not use are ignored.
+ * @context: A context's number.
+ * @queue: A queue's number.
+ * @reserved: Zero.
+ * @address: An address.
+ * @size: A size.
+ * @completions: The bus address of a completion ring.
+ * @point: A point, below 2^63.
+ *
+ * A command that fails changes nothing. Commands work on a failed context too.
+ */
+struct ferry_command {
+	__u32 opcode;
+	__u32 context;
+	__u32 queue;
+	__u32 reserved;
+	__u64 address;
+	__u64 size;
+	__u64 completions;
+	__u64 point;
+};
+
+/**
+ * struct ferry_descriptor - One transfer, for a copy engine or a DMA unit.
+ * @src: The first byte to read.
+ * @dst: The first byte to write.
+ * @line_bytes: The bytes in a line.
+ * @lines: The lines in a plane.
+ * @planes: The planes.
+ * @src_line_pitch: The bytes from one source line's start to the next.
+ * @src_plane_pitch: The bytes from one source plane's start to the next.
+ * @dst_line_pitch: As @src_line_pitch, for the destination.
+ * @dst_plane_pitch: As @src_plane_pitch, for the destination.
+ *
+ * A plain copy is one line in one plane. A strided copy has a line for each
+ * element. If any count is 0, nothing moves. Where the bytes written overlap
+ * each other or the source, their value is undefined.
+ *
+ * A descriptor is bad if an address wraps. A copy engine also refuses one that
+ * writes more bytes than lie between its first and its last.
+ */
+struct ferry_descriptor {
+	__u64 src;
+	__u64 dst;
+	__u64 line_bytes;
+	__u64 lines;
+	__u64 planes;
+	__u64 src_line_pitch;
+	__u64 src_plane_pitch;
+	__u64 dst_line_pitch;
+	__u64 dst_plane_pitch;
+};
+
+/**
+ * enum ferry_packet_opcode - The kinds of packet. Zeroed memory is none.
+ * @FERRY_PACKET_COPY: A &struct ferry_copy.
+ * @FERRY_PACKET_FILL: A &struct ferry_fill.
+ * @FERRY_PACKET_LAUNCH: A &struct ferry_launch, and its arguments.
+ */
+enum ferry_packet_opcode {
+	FERRY_PACKET_COPY = 1,
+	FERRY_PACKET_FILL,
+	FERRY_PACKET_LAUNCH,
+};
+
+#define FERRY_PACKET_ALIGN 8
+
+/**
+ * struct ferry_packet - The start of every packet.
+ * @opcode: An &enum ferry_packet_opcode.
+ * @bytes: The packet's whole size, a multiple of ``FERRY_PACKET_ALIGN``.
+ *
+ * A job's packets lie end to end. Each starts when the one before has ended,
+ * and is read once, at any time until then.
+ */
+struct ferry_packet {
+	__u32 opcode;
+	__u32 bytes;
+};
+
+/**
+ * struct ferry_copy - Copy within or between the two windows.
+ * @header: ``FERRY_PACKET_COPY``.
+ * @descriptor: What to copy, in context addresses.
+ */
+struct ferry_copy {
+	struct ferry_packet header;
+	struct ferry_descriptor descriptor;
+};
+
+#define FERRY_MAX_PATTERN_BYTES 128
+
+/**
+ * struct ferry_fill - Repeat a pattern in either window.
+ * @header: ``FERRY_PACKET_FILL``.
+ * @descriptor: What to fill. Its source and source pitches are zero.
+ * @pattern_bytes: From 1 to ``FERRY_MAX_PATTERN_BYTES``.
+ * @reserved: Zero.
+ * @pattern: The bytes to repeat. They start afresh on each line.
+ */
+struct ferry_fill {
+	struct ferry_packet header;
+	struct ferry_descriptor descriptor;
+	__u32 pattern_bytes;
+	__u32 reserved;
+	__u8 pattern[FERRY_MAX_PATTERN_BYTES];
+};
+
+/**
+ * struct ferry_buffer_ref - A range of allocated device memory.
+ * @address: Its context address.
+ * @size: Its size, or 0 for none.
+ */
+struct ferry_buffer_ref {
+	__u64 address;
+	__u64 size;
+};
+
+/* The entry point runs once for each work-item, and not once for each group. */
+#define FERRY_LAUNCH_SPMD (1U << 0)
+#define FERRY_LAUNCH_FLAGS FERRY_LAUNCH_SPMD
+
+#define FERRY_MAX_ARGS_BYTES 8192
+#define FERRY_MAX_GROUP_SIZE 4096
+
+/**
+ * struct ferry_launch - Run a kernel on the cores.
+ * @header: ``FERRY_PACKET_LAUNCH``. The arguments follow this structure and
+ *	fill the rest of the packet, up to ``FERRY_MAX_ARGS_BYTES``.
+ * @image: The kernel image, in the core ABI's format.
+ * @image_id: Names the image's contents within the context. The cores may
+ *	keep an image under this number, and not read @image again.
+ * @entry: The entry point's offset in the loaded image.
+ * @groups: The work-groups in each dimension. If any is 0, nothing runs.
+ *	Their product is below 2^63.
+ * @global_offset: The first global id in each dimension.
+ * @local_size: The work-items of a group in each dimension, at least 1. Their
+ *	product is at most ``FERRY_MAX_GROUP_SIZE``.
+ * @dimensions: From 1 to 3.
+ * @flags: ``FERRY_LAUNCH_*``.
+ * @scratchpad_bytes: The scratchpad that a group needs.
+ * @stack_bytes: The stack that one call of the entry point needs.
+ * @print: Takes printf records.
+ * @findings: Takes the checker's records.
+ * @trace: Takes trace records.
+ *
+ * Groups start in order, and one that has started keeps its core until it
+ * ends. The packet ends when every group has, and all their copies have landed.
+ */
+struct ferry_launch {
+	struct ferry_packet header;
+	struct ferry_buffer_ref image;
+	__u64 image_id;
+	__u64 entry;
+	__u64 groups[3];
+	__u64 global_offset[3];
+	__u32 local_size[3];
+	__u32 dimensions;
+	__u32 flags;
+	__u32 scratchpad_bytes;
+	__u64 stack_bytes;
+	struct ferry_buffer_ref print;
+	struct ferry_buffer_ref findings;
+	struct ferry_buffer_ref trace;
+};
+
+#endif /* FERRY_HW_H */
