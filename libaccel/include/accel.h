@@ -1,0 +1,717 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef ACCEL_H
+#define ACCEL_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/**
+ * DOC: Conventions
+ *
+ * A call that can fail returns a negative errno, changes nothing, and leaves a
+ * sentence for accel_last_error(). Every call is thread-safe, on any object.
+ * Objects do not survive fork().
+ *
+ * Objects may be released in any order: each keeps alive what it needs, and so
+ * does each job. Releasing NULL does nothing.
+ *
+ * A structure that may grow is passed with its size. Fields are only appended,
+ * and zero always keeps the old meaning, so zero what you do not set. A field
+ * that the library does not know reads as zero, and gives -E2BIG if set.
+ */
+
+struct accel_device;
+struct accel_context;
+struct accel_buffer;
+struct accel_image;
+struct accel_queue;
+
+/**
+ * typedef accel_event - Stands for the end of one or more jobs. NULL is the zero event.
+ *
+ * Every call that starts a job takes a pointer to an event, with OpenCL's rule
+ * for async_work_group_copy(). A zero event is replaced by a new one. A live
+ * event is left unchanged, and now covers the new job too, whatever its queue
+ * or device. A NULL pointer asks for no event.
+ */
+typedef struct accel_event_object *accel_event;
+
+/**
+ * accel_last_error() - Say why this thread's last failed call failed, and what mends it.
+ *
+ * Return: One line with no newline, valid until the thread's next libaccel call.
+ */
+const char *accel_last_error(void);
+
+/**
+ * enum accel_backend - How devices are reached.
+ * @ACCEL_BACKEND_DRM: Through the kernel's driver, at /dev/accel.
+ * @ACCEL_BACKEND_EMBEDDED: As models inside this process.
+ */
+enum accel_backend {
+	ACCEL_BACKEND_DRM,
+	ACCEL_BACKEND_EMBEDDED,
+};
+
+/**
+ * enum accel_dma - When a core's DMA unit makes a copy.
+ * @ACCEL_DMA_ASYNC: Beside the core.
+ * @ACCEL_DMA_DEFERRED: At its wait, and never sooner.
+ * @ACCEL_DMA_BLOCKING: At once, while the core stands still.
+ */
+enum accel_dma {
+	ACCEL_DMA_ASYNC,
+	ACCEL_DMA_DEFERRED,
+	ACCEL_DMA_BLOCKING,
+};
+
+/**
+ * struct accel_settings - The FERRY_* variables, parsed.
+ * @scratchpad_bytes: FERRY_SCRATCHPAD, or 0 for the model's default.
+ * @memory_bytes: FERRY_MEMORY, or 0 for the model's default.
+ * @backend: FERRY_BACKEND, an &enum accel_backend; drm by default.
+ * @devices: FERRY_DEVICES; 1 by default.
+ * @cores: FERRY_CORES, or 0 for the model's default.
+ * @dma: FERRY_DMA, an &enum accel_dma; async by default.
+ * @dma_latency_ns: FERRY_DMA_LATENCY, or 0.
+ * @dma_bandwidth_mbps: FERRY_DMA_BANDWIDTH in 10^6 bytes a second, or 0 for no limit.
+ * @timeout_ms: FERRY_TIMEOUT, which is given in seconds; 10 s by default. With
+ *	0 there is no watchdog.
+ * @spmd: FERRY_SPMD, as 0 or 1.
+ */
+struct accel_settings {
+	uint64_t scratchpad_bytes;
+	uint64_t memory_bytes;
+	uint32_t backend;
+	uint32_t devices;
+	uint32_t cores;
+	uint32_t dma;
+	uint32_t dma_latency_ns;
+	uint32_t dma_bandwidth_mbps;
+	uint32_t timeout_ms;
+	uint32_t spmd;
+};
+
+/**
+ * accel_settings_get() - Parse the FERRY_* variables. An empty one counts as unset.
+ * @settings: Takes the values.
+ * @size: sizeof(*settings).
+ *
+ * Return: 0, or -EINVAL with a message that names the variable.
+ */
+int accel_settings_get(struct accel_settings *settings, size_t size);
+
+/**
+ * accel_settings_set() - Check a value, and put it in the environment.
+ * @variable: One of the names in &struct accel_settings, such as "FERRY_CORES".
+ * @value: The text, as a user typed it.
+ *
+ * This is setenv(), so it alone is not thread-safe. Embedded devices take
+ * their settings when they are opened.
+ *
+ * Return: 0, -ENOENT for an unknown name, or -EINVAL with a message about the
+ * value alone, before which the caller can put its own option's name.
+ */
+int accel_settings_set(const char *variable, const char *value);
+
+/**
+ * accel_parse_size() - Parse a size such as 65536, 64k, 64 KiB or 1.5G.
+ * @text: The text. Case and surrounding blanks are ignored, and K, M, G and T
+ *	are powers of 1024 whether or not B or iB follows.
+ * @bytes: Takes the size.
+ *
+ * Return: 0 or -EINVAL.
+ */
+int accel_parse_size(const char *text, uint64_t *bytes);
+
+#define ACCEL_NAME_SIZE 64
+
+/**
+ * struct accel_device_info - What a device has, and its limits.
+ * @name: The product's name.
+ * @path: Its node, such as /dev/accel/accel0, or "embedded:0".
+ * @triple: The cores' instruction set, as an LLVM triple.
+ * @cpu: Their LLVM CPU name.
+ * @memory_bytes: Device memory, shared by all contexts.
+ * @max_buffer_bytes: The largest device buffer.
+ * @backend: An &enum accel_backend.
+ * @cores: The number of cores.
+ * @scratchpad_bytes: Each core's scratchpad.
+ * @copy_engines: The number of copy engines.
+ * @dma: An &enum accel_dma.
+ * @dma_latency_ns: The least time that a core's copy takes, or 0.
+ * @dma_bandwidth_mbps: Each DMA unit's rate in 10^6 bytes a second, or 0 for no limit.
+ * @timeout_ms: How long a job may run with no progress, or 0 for ever.
+ * @max_contexts: Contexts on the device.
+ * @max_queues: Queues in a context.
+ * @max_jobs_in_flight: Jobs that a queue hands to the device at a time. libaccel
+ *	holds further ones back until there is room.
+ * @max_args_bytes: A launch's arguments.
+ * @max_group_size: Work-items in a group.
+ * @max_pattern_bytes: A fill's pattern.
+ */
+struct accel_device_info {
+	char name[ACCEL_NAME_SIZE];
+	char path[ACCEL_NAME_SIZE];
+	char triple[ACCEL_NAME_SIZE];
+	char cpu[ACCEL_NAME_SIZE];
+	uint64_t memory_bytes;
+	uint64_t max_buffer_bytes;
+	uint32_t backend;
+	uint32_t cores;
+	uint32_t scratchpad_bytes;
+	uint32_t copy_engines;
+	uint32_t dma;
+	uint32_t dma_latency_ns;
+	uint32_t dma_bandwidth_mbps;
+	uint32_t timeout_ms;
+	uint32_t max_contexts;
+	uint32_t max_queues;
+	uint32_t max_jobs_in_flight;
+	uint32_t max_args_bytes;
+	uint32_t max_group_size;
+	uint32_t max_pattern_bytes;
+};
+
+/**
+ * accel_device_count() - Count the devices of the back end that FERRY_BACKEND names.
+ *
+ * Return: At least 1; -ENODEV if there is none; or -EINVAL for a bad setting.
+ */
+int accel_device_count(void);
+
+/**
+ * accel_device_open() - Open a device.
+ * @index: From 0 to below accel_device_count().
+ * @device: Takes the device. Opening an embedded device again gives the same chip.
+ *
+ * Return: 0, -ENODEV, -EACCES, or -EINVAL for a bad setting.
+ */
+int accel_device_open(unsigned int index, struct accel_device **device);
+
+/**
+ * accel_device_close() - Release a device.
+ * @device: The device.
+ */
+void accel_device_close(struct accel_device *device);
+
+/**
+ * accel_device_get_info() - Describe a device.
+ * @device: The device.
+ * @info: Takes the description.
+ * @size: sizeof(*info).
+ *
+ * Return: 0 or -EINVAL.
+ */
+int accel_device_get_info(struct accel_device *device, struct accel_device_info *info, size_t size);
+
+/**
+ * accel_device_get_time() - Read the clock that stamps the device's jobs.
+ * @device: The device.
+ * @ns: Takes the time in nanoseconds.
+ *
+ * Return: 0, or -ENODEV if the device is gone.
+ */
+int accel_device_get_time(struct accel_device *device, uint64_t *ns);
+
+/**
+ * accel_context_create() - Make a context: private memory, and the unit of failure.
+ * @device: The device.
+ * @context: Takes the context.
+ *
+ * Any fault fails all of a context's unfinished jobs, and no other context's.
+ * After that it starts no job: release it and make a new one.
+ *
+ * Return: 0, -ENOSPC past the device's limit, -ENOMEM or -ENODEV.
+ */
+int accel_context_create(struct accel_device *device, struct accel_context **context);
+
+/**
+ * accel_context_destroy() - Release a context.
+ * @context: The context.
+ */
+void accel_context_destroy(struct accel_context *context);
+
+#define ACCEL_MESSAGE_SIZE 256
+
+/**
+ * struct accel_fault - Why a context failed.
+ * @address: The address at fault, where the cause has one.
+ * @error: A negative errno, or 0 if the context is healthy: -ETIMEDOUT for the
+ *	watchdog, -EFAULT for a bad access, -ENODEV for an unplugged device.
+ * @cause: The chip's own code, an &enum ferry_cause of ferry_hw.h.
+ * @guilty: 1 if the context's own job was to blame, 0 if the device was.
+ * @reserved: Zero.
+ * @message: The cause in words, with the address, and with the name of the
+ *	guilty launch if it had one.
+ */
+struct accel_fault {
+	uint64_t address;
+	int32_t error;
+	uint32_t cause;
+	uint32_t guilty;
+	uint32_t reserved;
+	char message[ACCEL_MESSAGE_SIZE];
+};
+
+/**
+ * accel_context_get_fault() - Ask whether a context has failed, and why.
+ * @context: The context.
+ * @fault: Takes the answer.
+ * @size: sizeof(*fault).
+ *
+ * Return: 0, whether or not it has failed, or -EINVAL.
+ */
+int accel_context_get_fault(struct accel_context *context, struct accel_fault *fault, size_t size);
+
+/* Host memory that the program can map, and that copies reach but kernels do not. */
+#define ACCEL_BUFFER_HOST (1U << 0)
+/* The device only reads it. For accel_buffer_from_pointer(). */
+#define ACCEL_BUFFER_READ_ONLY (1U << 1)
+
+/**
+ * accel_buffer_create() - Allocate zeroed memory, on the device by default.
+ * @context: The context.
+ * @size: At least 1.
+ * @flags: 0 or ACCEL_BUFFER_HOST.
+ * @buffer: Takes the buffer, which starts on a page.
+ *
+ * Return: 0, -EINVAL, or -ENOMEM, after which the context goes on working.
+ */
+int accel_buffer_create(struct accel_context *context, uint64_t size, uint32_t flags,
+			struct accel_buffer **buffer);
+
+/**
+ * accel_buffer_from_pointer() - Pin the program's own memory as a host buffer.
+ * @context: The context.
+ * @pointer: Of any alignment. It must stay mapped while jobs use the buffer.
+ * @size: At least 1.
+ * @flags: 0 or ACCEL_BUFFER_READ_ONLY.
+ * @buffer: Takes the buffer.
+ *
+ * This saves pinning the memory again for each copy. For one copy, or past the
+ * limit on pinned memory, use accel_host().
+ *
+ * Return: 0, -EINVAL, -EFAULT, or -ENOMEM past RLIMIT_MEMLOCK.
+ */
+int accel_buffer_from_pointer(struct accel_context *context, void *pointer, uint64_t size,
+			      uint32_t flags, struct accel_buffer **buffer);
+
+/**
+ * accel_buffer_import() - Use a dma-buf as a host buffer. Jobs obey its implicit fences.
+ * @context: The context.
+ * @fd: The dma-buf, which remains the caller's to close.
+ * @buffer: Takes the buffer.
+ *
+ * Return: 0, -EBADF, -EINVAL, or -EOPNOTSUPP on the embedded back end.
+ */
+int accel_buffer_import(struct accel_context *context, int fd, struct accel_buffer **buffer);
+
+/**
+ * accel_buffer_export() - Share an ACCEL_BUFFER_HOST buffer as a dma-buf.
+ * @buffer: The buffer.
+ *
+ * Return: A close-on-exec descriptor, -EINVAL for another kind of buffer, or
+ * -EOPNOTSUPP on the embedded back end.
+ */
+int accel_buffer_export(struct accel_buffer *buffer);
+
+/**
+ * accel_buffer_map() - Get a pointer to a host buffer. It is coherent with the device.
+ * @buffer: The buffer.
+ * @pointer: Takes the pointer, which is valid until the buffer is released.
+ *
+ * Return: 0, -ENOMEM, or -EINVAL for device memory.
+ */
+int accel_buffer_map(struct accel_buffer *buffer, void **pointer);
+
+/**
+ * accel_buffer_address() - Get a buffer's address in its context.
+ * @buffer: The buffer.
+ *
+ * Return: The address. For device memory, it is the pointer that kernels use.
+ */
+uint64_t accel_buffer_address(const struct accel_buffer *buffer);
+
+/**
+ * accel_buffer_size() - Get a buffer's size.
+ * @buffer: The buffer.
+ *
+ * Return: The size in bytes.
+ */
+uint64_t accel_buffer_size(const struct accel_buffer *buffer);
+
+/**
+ * accel_buffer_destroy() - Release a buffer. Its memory outlasts the jobs that name it.
+ * @buffer: The buffer.
+ */
+void accel_buffer_destroy(struct accel_buffer *buffer);
+
+/**
+ * accel_image_create() - Put a kernel image on the device, and wait until it is there.
+ * @context: The context.
+ * @data: The image, in the format of ferry_core.h.
+ * @size: Its size.
+ * @image: Takes the image.
+ *
+ * Return: 0, -EINVAL, -ENOMEM, or the error of a failed context.
+ */
+int accel_image_create(struct accel_context *context, const void *data, size_t size,
+		       struct accel_image **image);
+
+/**
+ * accel_image_destroy() - Release an image. It outlasts its launches.
+ * @image: The image.
+ */
+void accel_image_destroy(struct accel_image *image);
+
+/**
+ * accel_queue_create() - Make a queue. Its jobs run in order, beside other queues'.
+ * @context: The context.
+ * @queue: Takes the queue.
+ *
+ * Return: 0, -ENOSPC past the device's limit, or -ENOMEM.
+ */
+int accel_queue_create(struct accel_context *context, struct accel_queue **queue);
+
+/**
+ * accel_queue_destroy() - Wait for a queue's jobs, and release it. Its events stay valid.
+ * @queue: The queue.
+ */
+void accel_queue_destroy(struct accel_queue *queue);
+
+/**
+ * accel_queue_finish() - Wait for every job that a queue has been given so far.
+ * @queue: The queue.
+ *
+ * Return: 0, or the error of a failed job.
+ */
+int accel_queue_finish(struct accel_queue *queue);
+
+/**
+ * accel_queue_depend() - Make a queue's later jobs start after some events.
+ * @queue: The queue.
+ * @count: The number of events.
+ * @events: Events of any queue or device, or imported ones, as they stand now.
+ *	They are not released, and zero events are skipped.
+ *
+ * This does not block. It only orders: a job in another context runs even if
+ * the event failed.
+ *
+ * Return: 0, -EINVAL or -ENOMEM.
+ */
+int accel_queue_depend(struct accel_queue *queue, size_t count, const accel_event *events);
+
+/**
+ * accel_batch_begin() - Collect a queue's next jobs, to hand them over together.
+ * @queue: The queue.
+ *
+ * A batch shares system calls and interrupts. Batches nest. Whatever needs a
+ * collected job to run, such as a wait or a dependency, hands it over early.
+ */
+void accel_batch_begin(struct accel_queue *queue);
+
+/**
+ * accel_batch_end() - End a batch. The outermost end hands its jobs over.
+ * @queue: The queue.
+ *
+ * Return: 0, or -EINVAL if no batch is open.
+ */
+int accel_batch_end(struct accel_queue *queue);
+
+/**
+ * struct accel_place - One end of a copy. Make it with accel_at() or accel_host().
+ * @buffer: A buffer of the queue's context, or NULL for plain host memory.
+ * @offset: The offset in the buffer, or the host address.
+ */
+struct accel_place {
+	struct accel_buffer *buffer;
+	uint64_t offset;
+};
+
+/**
+ * accel_at() - Name a place in a buffer.
+ * @buffer: The buffer.
+ * @offset: The offset in bytes.
+ *
+ * Return: The place.
+ */
+static inline struct accel_place accel_at(struct accel_buffer *buffer, uint64_t offset)
+{
+	struct accel_place place = { buffer, offset };
+
+	return place;
+}
+
+/**
+ * accel_host() - Name a place in the program's own memory.
+ * @pointer: Of any alignment. Leave the memory alone until the job has ended.
+ *
+ * libaccel pins the memory for the job. Past RLIMIT_MEMLOCK it stages the data
+ * in pipelined chunks instead, so there is no limit on size.
+ *
+ * Return: The place.
+ */
+static inline struct accel_place accel_host(const void *pointer)
+{
+	return accel_at(NULL, (uintptr_t)pointer);
+}
+
+/**
+ * struct accel_shape - A strided, 2D or 3D transfer. If any count is 0, nothing moves.
+ * @line_bytes: The bytes in a line. A strided copy has a line for each element.
+ * @lines: The lines in a plane.
+ * @planes: The planes.
+ * @src_line_pitch: The bytes from one source line's start to the next.
+ * @src_plane_pitch: The bytes from one source plane's start to the next.
+ * @dst_line_pitch: As @src_line_pitch, for the destination.
+ * @dst_plane_pitch: As @src_plane_pitch, for the destination.
+ *
+ * Where the bytes written overlap each other or the source, their value is
+ * undefined. A shape that writes more bytes than it spans is refused.
+ */
+struct accel_shape {
+	uint64_t line_bytes;
+	uint64_t lines;
+	uint64_t planes;
+	uint64_t src_line_pitch;
+	uint64_t src_plane_pitch;
+	uint64_t dst_line_pitch;
+	uint64_t dst_plane_pitch;
+};
+
+/**
+ * accel_async_copy() - Start a copy on a copy engine.
+ * @queue: The queue.
+ * @dst: Where to write.
+ * @src: Where to read.
+ * @size: The bytes to copy.
+ * @event: The event to make or extend; see &typedef accel_event.
+ *
+ * Return: 0; -EINVAL for a range outside its buffer, or another context's
+ * buffer; -EFAULT for unmapped host memory; -EACCES for a read-only
+ * destination; -ENOMEM; or the error of a context that is known to have failed.
+ */
+int accel_async_copy(struct accel_queue *queue, struct accel_place dst, struct accel_place src,
+		     uint64_t size, accel_event *event);
+
+/**
+ * accel_async_copy_3d() - Start a strided, 2D or 3D copy, as one descriptor.
+ * @queue: The queue.
+ * @dst: The first byte to write.
+ * @src: The first byte to read.
+ * @shape: The shape.
+ * @event: The event to make or extend.
+ *
+ * Return: As accel_async_copy().
+ */
+int accel_async_copy_3d(struct accel_queue *queue, struct accel_place dst, struct accel_place src,
+			const struct accel_shape *shape, accel_event *event);
+
+/**
+ * accel_async_fill() - Start filling memory with a pattern.
+ * @queue: The queue.
+ * @dst: Where to write.
+ * @pattern: The bytes to repeat. They are copied at once.
+ * @pattern_bytes: From 1 to the device's max_pattern_bytes.
+ * @size: The bytes to write.
+ * @event: The event to make or extend.
+ *
+ * Return: As accel_async_copy().
+ */
+int accel_async_fill(struct accel_queue *queue, struct accel_place dst, const void *pattern,
+		     size_t pattern_bytes, uint64_t size, accel_event *event);
+
+/**
+ * accel_async_fill_3d() - Start a strided, 2D or 3D fill.
+ * @queue: The queue.
+ * @dst: The first byte to write.
+ * @pattern: The bytes to repeat. They start afresh on each line.
+ * @pattern_bytes: From 1 to the device's max_pattern_bytes.
+ * @shape: The shape. Its source pitches are ignored.
+ * @event: The event to make or extend.
+ *
+ * Return: As accel_async_copy().
+ */
+int accel_async_fill_3d(struct accel_queue *queue, struct accel_place dst, const void *pattern,
+			size_t pattern_bytes, const struct accel_shape *shape, accel_event *event);
+
+/* The entry point runs once for each work-item, and not once for each group. */
+#define ACCEL_LAUNCH_SPMD (1U << 0)
+
+/**
+ * struct accel_launch - A kernel to run. All of it is copied when the job is started.
+ * @image: The image that holds the kernel.
+ * @name: The kernel's name, for fault messages and traces, or NULL.
+ * @args: The argument block, as ferry_core.h lays it out.
+ * @buffers: Device buffers to keep alive until the launch ends. May be NULL.
+ * @print: A device buffer that takes printf records, or NULL.
+ * @findings: A device buffer that takes the checker's records, or NULL.
+ * @entry: The entry point's offset in the loaded image.
+ * @groups: The work-groups in each dimension. If any is 0, nothing runs.
+ * @global_offset: The first global id in each dimension.
+ * @stack_bytes: The stack that one call of the entry point needs.
+ * @local_size: A group's work-items in each dimension.
+ * @dimensions: From 1 to 3. The arrays' further elements are ignored.
+ * @args_bytes: The size of @args.
+ * @buffer_count: The length of @buffers.
+ * @scratchpad_bytes: The scratchpad that a group needs.
+ * @flags: ACCEL_LAUNCH_*.
+ */
+struct accel_launch {
+	struct accel_image *image;
+	const char *name;
+	const void *args;
+	struct accel_buffer *const *buffers;
+	struct accel_buffer *print;
+	struct accel_buffer *findings;
+	uint64_t entry;
+	uint64_t groups[3];
+	uint64_t global_offset[3];
+	uint64_t stack_bytes;
+	uint32_t local_size[3];
+	uint32_t dimensions;
+	uint32_t args_bytes;
+	uint32_t buffer_count;
+	uint32_t scratchpad_bytes;
+	uint32_t flags;
+};
+
+/**
+ * accel_async_launch() - Start a kernel. The job ends when its groups' copies have landed.
+ * @queue: The queue.
+ * @launch: The kernel.
+ * @size: sizeof(*launch).
+ * @event: The event to make or extend.
+ *
+ * Return: 0; -EINVAL; -ENOSPC if it needs more scratchpad than a core has;
+ * -ENOMEM; or the error of a context that is known to have failed.
+ */
+int accel_async_launch(struct accel_queue *queue, const struct accel_launch *launch, size_t size,
+		       accel_event *event);
+
+/**
+ * accel_async_marker() - Start an empty job, which ends after the queue's earlier ones.
+ * @queue: The queue.
+ * @event: The event to make or extend.
+ *
+ * Return: 0, -ENOMEM, or the error of a context that is known to have failed.
+ */
+int accel_async_marker(struct accel_queue *queue, accel_event *event);
+
+/**
+ * accel_wait_group_events() - Wait for events, and release them.
+ * @count: The number of events.
+ * @events: The events. Each is set to zero, even if it failed. Zero events are
+ *	skipped, and one that is listed twice is released once.
+ *
+ * Return: 0, or the error of the first that failed.
+ */
+int accel_wait_group_events(size_t count, accel_event *events);
+
+#define ACCEL_FOREVER UINT64_MAX
+
+/**
+ * accel_wait_all() - Wait for events, and keep them.
+ * @count: The number of events.
+ * @events: The events. Zero events are skipped.
+ * @timeout_ns: How long to wait, or ACCEL_FOREVER.
+ *
+ * Return: 0; -ETIME if the time ran out; or, once all have ended, the error of
+ * the first that failed.
+ */
+int accel_wait_all(size_t count, const accel_event *events, uint64_t timeout_ns);
+
+/**
+ * accel_wait_any() - Wait until one of some events has ended, and keep them all.
+ * @count: The number of events.
+ * @events: The events. Zero events are skipped, and at least one must be live.
+ * @timeout_ns: How long to wait, or ACCEL_FOREVER.
+ *
+ * Return: The index of one that has ended, well or not; -ETIME; -EINVAL or -ENOMEM.
+ */
+int accel_wait_any(size_t count, const accel_event *events, uint64_t timeout_ns);
+
+/**
+ * accel_event_retain() - Take another reference to an event.
+ * @event: The event.
+ *
+ * Return: @event.
+ */
+accel_event accel_event_retain(accel_event event);
+
+/**
+ * accel_event_release() - Drop a reference to an event without waiting. Its jobs go on.
+ * @event: The event.
+ */
+void accel_event_release(accel_event event);
+
+#define ACCEL_PENDING 1
+
+/**
+ * accel_event_status() - Look at an event. Unless it was imported, this makes no system call.
+ * @event: The event.
+ *
+ * Return: ACCEL_PENDING, 0 if all its jobs succeeded, or the error of one that failed.
+ */
+int accel_event_status(accel_event event);
+
+/**
+ * accel_event_get_times() - Read when an event's jobs ran, on their device's clock.
+ * @event: The event.
+ * @start_ns: Takes the earliest start.
+ * @end_ns: Takes the latest end.
+ *
+ * Return: 0, -EBUSY if it is pending, or -ENODATA if none of its jobs ran here.
+ */
+int accel_event_get_times(accel_event event, uint64_t *start_ns, uint64_t *end_ns);
+
+/**
+ * typedef accel_callback - Hears that an event has ended.
+ * @status: 0, or the error of a job that failed.
+ * @data: What was given to accel_event_add_callback().
+ */
+typedef void (*accel_callback)(int status, void *data);
+
+/**
+ * accel_event_add_callback() - Call a function once, when an event as it stands now has ended.
+ * @event: The event. It may be released meanwhile.
+ * @callback: The function. It runs on a thread of libaccel's, with no lock held,
+ *	and never inside this call. It may make any libaccel call, but callbacks
+ *	run one at a time, so one that blocks holds up the rest.
+ * @data: Its argument.
+ *
+ * Return: 0, -EINVAL or -ENOMEM.
+ */
+int accel_event_add_callback(accel_event event, accel_callback callback, void *data);
+
+/**
+ * accel_event_export() - Get a descriptor that polls readable once an event has ended.
+ * @event: The event, as it stands now. It is not released.
+ *
+ * On the drm back end this is a sync_file, so the call first waits until any
+ * job that libaccel holds back has been handed to the driver.
+ *
+ * Return: A close-on-exec descriptor, -EINVAL, -EMFILE or -ENOMEM.
+ */
+int accel_event_export(accel_event event);
+
+/**
+ * accel_event_import() - Make or extend an event from a descriptor.
+ * @fd: Any driver's sync_file, or any process's result of accel_event_export().
+ *	It remains the caller's to close.
+ * @event: The event to make or extend.
+ *
+ * Return: 0, -EBADF, -EINVAL for another kind of file, -EMFILE or -ENOMEM.
+ */
+int accel_event_import(int fd, accel_event *event);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* ACCEL_H */
