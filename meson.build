@@ -1,0 +1,45 @@
+# SPDX-License-Identifier: MIT
+project('ferry', 'c',
+        version: '1.0.0',
+        license: 'MIT',
+        meson_version: '>=1.0.0',
+        default_options: [
+          'c_std=gnu11',
+          'buildtype=debugoptimized',
+          'warning_level=2',
+          'werror=true',
+          'libdir=lib',
+          'pkgconfig.relocatable=true',
+        ])
+
+add_project_arguments('-D_GNU_SOURCE', '-Wno-unused-parameter', '-Wmissing-prototypes',
+                      language: 'c')
+
+cc = meson.get_compiler('c')
+threads_dep = dependency('threads')
+uapi_dep = declare_dependency(include_directories: 'uapi')
+tap_dep = declare_dependency(include_directories: 'tests')
+
+# "meson install" stages a tree whose parts find each other by relative path.
+private_dir = get_option('libdir') / 'ferry'
+staged_rpath = '$ORIGIN/../lib:$ORIGIN/../lib/ferry'
+staged_test = {'install': true, 'install_dir': 'tests', 'install_rpath': staged_rpath}
+staged_bench = {'install': true, 'install_dir': 'bench', 'install_rpath': staged_rpath}
+staged_example = {'install': true, 'install_dir': 'examples', 'install_rpath': staged_rpath}
+
+# The rooms, each after those that it uses.
+# model
+
+# firmware
+
+# libaccel
+
+# ocl-device
+
+# tools
+
+# examples
+
+# tests
+
+# bench
