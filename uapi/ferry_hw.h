@@ -150,6 +150,9 @@ enum ferry_dma_mode {
 	FERRY_DMA_BLOCKING,
 };
 
+/* What users call each mode, in that order. */
+#define FERRY_DMA_MODE_NAMES { "async", "deferred", "blocking" }
+
 #define FERRY_NAME_SIZE 48
 
 /**
@@ -298,8 +301,8 @@ enum ferry_cause {
  *	entry only waits.
  * @flags: ``FERRY_ENTRY_*``.
  * @wait_point: If not 0, the entry starts once this point of @wait_queue has
- *	ended, in success or failure. It must have been rung already, so waits
- *	form no cycle. A queue that does not exist has ended all points.
+ *	ended, in success or failure. It must have been rung before this entry,
+ *	so that waits form no cycle. An absent queue has ended all points.
  * @wait_queue: Any queue, of any context.
  * @reserved: Zero.
  */
