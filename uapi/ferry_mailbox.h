@@ -1,0 +1,131 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef FERRY_MAILBOX_H
+#define FERRY_MAILBOX_H
+
+#include <linux/futex.h>
+#include <sched.h>
+#include <stdbool.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "ferry_hw.h"
+
+/**
+ * DOC: The firmware process
+ *
+ * The model runs each context's cores as one process, with no argument and no
+ * environment. It has two descriptors, both memfds sealed against shrinking.
+ * ``FERRY_FD_MAILBOX`` holds a &struct ferry_mailbox. ``FERRY_FD_MEMORY`` is the
+ * device window from its first byte, which the firmware maps at the window's
+ * own address; an access beyond the file's end is a fault. The firmware closes
+ * every descriptor before it runs a kernel, and dies with the thread that
+ * spawned it.
+ *
+ * The model fills in the configuration before the spawn. For each launch it
+ * writes the packet, posts ``request``, and waits until ``done`` has the same
+ * count; it need not wait for the process to start first. After a fault, or if
+ * it cannot start, the firmware sets ``cause``, posts ``done`` and exits.
+ *
+ * Kernels can write the whole mailbox, so the model trusts none of it.
+ */
+#define FERRY_MAILBOX_VERSION 1
+
+#define FERRY_FD_MAILBOX 3
+#define FERRY_FD_MEMORY 4
+
+#define FERRY_MAX_CORES 256
+#define FERRY_CACHE_LINE 64
+
+/* Long enough to bridge back-to-back launches, and far below an idle period. */
+#define FERRY_SPIN_NS 100000
+
+/**
+ * struct ferry_signal - A counter that one side raises and the other waits on.
+ * @count: The futex word.
+ * @sleepers: The waiters that need a system call to wake.
+ */
+struct ferry_signal {
+	_Alignas(FERRY_CACHE_LINE) __u32 count;
+	__u32 sleepers;
+};
+
+/**
+ * struct ferry_progress - One core's count, on a cache line of its own.
+ * @groups: The groups that it has finished, modulo 2^32.
+ */
+struct ferry_progress {
+	_Alignas(FERRY_CACHE_LINE) __u32 groups;
+};
+
+/**
+ * struct ferry_mailbox - What the model and a firmware process share.
+ * @version: ``FERRY_MAILBOX_VERSION``.
+ * @parent: The model's process id.
+ * @chip: The configuration.
+ * @request: Counts the launches that the model has posted.
+ * @done: Counts those that have ended.
+ * @cause: An &enum ferry_cause, set before @done is posted.
+ * @address: The address at fault.
+ * @launch: The packet, whose fields the model has checked.
+ * @args: The rest of the packet.
+ * @progress: For the watchdog, which sums it over the cores.
+ */
+struct ferry_mailbox {
+	__u32 version;
+	__s32 parent;
+	struct ferry_chip_info chip;
+	struct ferry_signal request;
+	struct ferry_signal done;
+	__u32 cause;
+	__u64 address;
+	struct ferry_launch launch;
+	__u8 args[FERRY_MAX_ARGS_BYTES];
+	struct ferry_progress progress[FERRY_MAX_CORES];
+};
+
+/* The clock behind the TIME register. */
+static inline __u64 ferry_time_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (__u64)now.tv_sec * 1000000000 + (__u64)now.tv_nsec;
+}
+
+static inline __u32 ferry_signal_read(const struct ferry_signal *signal)
+{
+	return __atomic_load_n(&signal->count, __ATOMIC_SEQ_CST);
+}
+
+static inline void ferry_signal_post(struct ferry_signal *signal)
+{
+	/* Sequential consistency: either this sees the sleeper, or it sees the count. */
+	__atomic_add_fetch(&signal->count, 1, __ATOMIC_SEQ_CST);
+	if (__atomic_load_n(&signal->sleepers, __ATOMIC_SEQ_CST))
+		syscall(SYS_futex, &signal->count, FUTEX_WAKE, FERRY_MAX_CORES, NULL, NULL, 0);
+}
+
+/*
+ * Wait for the count to leave @seen, and tell whether it has. This sleeps at
+ * most once, for at most @timeout unless that is NULL. The spin yields, since
+ * the other side may need this very CPU.
+ */
+static inline bool ferry_signal_wait(struct ferry_signal *signal, __u32 seen,
+				     const struct timespec *timeout)
+{
+	__u64 give_up = ferry_time_ns() + FERRY_SPIN_NS;
+
+	do {
+		if (ferry_signal_read(signal) != seen)
+			return true;
+		sched_yield();
+	} while (ferry_time_ns() < give_up);
+
+	__atomic_add_fetch(&signal->sleepers, 1, __ATOMIC_SEQ_CST);
+	syscall(SYS_futex, &signal->count, FUTEX_WAIT, seen, timeout, NULL, 0);
+	__atomic_sub_fetch(&signal->sleepers, 1, __ATOMIC_SEQ_CST);
+	return ferry_signal_read(signal) != seen;
+}
+
+#endif /* FERRY_MAILBOX_H */
