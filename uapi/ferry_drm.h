@@ -1,0 +1,467 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef FERRY_DRM_H
+#define FERRY_DRM_H
+
+#ifdef __KERNEL__
+#include <drm/drm.h>
+#else
+#include <drm.h>
+#endif
+
+#include "ferry_hw.h"
+
+/**
+ * DOC: Rules for extension
+ *
+ * - Numbers and fields are only ever appended, and each addition raises the
+ *   driver's minor version, which ``DRM_IOCTL_VERSION`` reports.
+ * - Padding and unknown flags must be zero, or the call fails with ``EINVAL``.
+ *   In a new field, zero asks for the old behaviour.
+ * - An array comes with its stride. Elements may be longer than the driver
+ *   knows if the rest is zero (``E2BIG`` otherwise), but not shorter than
+ *   their first version (``EINVAL``).
+ *
+ * Any call may fail with ``EFAULT`` for a bad pointer, ``ENOENT`` for a handle
+ * or queue that this file does not have, ``ENOMEM``, and ``ENODEV`` once the
+ * device is gone.
+ */
+
+/**
+ * DOC: Contexts
+ *
+ * An open file is a context: an address space with buffers and queues.
+ * ``open()`` fails with ``ENOSPC`` when the chip has no context left. Closing
+ * the file kills the jobs that have not ended, and signals their fences.
+ *
+ * A fault or a hang fails the context for good. Its jobs end with an error,
+ * and calls that make a buffer, a queue or a job fail with ``ECANCELED``.
+ * Other contexts go on, unless the chip had to be reset.
+ */
+
+#define DRM_FERRY_NAME "ferry"
+#define DRM_FERRY_MAJOR 1
+#define DRM_FERRY_MINOR 0
+
+/**
+ * enum drm_ferry_query_type - What ``DRM_IOCTL_FERRY_QUERY`` returns.
+ * @DRM_FERRY_QUERY_CHIP: A &struct ferry_chip_info.
+ * @DRM_FERRY_QUERY_LIMITS: A &struct drm_ferry_limits.
+ * @DRM_FERRY_QUERY_CONTEXT: A &struct drm_ferry_context_state.
+ * @DRM_FERRY_QUERY_USAGE: A &struct drm_ferry_usage.
+ * @DRM_FERRY_QUERY_TIME: A ``__u64``: now, in nanoseconds, on the clock that
+ *	stamps jobs.
+ */
+enum drm_ferry_query_type {
+	DRM_FERRY_QUERY_CHIP,
+	DRM_FERRY_QUERY_LIMITS,
+	DRM_FERRY_QUERY_CONTEXT,
+	DRM_FERRY_QUERY_USAGE,
+	DRM_FERRY_QUERY_TIME,
+};
+
+/**
+ * struct drm_ferry_query - Argument of ``DRM_IOCTL_FERRY_QUERY``.
+ * @type: An &enum drm_ferry_query_type.
+ * @size: In: the room at @pointer, which may be 0. Out: the answer's full
+ *	size. A longer answer is cut short, and a shorter one padded with zeros.
+ * @pointer: Where the answer goes.
+ */
+struct drm_ferry_query {
+	__u32 type;
+	__u32 size;
+	__u64 pointer;
+};
+
+/**
+ * struct drm_ferry_limits - What the driver accepts.
+ * @memory_bytes: Device memory, of all contexts together.
+ * @host_bytes: Host memory in one context's address space.
+ * @contexts: Open files.
+ * @queues: Queues, of all contexts together.
+ * @context_queues: Queues of one context.
+ * @queue_jobs: The most &drm_ferry_queue_create.slots, and so the most jobs in
+ *	flight on a queue.
+ * @submit_jobs: Jobs in one submit call.
+ * @job_bytes: Bytes of packets in one job.
+ * @job_syncs: In-syncs of one job, its out-syncs, and the points of one wait.
+ * @job_buffers: Buffers that one job lists.
+ * @timeout_ms: How long a job may run with no progress, or 0 for ever.
+ * @pad: Zero.
+ */
+struct drm_ferry_limits {
+	__u64 memory_bytes;
+	__u64 host_bytes;
+	__u32 contexts;
+	__u32 queues;
+	__u32 context_queues;
+	__u32 queue_jobs;
+	__u32 submit_jobs;
+	__u32 job_bytes;
+	__u32 job_syncs;
+	__u32 job_buffers;
+	__u32 timeout_ms;
+	__u32 pad;
+};
+
+/**
+ * enum drm_ferry_state - Whether a context works, and if not, why.
+ * @DRM_FERRY_STATE_OK: It works.
+ * @DRM_FERRY_STATE_FAULT: Guilty: one of its jobs faulted.
+ * @DRM_FERRY_STATE_TIMEOUT: Guilty: one of its jobs made no progress.
+ * @DRM_FERRY_STATE_RESET: Innocent: the chip was reset, or gave up.
+ */
+enum drm_ferry_state {
+	DRM_FERRY_STATE_OK,
+	DRM_FERRY_STATE_FAULT,
+	DRM_FERRY_STATE_TIMEOUT,
+	DRM_FERRY_STATE_RESET,
+};
+
+/**
+ * struct drm_ferry_context_state - A context's first failure.
+ * @state: An &enum drm_ferry_state.
+ * @cause: An &enum ferry_cause.
+ * @address: The address at fault, where @cause has one.
+ * @point: The guilty job's point, or 0 while none is known.
+ * @queue: The guilty job's queue, or 0.
+ * @pad: Zero.
+ */
+struct drm_ferry_context_state {
+	__u32 state;
+	__u32 cause;
+	__u64 address;
+	__u64 point;
+	__u32 queue;
+	__u32 pad;
+};
+
+/**
+ * struct drm_ferry_usage - What all contexts together hold now.
+ * @memory_bytes: Device memory.
+ * @contexts: Contexts.
+ * @queues: Queues.
+ * @resets: How often the chip has been reset to recover.
+ */
+struct drm_ferry_usage {
+	__u64 memory_bytes;
+	__u32 contexts;
+	__u32 queues;
+	__u64 resets;
+};
+
+/**
+ * DOC: Buffers
+ *
+ * A buffer is a GEM object. The driver gives it an address when its handle is
+ * made, and every job of the context can use that address. It stays until the
+ * handle is closed (``DRM_IOCTL_GEM_CLOSE``) and all jobs that list the buffer
+ * have ended. A job that uses it later than that faults.
+ *
+ * Host buffers can be exported with ``DRM_IOCTL_PRIME_HANDLE_TO_FD``; the
+ * other kinds give ``EOPNOTSUPP``. After ``DRM_IOCTL_PRIME_FD_TO_HANDLE``,
+ * ``DRM_IOCTL_FERRY_BUFFER_INFO`` tells an imported buffer's address.
+ */
+
+/**
+ * enum drm_ferry_buffer_kind - Where a buffer's memory comes from.
+ * @DRM_FERRY_BUFFER_DEVICE: Zeroed device memory, in the device window.
+ * @DRM_FERRY_BUFFER_HOST: Zeroed host memory, which can be mapped.
+ * @DRM_FERRY_BUFFER_USER: The caller's own pages, pinned.
+ * @DRM_FERRY_BUFFER_IMPORTED: Another device's dma-buf. It cannot be created.
+ */
+enum drm_ferry_buffer_kind {
+	DRM_FERRY_BUFFER_DEVICE,
+	DRM_FERRY_BUFFER_HOST,
+	DRM_FERRY_BUFFER_USER,
+	DRM_FERRY_BUFFER_IMPORTED,
+};
+
+/* The chip only reads this user buffer, whose pages need not be writable. */
+#define DRM_FERRY_BUFFER_READ_ONLY (1U << 0)
+
+/**
+ * struct drm_ferry_buffer_create - Argument of ``DRM_IOCTL_FERRY_BUFFER_CREATE``.
+ * @size: Its size in bytes, not 0. The chip can reach all of every page that
+ *	the buffer touches.
+ * @pointer: For a user buffer its first byte, at any alignment. Otherwise 0.
+ * @kind: An &enum drm_ferry_buffer_kind.
+ * @flags: ``DRM_FERRY_BUFFER_READ_ONLY``, for a user buffer.
+ * @address: Out: the context address of its first byte.
+ * @mmap_offset: Out: for a host buffer, the offset to give ``mmap()``.
+ * @handle: Out: its GEM handle.
+ * @pad: Zero.
+ *
+ * ``EINVAL``: the size is 0, or wraps. ``ENOSPC``: device memory, or the
+ * window, is full. ``EFAULT``: a page cannot be pinned. ``ENOMEM``: the pages
+ * would exceed ``RLIMIT_MEMLOCK``, and the caller lacks ``CAP_IPC_LOCK``.
+ */
+struct drm_ferry_buffer_create {
+	__u64 size;
+	__u64 pointer;
+	__u32 kind;
+	__u32 flags;
+	__u64 address;
+	__u64 mmap_offset;
+	__u32 handle;
+	__u32 pad;
+};
+
+/**
+ * struct drm_ferry_buffer_info - Argument of ``DRM_IOCTL_FERRY_BUFFER_INFO``.
+ * @handle: A GEM handle.
+ * @pad: Zero.
+ * @size: Out: the bytes from @address to the end of its last page.
+ * @address: Out: the context address of its first byte.
+ * @mmap_offset: Out: for a host buffer, the offset to give ``mmap()``. Map an
+ *	imported buffer through its dma-buf.
+ * @kind: Out: an &enum drm_ferry_buffer_kind.
+ * @flags: Out: ``DRM_FERRY_BUFFER_READ_ONLY``.
+ */
+struct drm_ferry_buffer_info {
+	__u32 handle;
+	__u32 pad;
+	__u64 size;
+	__u64 address;
+	__u64 mmap_offset;
+	__u32 kind;
+	__u32 flags;
+};
+
+/**
+ * DOC: Queues, points and status
+ *
+ * A queue runs its jobs in order. They are numbered from 1, and that number is
+ * the job's *point*. Each job has a fence, and a record in the queue's status
+ * ring, which user space maps read-only: point P has ended once the record at
+ * ``FERRY_SLOT(P, slots)`` holds P. The record is written before the fence
+ * signals, and stays until the job at P + slots ends. It outlives an unplug.
+ *
+ * A job's error, in its record and on its fence, is one of:
+ *
+ * ``EIO``
+ *   It faulted, and so failed the context.
+ * ``ETIMEDOUT``
+ *   It made no progress, and so failed the context.
+ * ``ECANCELED``
+ *   The context failed or was closed. Or else, with
+ *   ``DRM_FERRY_STATUS_DEPENDENCY``, an in-sync failed: the job did not run,
+ *   and the context goes on working.
+ * ``ENODEV``
+ *   The device is gone.
+ */
+
+/* This job failed the context. */
+#define DRM_FERRY_STATUS_GUILTY (1U << 0)
+/* It ran a launch. */
+#define DRM_FERRY_STATUS_CORES (1U << 1)
+/* It did not run, because one of its in-syncs failed. */
+#define DRM_FERRY_STATUS_DEPENDENCY (1U << 2)
+
+/**
+ * struct drm_ferry_status - How a job ended.
+ * @start_ns: When it started, on the device's clock; 0 if the chip never said.
+ * @end_ns: When it ended, likewise.
+ * @address: The address at fault, where @cause has one.
+ * @error: 0, or a negative errno.
+ * @cause: The &enum ferry_cause that failed the context, if one did.
+ * @flags: ``DRM_FERRY_STATUS_*``.
+ * @engines: A mask of the copy engines that moved its data.
+ * @reserved: Zero for now.
+ * @point: Its point. Read this first, with acquire ordering.
+ */
+struct drm_ferry_status {
+	__u64 start_ns;
+	__u64 end_ns;
+	__u64 address;
+	__s32 error;
+	__u32 cause;
+	__u32 flags;
+	__u32 engines;
+	__u64 reserved[2];
+	__u64 point;
+};
+
+/**
+ * struct drm_ferry_queue_create - Argument of ``DRM_IOCTL_FERRY_QUEUE_CREATE``.
+ * @slots: The records in its status ring, and so the most jobs in flight: a
+ *	power of two, up to &drm_ferry_limits.queue_jobs.
+ * @flags: Zero.
+ * @mmap_offset: Out: the offset of the status ring, for ``mmap()`` with
+ *	``PROT_READ`` and ``MAP_SHARED``.
+ * @queue: Out: its number in this file, never 0.
+ * @pad: Zero.
+ *
+ * ``ENOSPC``: the context or the chip has no queue left.
+ */
+struct drm_ferry_queue_create {
+	__u32 slots;
+	__u32 flags;
+	__u64 mmap_offset;
+	__u32 queue;
+	__u32 pad;
+};
+
+/**
+ * struct drm_ferry_queue_destroy - Argument of ``DRM_IOCTL_FERRY_QUEUE_DESTROY``.
+ * @queue: The queue.
+ * @pad: Zero.
+ *
+ * ``EBUSY``: it has jobs that have not ended.
+ */
+struct drm_ferry_queue_destroy {
+	__u32 queue;
+	__u32 pad;
+};
+
+/* The handle is a queue of this file, and the point one of its jobs. */
+#define DRM_FERRY_SYNC_QUEUE (1U << 0)
+
+/**
+ * struct drm_ferry_sync - A point on a timeline.
+ * @handle: A syncobj, or a queue.
+ * @flags: ``DRM_FERRY_SYNC_QUEUE``, except in an out-sync.
+ * @point: The point, or 0 for a binary syncobj.
+ *
+ * A point to wait for must have been submitted (``EINVAL`` otherwise).
+ *
+ * A syncobj's timeline may forget the error of a point that has signalled, and
+ * the kernel walks all its unsignalled points to add one. A queue's point keeps
+ * its error as long as its status record, and costs the same at any depth.
+ */
+struct drm_ferry_sync {
+	__u32 handle;
+	__u32 flags;
+	__u64 point;
+};
+
+/* The job writes the buffer. Without this it only reads. */
+#define DRM_FERRY_USE_WRITE (1U << 0)
+
+/**
+ * struct drm_ferry_use - A buffer that a job lists.
+ * @handle: Its GEM handle.
+ * @flags: ``DRM_FERRY_USE_WRITE``.
+ *
+ * The job waits for the buffer's implicit fences, and becomes one itself. Their
+ * errors do not fail it. Only shared buffers need to be listed.
+ */
+struct drm_ferry_use {
+	__u32 handle;
+	__u32 flags;
+};
+
+/**
+ * struct drm_ferry_array - An array in user memory.
+ * @pointer: Its first element.
+ * @count: Its elements. With 0, the other fields are ignored.
+ * @stride: The size of an element.
+ */
+struct drm_ferry_array {
+	__u64 pointer;
+	__u32 count;
+	__u32 stride;
+};
+
+/**
+ * struct drm_ferry_job - One job.
+ * @packets: The context address of its packets, a multiple of
+ *	``FERRY_PACKET_ALIGN``. The chip reads them while the job runs.
+ * @packets_bytes: Their size, a multiple of ``FERRY_PACKET_ALIGN``. With 0 the
+ *	job only waits and signals.
+ * @flags: Zero.
+ * @in_syncs: &struct drm_ferry_sync: the job starts after these, and does not
+ *	run if one has failed.
+ * @out_syncs: &struct drm_ferry_sync: syncobjs that get the job's fence.
+ * @buffers: &struct drm_ferry_use.
+ */
+struct drm_ferry_job {
+	__u64 packets;
+	__u32 packets_bytes;
+	__u32 flags;
+	struct drm_ferry_array in_syncs;
+	struct drm_ferry_array out_syncs;
+	struct drm_ferry_array buffers;
+};
+
+/**
+ * struct drm_ferry_submit - Argument of ``DRM_IOCTL_FERRY_SUBMIT``.
+ * @jobs: &struct drm_ferry_job, at least one.
+ * @queue: The queue that runs them.
+ * @flags: Zero.
+ * @submitted: In and out: how many of @jobs have been submitted. Start with 0.
+ *	On failure it is the index of the job at fault, and the jobs before it
+ *	stand, so the same argument carries on after ``EINTR`` or ``EBUSY``.
+ * @pad: Zero.
+ * @point: Out: the point of the queue's last job.
+ *
+ * The last job of a call interrupts as soon as it ends. The others may share a
+ * later interrupt, unless ``DRM_IOCTL_FERRY_WAIT`` waits for them.
+ *
+ * ``EINVAL``: a count or size is past its limit. ``EBUSY``: the queue has as
+ * many jobs in flight as it has slots.
+ */
+struct drm_ferry_submit {
+	struct drm_ferry_array jobs;
+	__u32 queue;
+	__u32 flags;
+	__u32 submitted;
+	__u32 pad;
+	__u64 point;
+};
+
+/* Return when one point has ended, and not when all have. */
+#define DRM_FERRY_WAIT_ANY (1U << 0)
+
+/**
+ * struct drm_ferry_wait - Argument of ``DRM_IOCTL_FERRY_WAIT``.
+ * @points: &struct drm_ferry_sync, at least one.
+ * @deadline_ns: When to fail with ``ETIME``, on ``CLOCK_MONOTONIC``. 0 only
+ *	looks, and ``INT64_MAX`` waits for ever.
+ * @flags: ``DRM_FERRY_WAIT_ANY``.
+ * @first: Out: with ``DRM_FERRY_WAIT_ANY``, the index of a point that ended.
+ *
+ * A job that failed has ended too: its status tells. A waiter that an unplug
+ * wakes gets ``ENODEV``.
+ */
+struct drm_ferry_wait {
+	struct drm_ferry_array points;
+	__s64 deadline_ns;
+	__u32 flags;
+	__u32 first;
+};
+
+/**
+ * struct drm_ferry_export - Argument of ``DRM_IOCTL_FERRY_EXPORT``.
+ * @point: The point whose fence to export, with its error if it has one.
+ * @flags: Zero.
+ * @fd: Out: a sync_file, closed on exec.
+ *
+ * To import a sync_file, put it in a syncobj (``DRM_IOCTL_SYNCOBJ_FD_TO_HANDLE``).
+ */
+struct drm_ferry_export {
+	struct drm_ferry_sync point;
+	__u32 flags;
+	__s32 fd;
+};
+
+#define DRM_FERRY_QUERY 0x00
+#define DRM_FERRY_BUFFER_CREATE 0x01
+#define DRM_FERRY_BUFFER_INFO 0x02
+#define DRM_FERRY_QUEUE_CREATE 0x03
+#define DRM_FERRY_QUEUE_DESTROY 0x04
+#define DRM_FERRY_SUBMIT 0x05
+#define DRM_FERRY_WAIT 0x06
+#define DRM_FERRY_EXPORT 0x07
+
+#define DRM_FERRY_IOWR(name, type) DRM_IOWR(DRM_COMMAND_BASE + DRM_FERRY_##name, struct type)
+
+#define DRM_IOCTL_FERRY_QUERY DRM_FERRY_IOWR(QUERY, drm_ferry_query)
+#define DRM_IOCTL_FERRY_BUFFER_CREATE DRM_FERRY_IOWR(BUFFER_CREATE, drm_ferry_buffer_create)
+#define DRM_IOCTL_FERRY_BUFFER_INFO DRM_FERRY_IOWR(BUFFER_INFO, drm_ferry_buffer_info)
+#define DRM_IOCTL_FERRY_QUEUE_CREATE DRM_FERRY_IOWR(QUEUE_CREATE, drm_ferry_queue_create)
+#define DRM_IOCTL_FERRY_QUEUE_DESTROY DRM_FERRY_IOWR(QUEUE_DESTROY, drm_ferry_queue_destroy)
+#define DRM_IOCTL_FERRY_SUBMIT DRM_FERRY_IOWR(SUBMIT, drm_ferry_submit)
+#define DRM_IOCTL_FERRY_WAIT DRM_FERRY_IOWR(WAIT, drm_ferry_wait)
+#define DRM_IOCTL_FERRY_EXPORT DRM_FERRY_IOWR(EXPORT, drm_ferry_export)
+
+#endif /* FERRY_DRM_H */
