@@ -29,6 +29,7 @@ staged_example = {'install': true, 'install_dir': 'examples', 'install_rpath': s
 
 # The rooms, each after those that it uses.
 # model
+subdir('model')
 
 # firmware
 

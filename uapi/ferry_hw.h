@@ -151,7 +151,10 @@ enum ferry_dma_mode {
 };
 
 /* What users call each mode, in that order. */
-#define FERRY_DMA_MODE_NAMES { "async", "deferred", "blocking" }
+#define FERRY_DMA_MODE_NAMES                    \
+	{                                       \
+		"async", "deferred", "blocking" \
+	}
 
 #define FERRY_NAME_SIZE 48
 
@@ -242,7 +245,7 @@ struct ferry_chip_info {
  * of its entries, later ones too, end with the first fault's cause and address.
  */
 #define FERRY_MAX_SLOTS 65536
-#define FERRY_SLOT(point, slots) (((point) + (slots) - 1) % (slots))
+#define FERRY_SLOT(point, slots) (((point) + (slots)-1) % (slots))
 
 /**
  * enum ferry_cause - Why an entry or a command failed.

@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: MIT
+/* From the user's wishes to the chip's description. */
+#include <dlfcn.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <sched.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "chip.h"
+
+/* Far from all that Linux or a sanitizer places in the firmware's process. */
+#define DEVICE_WINDOW 0x200000000000ULL
+#define WINDOW_PER_MEMORY 2
+#define TRIPLE "x86_64-pc-linux-gnu"
+#define FIRMWARE_NAME "ferry-firmware"
+
+/* Returns false, so that a check can end with it. */
+bool config_error(char **error, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	if (vasprintf(error, format, args) < 0)
+		*error = NULL;
+	va_end(args);
+	return false;
+}
+
+/* Few names, so that hosts of one generation share their compiled kernels. */
+static bool choose_cpu(struct ferry_chip_info *info, const char *wanted, char **error)
+{
+	const struct {
+		const char *name;
+		bool runs;
+	} cpus[] = {
+		{ "skylake-avx512", __builtin_cpu_supports("avx512vl") &&
+					    __builtin_cpu_supports("avx512bw") &&
+					    __builtin_cpu_supports("avx512dq") &&
+					    __builtin_cpu_supports("avx512cd") },
+		{ "haswell", __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+				     __builtin_cpu_supports("bmi2") },
+		{ "nehalem", __builtin_cpu_supports("sse4.2") && __builtin_cpu_supports("popcnt") },
+		{ "x86-64", true },
+	};
+
+	for (size_t i = 0; i < sizeof(cpus) / sizeof(cpus[0]); i++) {
+		if (wanted ? strcmp(wanted, cpus[i].name) != 0 : !cpus[i].runs)
+			continue;
+		if (!cpus[i].runs)
+			return config_error(error, "this host cannot run code for cpu %s", wanted);
+		snprintf(info->cpu, sizeof(info->cpu), "%s", cpus[i].name);
+		return true;
+	}
+	return config_error(error,
+			    "cpu must be x86-64, nehalem, haswell or skylake-avx512, not '%s'",
+			    wanted);
+}
+
+static bool find_firmware(struct ferry_model *model, const char *wanted, char **error)
+{
+	char *beside = NULL;
+	Dl_info self;
+
+	if (!wanted) {
+		const char *slash;
+
+		dladdr((void *)find_firmware, &self);
+		slash = strrchr(self.dli_fname, '/');
+		if (asprintf(&beside, "%.*s" FIRMWARE_NAME,
+			     slash ? (int)(slash + 1 - self.dli_fname) : 0, self.dli_fname) < 0)
+			return config_error(error, "no memory for the firmware's path");
+		wanted = beside;
+	}
+
+	/* Absolute, because the program may change directory before its first launch. */
+	model->firmware = realpath(wanted, NULL);
+	if (!model->firmware || access(model->firmware, X_OK)) {
+		config_error(error, "cannot run the firmware %s: %s; build or reinstall Ferry",
+			     wanted, strerror(errno));
+		free(beside);
+		return false;
+	}
+	free(beside);
+	return true;
+}
+
+static uint32_t host_cpus(void)
+{
+	cpu_set_t cpus;
+
+	/* It fails only on a host with more CPUs than the set has room for. */
+	if (sched_getaffinity(0, sizeof(cpus), &cpus))
+		return FERRY_MAX_CORES;
+	return MIN(CPU_COUNT(&cpus), FERRY_MAX_CORES);
+}
+
+static bool in_range(const char *name, uint64_t value, uint64_t min, uint64_t max, char **error)
+{
+	return (value >= min && value <= max) ||
+	       config_error(error, "%s must be from %" PRIu64 " to %" PRIu64 ", not %" PRIu64, name,
+			    min, max, value);
+}
+
+bool config_apply(struct ferry_model *model, const struct ferry_model_config *config, char **error)
+{
+	uint64_t scratchpad = config->scratchpad_bytes ?: FERRY_MODEL_DEFAULT_SCRATCHPAD;
+	uint64_t memory = config->memory_bytes ?: FERRY_MODEL_DEFAULT_MEMORY;
+	uint32_t cores = config->cores ?: host_cpus();
+
+	if (!in_range("cores", cores, 1, FERRY_MAX_CORES, error) ||
+	    !in_range("scratchpad, in bytes,", scratchpad, FERRY_MODEL_MIN_SCRATCHPAD,
+		      FERRY_MODEL_MAX_SCRATCHPAD, error) ||
+	    !in_range("memory, in bytes,", memory, FERRY_MODEL_MIN_MEMORY, FERRY_MODEL_MAX_MEMORY,
+		      error) ||
+	    !in_range("dma", config->dma_mode, FERRY_DMA_ASYNC, FERRY_DMA_BLOCKING, error) ||
+	    !in_range("dma-latency, in nanoseconds,", config->dma_latency_ns, 0,
+		      FERRY_MODEL_MAX_DMA_LATENCY, error))
+		return false;
+
+	memory -= memory % FERRY_PAGE_SIZE;
+	model->info = (struct ferry_chip_info){
+		.memory_bytes = memory,
+		.device_window = DEVICE_WINDOW,
+		.device_window_bytes = memory * WINDOW_PER_MEMORY,
+		.cores = cores,
+		.scratchpad_bytes = scratchpad,
+		.copy_engines = CHIP_ENGINES,
+		.contexts = CHIP_CONTEXTS,
+		.queues = CHIP_QUEUES,
+		.dma_mode = config->dma_mode,
+		.dma_latency_ns = config->dma_latency_ns,
+		.dma_bandwidth_mbps = config->dma_bandwidth_mbps,
+		.triple = TRIPLE,
+	};
+	return choose_cpu(&model->info, config->cpu, error) &&
+	       find_firmware(model, config->firmware, error);
+}

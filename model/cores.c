@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: MIT
+/* Starting, watching and ending a firmware process. */
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/pidfd.h>
+#include <sys/wait.h>
+
+#include "cores.h"
+
+#define FIRST_SPARE_FD (FERRY_FD_MEMORY + 1)
+
+struct cores {
+	struct ferry_mailbox *mailbox;
+	/* The program may reap children that are not its own, so a bare id could go stale. */
+	int pidfd;
+};
+
+/* Returns the descriptor, or -1. */
+static int make_mailbox(struct cores *cores, const struct ferry_chip_info *chip)
+{
+	int fd = memfd_create("ferry-mailbox", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+	void *mailbox = MAP_FAILED;
+
+	if (fd < 0)
+		return -1;
+	if (!ftruncate(fd, sizeof(*cores->mailbox)) &&
+	    !fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL))
+		mailbox = mmap(NULL, sizeof(*cores->mailbox), PROT_READ | PROT_WRITE, MAP_SHARED,
+			       fd, 0);
+	if (mailbox == MAP_FAILED) {
+		close(fd);
+		return -1;
+	}
+
+	cores->mailbox = mailbox;
+	cores->mailbox->version = FERRY_MAILBOX_VERSION;
+	cores->mailbox->parent = getpid();
+	cores->mailbox->chip = *chip;
+	return fd;
+}
+
+/* Either descriptor may have the other's number, so the memory's moves aside first. */
+static bool plan_descriptors(posix_spawn_file_actions_t *actions, int mailbox_fd, int memory_fd)
+{
+	int aside = mailbox_fd == FIRST_SPARE_FD ? FIRST_SPARE_FD + 1 : FIRST_SPARE_FD;
+
+	return !posix_spawn_file_actions_adddup2(actions, memory_fd, aside) &&
+	       !posix_spawn_file_actions_adddup2(actions, mailbox_fd, FERRY_FD_MAILBOX) &&
+	       !posix_spawn_file_actions_adddup2(actions, aside, FERRY_FD_MEMORY) &&
+	       !posix_spawn_file_actions_addclosefrom_np(actions, FIRST_SPARE_FD) &&
+	       !posix_spawn_file_actions_addclose(actions, STDIN_FILENO) &&
+	       !posix_spawn_file_actions_addclose(actions, STDOUT_FILENO) &&
+	       !posix_spawn_file_actions_addclose(actions, STDERR_FILENO);
+}
+
+/* Returns a pidfd, or -1. */
+static int spawn(const char *firmware, int mailbox_fd, int memory_fd)
+{
+	char *const argv[] = { (char *)firmware, NULL }, *const envp[] = { NULL };
+	posix_spawn_file_actions_t actions;
+	posix_spawnattr_t attributes;
+	sigset_t none, all;
+	int pidfd = -1;
+	pid_t pid;
+
+	sigemptyset(&none);
+	sigfillset(&all);
+	posix_spawnattr_init(&attributes);
+	posix_spawnattr_setsigmask(&attributes, &none);
+	posix_spawnattr_setsigdefault(&attributes, &all);
+	/* A group of its own: a Ctrl-C that the program handles must not fail its contexts. */
+	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF |
+						      POSIX_SPAWN_SETPGROUP);
+	posix_spawn_file_actions_init(&actions);
+
+	if (plan_descriptors(&actions, mailbox_fd, memory_fd) &&
+	    !posix_spawn(&pid, firmware, &actions, &attributes, argv, envp)) {
+		pidfd = pidfd_open(pid, 0);
+		if (pidfd < 0) {
+			kill(pid, SIGKILL);
+			waitpid(pid, NULL, 0);
+		}
+	}
+	posix_spawn_file_actions_destroy(&actions);
+	posix_spawnattr_destroy(&attributes);
+	return pidfd;
+}
+
+struct cores *cores_start(const char *firmware, const struct ferry_chip_info *chip, int memory_fd)
+{
+	struct cores *cores = calloc(1, sizeof(*cores));
+	int mailbox_fd;
+
+	if (!cores)
+		return NULL;
+
+	cores->pidfd = -1;
+	mailbox_fd = make_mailbox(cores, chip);
+	if (mailbox_fd >= 0) {
+		cores->pidfd = spawn(firmware, mailbox_fd, memory_fd);
+		close(mailbox_fd);
+	}
+	if (cores->pidfd < 0) {
+		cores_stop(cores);
+		return NULL;
+	}
+	return cores;
+}
+
+struct ferry_mailbox *cores_mailbox(struct cores *cores)
+{
+	return cores->mailbox;
+}
+
+enum ferry_cause cores_death(struct cores *cores)
+{
+	siginfo_t info = {};
+
+	if (waitid(P_PIDFD, cores->pidfd, &info, WEXITED | WNOHANG | WNOWAIT))
+		return FERRY_CAUSE_CORE_LOST;
+	if (!info.si_pid)
+		return FERRY_CAUSE_NONE;
+	return info.si_code != CLD_EXITED && info.si_status == SIGSYS ? FERRY_CAUSE_SYSTEM_CALL :
+									FERRY_CAUSE_CORE_LOST;
+}
+
+void cores_stop(struct cores *cores)
+{
+	siginfo_t info;
+
+	if (cores->pidfd >= 0) {
+		pidfd_send_signal(cores->pidfd, SIGKILL, NULL, 0);
+		waitid(P_PIDFD, cores->pidfd, &info, WEXITED);
+		close(cores->pidfd);
+	}
+	if (cores->mailbox)
+		munmap(cores->mailbox, sizeof(*cores->mailbox));
+	free(cores);
+}

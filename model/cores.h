@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef FERRY_MODEL_CORES_H
+#define FERRY_MODEL_CORES_H
+
+#include "ferry_mailbox.h"
+
+/* The process that is one context's cores. It dies with the thread that starts it. */
+struct cores;
+
+/* Returns NULL if the process cannot be started. */
+struct cores *cores_start(const char *firmware, const struct ferry_chip_info *chip, int memory_fd);
+struct ferry_mailbox *cores_mailbox(struct cores *cores);
+
+/* Returns FERRY_CAUSE_NONE while the process lives. */
+enum ferry_cause cores_death(struct cores *cores);
+
+/* When this returns, the process is gone. */
+void cores_stop(struct cores *cores);
+
+#endif /* FERRY_MODEL_CORES_H */

@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: MIT
+/*
+ * LAUNCH packets, and the model's side of the mailbox. A kernel can write all
+ * of the mailbox at any time, so each value is read once and then checked.
+ */
+#include <string.h>
+
+#include "chip.h"
+#include "cores.h"
+
+/* How soon a launcher notices progress, a kill, or the death of its cores. */
+#define POLL_NS 10000000
+
+#define READ_ONCE(field) __atomic_load_n(&(field), __ATOMIC_RELAXED)
+
+static bool is_allocated(const struct context *context, const struct ferry_buffer_ref *ref)
+{
+	uint64_t size;
+
+	return !ref->size || (memory_find(context, ref->address, &size) && ref->size <= size);
+}
+
+static bool count_groups(const struct ferry_launch *launch, int64_t *groups)
+{
+	*groups = 0;
+	if (!launch->groups[0] || !launch->groups[1] || !launch->groups[2])
+		return true;
+	return !__builtin_mul_overflow(launch->groups[0], launch->groups[1], groups) &&
+	       !__builtin_mul_overflow(*groups, launch->groups[2], groups);
+}
+
+struct fault launch_check(const struct context *context, struct job *job)
+{
+	const struct ferry_launch *launch = &job->packet.launch;
+	const struct ferry_buffer_ref *refs[] = { &launch->image, &launch->print, &launch->findings,
+						  &launch->trace };
+	const __u32 *local = launch->local_size;
+	uint32_t items;
+
+	if ((launch->flags & ~FERRY_LAUNCH_FLAGS) || launch->dimensions < 1 ||
+	    launch->dimensions > 3 || !launch->image.size || !local[0] || !local[1] || !local[2] ||
+	    !count_groups(launch, &job->groups))
+		return FAULT(BAD_PACKET, job->packet_address);
+
+	if (__builtin_mul_overflow(local[0], local[1], &items) ||
+	    __builtin_mul_overflow(items, local[2], &items) || items > FERRY_MAX_GROUP_SIZE ||
+	    launch->scratchpad_bytes > context->model->info.scratchpad_bytes)
+		return FAULT(BAD_LAUNCH, job->packet_address);
+
+	for (size_t i = 0; i < sizeof(refs) / sizeof(refs[0]); i++)
+		if (!is_allocated(context, refs[i]))
+			return FAULT(PAGE_FAULT, refs[i]->address);
+	return NO_FAULT;
+}
+
+/* A kernel may lie about its own fault, but may not pose as the driver or the bus. */
+static struct fault reported_fault(struct ferry_mailbox *mailbox)
+{
+	uint32_t cause = READ_ONCE(mailbox->cause);
+
+	switch (cause) {
+	case FERRY_CAUSE_NONE:
+		return NO_FAULT;
+	case FERRY_CAUSE_NO_MEMORY:
+	case FERRY_CAUSE_BAD_DESCRIPTOR:
+	case FERRY_CAUSE_BAD_IMAGE:
+	case FERRY_CAUSE_BAD_LAUNCH:
+	case FERRY_CAUSE_CORE_ACCESS:
+	case FERRY_CAUSE_STACK_OVERFLOW:
+	case FERRY_CAUSE_ILLEGAL_INSTRUCTION:
+	case FERRY_CAUSE_SYSTEM_CALL:
+	case FERRY_CAUSE_DIVERGENT_BARRIER:
+		return (struct fault){ cause, READ_ONCE(mailbox->address) };
+	default:
+		return FAULT(CORE_LOST, 0);
+	}
+}
+
+static uint32_t groups_finished(struct ferry_mailbox *mailbox, uint32_t cores)
+{
+	uint32_t sum = 0;
+
+	for (uint32_t i = 0; i < cores; i++)
+		sum += READ_ONCE(mailbox->progress[i].groups);
+	return sum;
+}
+
+static struct fault await_cores(struct queue *queue, struct ferry_mailbox *mailbox)
+{
+	const struct timespec poll = { .tv_nsec = POLL_NS };
+	struct context *context = queue->context;
+	uint32_t before = context->launches_posted - 1;
+
+	while (!ferry_signal_wait(&mailbox->done, before, &poll)) {
+		uint32_t finished = groups_finished(mailbox, context->model->info.cores);
+		enum ferry_cause death = cores_death(context->cores);
+
+		if (atomic_load(&context->failed))
+			return FAULT(KILLED, 0);
+		if (death && ferry_signal_read(&mailbox->done) == before)
+			return (struct fault){ death, 0 };
+
+		/* No more reprieves from the watchdog than the launch has groups. */
+		if (finished != context->groups_seen && queue->job.groups > 0) {
+			queue->job.groups--;
+			atomic_fetch_add(&queue->progress, 1);
+		}
+		context->groups_seen = finished;
+	}
+	return reported_fault(mailbox);
+}
+
+static void stop_cores(struct context *context)
+{
+	if (context->cores)
+		cores_stop(context->cores);
+	context->cores = NULL;
+}
+
+static struct fault run_on_cores(struct queue *queue)
+{
+	const union packet *packet = &queue->job.packet;
+	struct context *context = queue->context;
+	struct ferry_model *model = context->model;
+	struct ferry_mailbox *mailbox;
+
+	/* On first use, so that a context that only copies costs no process. */
+	if (!context->cores)
+		context->cores = cores_start(model->firmware, &model->info, context->memory.fd);
+	if (!context->cores)
+		return FAULT(CORE_LOST, 0);
+
+	mailbox = cores_mailbox(context->cores);
+	mailbox->launch = packet->launch;
+	memcpy(mailbox->args, &packet->bytes[sizeof(packet->launch)],
+	       packet->header.bytes - sizeof(packet->launch));
+	context->launches_posted++;
+	ferry_signal_post(&mailbox->request);
+	return await_cores(queue, mailbox);
+}
+
+struct fault launch_run(struct queue *queue)
+{
+	struct job *job = &queue->job;
+	struct fault fault = NO_FAULT;
+
+	/* Waiting for the cores is not part of the job's own time. */
+	if (job->packet_address == job->entry.packets)
+		job->completion.start_ns = ferry_time_ns();
+	job->completion.flags |= FERRY_COMPLETION_CORES;
+
+	if (job->groups)
+		fault = run_on_cores(queue);
+	if (fault.cause)
+		stop_cores(queue->context);
+	job_packet_ended(queue);
+	return fault;
+}
+
+/* The cores die with this thread, so it lives as long as their context. */
+void launcher_run_locked(struct worker *worker)
+{
+	queues_run_locked(worker);
+
+	pthread_mutex_unlock(&worker->model->lock);
+	stop_cores(worker->context);
+	pthread_mutex_lock(&worker->model->lock);
+}

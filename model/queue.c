@@ -1,0 +1,257 @@
+// SPDX-License-Identifier: MIT
+/* Queues, and which worker takes each one's next step. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "chip.h"
+
+#define CORRUPT_BYTE 0xa5
+
+enum ferry_cause queue_create(struct context *context, const struct ferry_command *command)
+{
+	struct ferry_model *model = context->model;
+	struct queue *queue = calloc(1, sizeof(*queue));
+
+	if (!queue)
+		return FERRY_CAUSE_NO_MEMORY;
+
+	queue->context = context;
+	queue->number = command->queue;
+	queue->slots = command->size;
+	queue->entries = command->address;
+	queue->completions = command->completions;
+	queue->rung = command->point;
+	queue->ended = command->point;
+	queue->done = command->point;
+	queue->state = FERRY_QUEUE_IDLE;
+	TAILQ_INIT(&queue->blocked);
+
+	pthread_mutex_lock(&model->lock);
+	TAILQ_INSERT_TAIL(&context->queues, queue, sibling);
+	model->queues[queue->number] = queue;
+	pthread_mutex_unlock(&model->lock);
+	return FERRY_CAUSE_NONE;
+}
+
+/* Wait for what has been rung so far, and not for what a driver may keep adding. */
+void queue_await_locked(struct queue *queue)
+{
+	struct ferry_model *model = queue->context->model;
+
+	queue->awaited = queue->rung;
+	while (queue->done < queue->awaited)
+		pthread_cond_wait(&model->settled, &model->lock);
+}
+
+/* A failed context's entries end at once, so its queues can be destroyed by force. */
+enum ferry_cause queue_destroy(struct queue *queue, bool force)
+{
+	struct ferry_model *model = queue->context->model;
+
+	pthread_mutex_lock(&model->lock);
+	if (!force && queue->ended != queue->rung) {
+		pthread_mutex_unlock(&model->lock);
+		return FERRY_CAUSE_BUSY;
+	}
+	model->queues[queue->number] = NULL;
+	queue_await_locked(queue);
+	TAILQ_REMOVE(&queue->context->queues, queue, sibling);
+	pthread_mutex_unlock(&model->lock);
+
+	free(queue);
+	return FERRY_CAUSE_NONE;
+}
+
+/*
+ * Copies need an engine, and launches the launcher. Either can take the other
+ * steps. Leaving them with a free launcher saves two thread switches a launch.
+ */
+static struct pool *choose_pool(struct queue *queue)
+{
+	struct pool *launches = &queue->context->launches;
+	enum step step = queue->job.step;
+
+	if (step == STEP_LAUNCH || (step != STEP_COPY && queue->launched_last && !launches->busy &&
+				    TAILQ_EMPTY(&launches->ready)))
+		return launches;
+	return &queue->context->model->copies;
+}
+
+/* @current is the caller's pool, if it is a worker that will look there next. */
+static void schedule_locked(struct queue *queue, const struct pool *current)
+{
+	struct pool *pool = choose_pool(queue);
+
+	if (pool != current || !TAILQ_EMPTY(&pool->ready))
+		pool_wake_locked(pool);
+	TAILQ_INSERT_TAIL(&pool->ready, queue, link);
+	queue->state = queue->job.step == STEP_LAUNCH ? FERRY_QUEUE_WAITING : FERRY_QUEUE_RUNNING;
+}
+
+bool queue_ring_locked(struct queue *queue, uint32_t doorbell)
+{
+	if (!ring_advance(&queue->rung, queue->ended, queue->slots, doorbell)) {
+		context_fail_locked(queue->context, FAULT(BAD_ENTRY, 0));
+		return false;
+	}
+	if (queue->state == FERRY_QUEUE_IDLE && queue->done < queue->rung)
+		schedule_locked(queue, NULL);
+	return true;
+}
+
+void queue_unblock_locked(struct queue *queue)
+{
+	TAILQ_REMOVE(&queue->blocker->blocked, queue, link);
+	queue->blocker = NULL;
+	queue->job.step = STEP_PACKET;
+	schedule_locked(queue, NULL);
+}
+
+static struct fault wait_locked(struct queue *queue)
+{
+	const struct ferry_entry *entry = &queue->job.entry;
+	struct queue *other = queue->context->model->queues[entry->wait_queue];
+
+	if (!other || other->done >= entry->wait_point || queue->context->fault.cause) {
+		queue->job.step = STEP_PACKET;
+		return NO_FAULT;
+	}
+	if (other == queue || other->rung < entry->wait_point)
+		return FAULT(BAD_ENTRY, 0);
+
+	queue->blocker = other;
+	queue->state = FERRY_QUEUE_WAITING;
+	TAILQ_INSERT_TAIL(&other->blocked, queue, link);
+	return NO_FAULT;
+}
+
+static void write_completion_locked(struct queue *queue)
+{
+	struct ferry_completion *completion = &queue->job.completion;
+	struct context *context = queue->context;
+	struct ferry_model *model = context->model;
+	uint64_t point = queue->ended;
+	bool written;
+
+	completion->end_ns = ferry_time_ns();
+	completion->start_ns = completion->start_ns ?: completion->end_ns;
+	completion->point = point;
+	if (queue->job.failed) {
+		completion->cause = context->fault.cause;
+		completion->address = context->fault.address;
+	}
+	if (chip_injects_locked(model, FERRY_INJECT_CORRUPT_COMPLETION))
+		memset(completion, CORRUPT_BYTE, sizeof(*completion));
+
+	pthread_mutex_unlock(&model->lock);
+	written = ring_complete(model, queue->completions, queue->slots, point, completion);
+	pthread_mutex_lock(&model->lock);
+
+	if (!written)
+		context_fail_locked(context, FAULT(BUS_ERROR, 0));
+}
+
+static void end_locked(struct queue *queue)
+{
+	struct ferry_model *model = queue->context->model;
+	struct job *job = &queue->job;
+	struct queue *other, *next;
+
+	queue->ended++;
+	if (!(model->regs.status & FERRY_STATUS_RESETTING))
+		write_completion_locked(queue);
+	queue->done = queue->ended;
+
+	for (other = TAILQ_FIRST(&queue->blocked); other; other = next) {
+		next = TAILQ_NEXT(other, link);
+		if (other->job.entry.wait_point <= queue->done)
+			queue_unblock_locked(other);
+	}
+	if (queue->done == queue->awaited)
+		pthread_cond_broadcast(&model->settled);
+
+	job->step = STEP_ENTRY;
+	job->failed = false;
+	job->entry = (struct ferry_entry){};
+	job->completion = (struct ferry_completion){};
+}
+
+static struct fault step_unlocked(struct queue *queue, struct worker *worker)
+{
+	switch (queue->job.step) {
+	case STEP_ENTRY:
+		return job_fetch_entry(queue);
+	case STEP_PACKET:
+		return job_fetch_packet(queue);
+	case STEP_COPY:
+		return copy_step(queue, worker);
+	default:
+		return launch_run(queue);
+	}
+}
+
+static void step_locked(struct queue *queue, struct worker *worker)
+{
+	struct context *context = queue->context;
+	struct job *job = &queue->job;
+	struct fault fault = context->fault;
+
+	if (job->step == STEP_COPY || job->step == STEP_LAUNCH)
+		queue->launched_last = job->step == STEP_LAUNCH;
+
+	if (!fault.cause) {
+		pthread_mutex_unlock(&worker->model->lock);
+		fault = step_unlocked(queue, worker);
+		pthread_mutex_lock(&worker->model->lock);
+	}
+	if (!fault.cause && job->step == STEP_WAIT)
+		fault = wait_locked(queue);
+
+	if (fault.cause) {
+		if (context_fail_locked(context, fault))
+			job->completion.flags |= FERRY_COMPLETION_GUILTY;
+		job->failed = true;
+		job->step = STEP_END;
+	}
+}
+
+static void turn_locked(struct queue *queue, struct worker *worker)
+{
+	bool ended, lazy;
+
+	queue->state = FERRY_QUEUE_RUNNING;
+	worker->pool->busy++;
+	step_locked(queue, worker);
+
+	ended = queue->job.step == STEP_END;
+	lazy = (queue->job.entry.flags & FERRY_ENTRY_LAZY) && !queue->job.failed;
+	if (ended)
+		end_locked(queue);
+	worker->pool->busy--;
+
+	if (queue->done == queue->rung)
+		queue->state = FERRY_QUEUE_IDLE;
+	else if (!queue->blocker)
+		schedule_locked(queue, worker->pool);
+
+	/* Last, because it drops the lock, and an idle queue may then be destroyed. */
+	if (ended && !(worker->model->regs.status & FERRY_STATUS_RESETTING))
+		irq_entry_ended_locked(worker->model, lazy);
+}
+
+/* Queues take turns, one step each, so that none can starve another. */
+void queues_run_locked(struct worker *worker)
+{
+	struct pool *pool = worker->pool;
+
+	while (!pool->stop) {
+		struct queue *queue = TAILQ_FIRST(&pool->ready);
+
+		if (queue) {
+			TAILQ_REMOVE(&pool->ready, queue, link);
+			turn_locked(queue, worker);
+		} else {
+			pool_sleep_locked(worker);
+		}
+	}
+}
