@@ -137,7 +137,10 @@ typedef void (*ferry_entry_fn)(const void *args, const struct ferry_item *item);
  * @element_bytes: The size of the elements that the kernel counted in.
  * @site: The call's site.
  *
- * Return: @event if that is live, and otherwise a new event.
+ * Each side must lie in the scratchpad, the device window or the image, or the
+ * launch fails with ``FERRY_CAUSE_BAD_DESCRIPTOR``.
+ *
+ * Return: @event if that is one of this group's, and otherwise a new event.
  */
 __u64 ferry_dma_start(const struct ferry_descriptor *descriptor, __u64 event, __u64 element_bytes,
 		      __u64 site);
@@ -170,6 +173,13 @@ void ferry_dma_fence(__u32 flags, __u64 site);
  * ``FERRY_CAUSE_DIVERGENT_BARRIER``. Outside SPMD mode this does nothing.
  */
 void ferry_barrier(__u32 flags, __u64 site);
+
+/**
+ * ferry_barrier_diverged() - Fail the launch with ``FERRY_CAUSE_DIVERGENT_BARRIER``.
+ *
+ * For a kernel that runs a whole group, and finds out by itself.
+ */
+_Noreturn void ferry_barrier_diverged(void);
 
 /**
  * ferry_self() - Find the caller's ids and sizes.
