@@ -32,6 +32,7 @@ staged_example = {'install': true, 'install_dir': 'examples', 'install_rpath': s
 subdir('model')
 
 # firmware
+subdir('firmware')
 
 # libaccel
 
@@ -42,5 +43,6 @@ subdir('model')
 # examples
 
 # tests
+subdir('tests/firmware')
 
 # bench

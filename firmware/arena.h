@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef FIRMWARE_ARENA_H
+#define FIRMWARE_ARENA_H
+
+#include "util.h"
+
+/*
+ * The sandbox allows no new mapping, which bounds the memory that a kernel can
+ * take. So address space is reserved at start-up, and opened as it is needed.
+ * These functions fail the context if the host refuses.
+ */
+
+#define GUARD_BYTES (64UL << 10)
+
+/* Reserve inaccessible address space. */
+struct range arena_reserve(__u64 size);
+
+/* Make whole pages readable and writable. */
+void arena_open(__u64 start, __u64 size);
+
+/* Give whole pages back to the host. They stay accessible, and read as zero. */
+void arena_zero(__u64 start, __u64 size);
+
+/* Return an arena to the state that arena_reserve() left. */
+void arena_reset(struct range arena);
+
+/* Zeroed memory between two guards, which costs nothing until it is touched. */
+void *arena_alloc(__u64 size);
+
+#endif /* FIRMWARE_ARENA_H */

@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: MIT
+/* What kernels call for their ids, their copies and printf. */
+#include "core.h"
+#include "descriptor.h"
+#include "fault.h"
+#include "log.h"
+
+const struct ferry_item *ferry_self(void)
+{
+	const struct core *core = this_core;
+
+	return core->spmd.current ? core->spmd.current->ids : &core->group;
+}
+
+void *ferry_print_reserve(__u32 format, __u32 bytes)
+{
+	return log_reserve(&launch.packet.print, format, bytes);
+}
+
+static inline void require_reach(const struct core *core, const struct ferry_descriptor *descriptor,
+				 struct side side)
+{
+	__u64 extent = descriptor_extent(descriptor, side);
+
+	if (!range_holds(core->scratchpad, side.address, extent) &&
+	    !range_holds(device_window(), side.address, extent) &&
+	    !range_holds(launch.image, side.address, extent))
+		fault_raise(FERRY_CAUSE_BAD_DESCRIPTOR, side.address);
+}
+
+static void start_copy(struct core *core, const struct ferry_descriptor *descriptor, __u64 event)
+{
+	if (descriptor_is_empty(descriptor))
+		return;
+	require_reach(core, descriptor, descriptor_src(descriptor));
+	require_reach(core, descriptor, descriptor_dst(descriptor));
+	if (descriptor_bytes(descriptor) > chip.device_window_bytes)
+		fault_raise(FERRY_CAUSE_BAD_DESCRIPTOR, descriptor->dst);
+	dma_start(core->dma, descriptor, event);
+}
+
+/*
+ * A new event is named after the number of the call that made it. So every
+ * work-item finds the same handle with no table, however far ahead the first
+ * one has run, and events cannot run out.
+ */
+__u64 ferry_dma_start(const struct ferry_descriptor *descriptor, __u64 event, __u64 element_bytes,
+		      __u64 site)
+{
+	struct core *core = this_core;
+	struct work_item *item = core->spmd.current;
+	__u64 call = item ? item->starts++ : core->starts;
+
+	if (event - core->first_event >= call)
+		event = core->first_event + call;
+	if (call == core->starts) {
+		core->starts++;
+		start_copy(core, descriptor, event);
+	}
+	return event;
+}
+
+void ferry_dma_wait(__s32 count, const __u64 *events, __u64 site)
+{
+	struct core *core = this_core;
+
+	for (__s32 i = 0; i < count; i++)
+		if (events[i] - core->first_event < core->starts)
+			dma_wait(core->dma, events[i]);
+}
+
+/* The unit orders whole copies, whichever memories the flags name. */
+void ferry_dma_fence(__u32 flags, __u64 site)
+{
+	struct core *core = this_core;
+	struct work_item *item = core->spmd.current;
+
+	if (item && item->fences++ != core->fences)
+		return;
+	core->fences++;
+	dma_fence(core->dma);
+}

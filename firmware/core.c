@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: MIT
+#include "core.h"
+
+#include "arch.h"
+#include "arena.h"
+#include "dispatch.h"
+
+/* Far from the small numbers and the addresses that a stray handle is likely to hold. */
+#define FIRST_EVENT 0xe7e0000000000000ULL
+
+_Thread_local struct core *this_core;
+
+struct core *core_create(unsigned int number)
+{
+	struct core *core = arena_alloc(sizeof(*core));
+
+	core->scratchpad.start = to_address(arena_alloc(chip.scratchpad_bytes));
+	core->scratchpad.size = chip.scratchpad_bytes;
+	core->group.scratchpad = core->scratchpad.start;
+	core->group.core = number;
+	core->first_event = FIRST_EVENT;
+	core->dma = dma_create(number, &core->trace);
+	stacks_init(&core->group_stack);
+	stacks_init(&core->item_stacks);
+	spmd_init(&core->spmd);
+	return core;
+}
+
+static void run_group(struct core *core)
+{
+	if (launch_is_spmd())
+		spmd_run_group(core);
+	else
+		launch.entry(launch.args, &core->group);
+
+	if (core->starts) {
+		dma_wait(core->dma, DMA_ALL_EVENTS);
+		if (core->trace.on)
+			core->trace.totals.copies += core->starts;
+		core->first_event += core->starts;
+		core->starts = 0;
+	}
+	core->fences = 0;
+}
+
+static void run_batch(struct core *core, struct range batch)
+{
+	__u32 *progress = &mailbox->progress[core->group.core].groups;
+	__u64 start_ns = core->trace.on ? ferry_time_ns() : 0;
+	const __u64 *groups = core->group.groups;
+	__u64 *id = core->group.group_id;
+
+	id[0] = batch.start % groups[0];
+	id[1] = batch.start / groups[0] % groups[1];
+	id[2] = batch.start / groups[0] / groups[1];
+
+	for (__u64 group = batch.start; group < batch.start + batch.size; group++) {
+		run_group(core);
+		__atomic_store_n(progress, *progress + 1, __ATOMIC_RELAXED);
+		if (core->trace.on) {
+			__u64 end_ns = ferry_time_ns();
+
+			trace_group(&core->trace, start_ns, end_ns, group);
+			start_ns = end_ns;
+		}
+		for (int d = 0; d < 3 && ++id[d] == groups[d]; d++)
+			id[d] = 0;
+	}
+}
+
+static void run_batches(struct core *core)
+{
+	for (struct range batch = dispatch_claim(); batch.size; batch = dispatch_claim())
+		run_batch(core, batch);
+}
+
+static void group_fiber(void *data)
+{
+	struct core *core = data;
+	void *ended;
+
+	run_batches(core);
+	fiber_switch(&ended, core->thread);
+}
+
+void core_run(struct core *core)
+{
+	const struct ferry_launch *packet = &launch.packet;
+
+	for (int d = 0; d < 3; d++) {
+		core->group.groups[d] = packet->groups[d];
+		core->group.local_size[d] = packet->local_size[d];
+		core->group.global_offset[d] = packet->global_offset[d];
+	}
+	core->group.dimensions = packet->dimensions;
+	trace_begin(&core->trace, core->group.core);
+
+	if (launch_is_spmd()) {
+		spmd_begin(core);
+		run_batches(core);
+	} else {
+		stacks_prepare(&core->group_stack, 1, packet->stack_bytes);
+		fiber_switch(&core->thread,
+			     fiber_make(stacks_top(&core->group_stack, 0), group_fiber, core));
+	}
+
+	if (core->trace.on)
+		trace_end(&core->trace);
+}

@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef FIRMWARE_CORE_H
+#define FIRMWARE_CORE_H
+
+#include "dma.h"
+#include "ferry_mailbox.h"
+#include "spmd.h"
+#include "stacks.h"
+#include "trace.h"
+
+/**
+ * struct launch - The launch that runs. Cores only read it.
+ * @args: Its arguments.
+ * @packet: Its packet.
+ * @entry: Its entry point.
+ * @image: Its loaded image.
+ * @groups: Its groups in all.
+ * @items: The work-items of a group.
+ * @cores: The cores that take part: those numbered below this.
+ */
+struct launch {
+	_Alignas(FERRY_CORE_ALIGN) __u8 args[FERRY_MAX_ARGS_BYTES];
+	struct ferry_launch packet;
+	ferry_entry_fn entry;
+	struct range image;
+	__u64 groups;
+	unsigned int items;
+	unsigned int cores;
+};
+
+/**
+ * struct core - One core, which is a thread. No other thread touches it during a launch.
+ * @group: The ids and sizes of the group that it runs.
+ * @scratchpad: Its scratchpad.
+ * @dma: Its DMA unit.
+ * @first_event: The first event of that group.
+ * @starts: The copies that the group has started.
+ * @fences: The fences that the group has set.
+ * @spmd: The group's work-items, in SPMD mode.
+ * @thread: The thread's own fiber, while a kernel's runs.
+ * @group_stack: The stack for an entry point that runs a whole group.
+ * @item_stacks: The stacks for work-items.
+ * @trace: Its share of the trace.
+ */
+struct core {
+	struct ferry_item group;
+	struct range scratchpad;
+	struct dma_unit *dma;
+	__u64 first_event;
+	__u64 starts;
+	__u64 fences;
+	struct spmd spmd;
+	void *thread;
+	struct stacks group_stack;
+	struct stacks item_stacks;
+	struct tracer trace;
+};
+
+extern struct ferry_mailbox *mailbox;
+extern struct ferry_chip_info chip;
+extern struct launch launch;
+extern _Thread_local struct core *this_core;
+
+static inline struct range device_window(void)
+{
+	return (struct range){ chip.device_window, chip.device_window_bytes };
+}
+
+static inline bool launch_is_spmd(void)
+{
+	return launch.packet.flags & FERRY_LAUNCH_SPMD;
+}
+
+struct core *core_create(unsigned int number);
+
+/* Run groups of the launch until none is left to start. */
+void core_run(struct core *core);
+
+#endif /* FIRMWARE_CORE_H */

@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Core 0 takes each launch from the mailbox and starts on it at once. The other
+ * cores join as they wake, and the last to leave reports the end. So a short
+ * launch never waits for a sleeping thread.
+ */
+#include "dispatch.h"
+
+#include <string.h>
+
+#include "core.h"
+#include "fault.h"
+#include "image.h"
+#include "sandbox.h"
+
+/* Batches shrink towards the end of a launch, so that the cores finish together. */
+#define BATCHES_PER_CORE 8
+#define MAX_BATCH_GROUPS 256
+
+/* Each guarded stack is two mappings, and Linux allows 65,530 by default. */
+#define MAX_ITEM_STACKS 28672
+
+/* An idle context gives back stacks above this size, after this long. */
+#define IDLE_STACK_BYTES (8UL << 20)
+#define IDLE_NS 4000000
+
+struct launch launch;
+
+static struct core *cores[FERRY_MAX_CORES];
+
+/* Counts the launches that have room for more cores than one. */
+static struct ferry_signal invitation;
+
+static struct {
+	_Alignas(FERRY_CACHE_LINE) __u64 next_group;
+	/* The cores inside the launch. It is only replaced while this is 0. */
+	unsigned int members;
+} shared;
+
+struct range dispatch_claim(void)
+{
+	__u64 first = __atomic_load_n(&shared.next_group, __ATOMIC_RELAXED);
+	__u64 count;
+
+	do {
+		if (first == launch.groups)
+			return (struct range){ 0 };
+		count = (launch.groups - first) / launch.cores / BATCHES_PER_CORE;
+		count = MIN(MAX(count, 1), MAX_BATCH_GROUPS);
+	} while (!__atomic_compare_exchange_n(&shared.next_group, &first, first + count, true,
+					      __ATOMIC_RELAXED, __ATOMIC_RELAXED));
+	return (struct range){ first, count };
+}
+
+static bool join(void)
+{
+	unsigned int members = __atomic_load_n(&shared.members, __ATOMIC_RELAXED);
+
+	while (members)
+		if (__atomic_compare_exchange_n(&shared.members, &members, members + 1, true,
+						__ATOMIC_ACQUIRE, __ATOMIC_RELAXED))
+			return true;
+	return false;
+}
+
+static void take_part(struct core *core)
+{
+	if (core->group.core < launch.cores &&
+	    __atomic_load_n(&shared.next_group, __ATOMIC_RELAXED) < launch.groups)
+		core_run(core);
+	if (!__atomic_sub_fetch(&shared.members, 1, __ATOMIC_ACQ_REL))
+		ferry_signal_post(&mailbox->done);
+}
+
+static void follow(void *core)
+{
+	this_core = core;
+	for (__u32 seen = 0;;) {
+		while (!ferry_signal_wait(&invitation, seen, NULL))
+			;
+		seen = ferry_signal_read(&invitation);
+		if (join())
+			take_part(core);
+	}
+}
+
+void dispatch_init(void)
+{
+	for (unsigned int i = 0; i < chip.cores; i++) {
+		cores[i] = core_create(i);
+		if (i)
+			sandbox_add_thread(follow, cores[i]);
+	}
+	this_core = cores[0];
+}
+
+/* Leave out cores, and drop stacks of earlier launches, until all mappings fit. */
+static void ration_item_stacks(void)
+{
+	unsigned int total = 0;
+
+	launch.cores = MIN(launch.cores, MAX_ITEM_STACKS / launch.items);
+	for (unsigned int i = 0; i < chip.cores; i++)
+		total += MAX(cores[i]->item_stacks.count, i < launch.cores ? launch.items : 0);
+	if (total > MAX_ITEM_STACKS)
+		for (unsigned int i = 0; i < chip.cores; i++)
+			stacks_release(&cores[i]->item_stacks);
+}
+
+static void read_launch(void)
+{
+	const struct ferry_launch *packet = &launch.packet;
+	const struct image *image;
+
+	launch.packet = mailbox->launch;
+	memcpy(launch.args, mailbox->args,
+	       MIN(packet->header.bytes - sizeof(*packet), sizeof(launch.args)));
+	launch.groups = packet->groups[0] * packet->groups[1] * packet->groups[2];
+	launch.items = packet->local_size[0] * packet->local_size[1] * packet->local_size[2];
+	launch.cores = MIN(chip.cores, launch.groups);
+
+	if (packet->stack_bytes > FERRY_MAX_STACK_BYTES / (launch_is_spmd() ? launch.items : 1))
+		fault_raise(FERRY_CAUSE_BAD_LAUNCH, 0);
+	if (launch_is_spmd())
+		ration_item_stacks();
+
+	image = image_cache_get(packet);
+	launch.image = image->memory;
+	launch.entry = loader_entry(image, packet->entry);
+	if (!launch.entry)
+		fault_raise(FERRY_CAUSE_BAD_IMAGE, packet->image.address);
+}
+
+static void release_large_stacks(void)
+{
+	__u64 bytes = 0;
+
+	for (unsigned int i = 0; i < chip.cores; i++)
+		bytes += cores[i]->group_stack.wanted_bytes + cores[i]->item_stacks.wanted_bytes;
+	for (unsigned int i = 0; i < chip.cores && bytes > IDLE_STACK_BYTES; i++) {
+		stacks_release(&cores[i]->group_stack);
+		stacks_release(&cores[i]->item_stacks);
+	}
+}
+
+static void wait_for_request(__u32 seen)
+{
+	const struct timespec idle = { .tv_nsec = IDLE_NS };
+
+	if (ferry_signal_wait(&mailbox->request, seen, &idle))
+		return;
+	if (!__atomic_load_n(&shared.members, __ATOMIC_ACQUIRE))
+		release_large_stacks();
+	while (!ferry_signal_wait(&mailbox->request, seen, NULL))
+		;
+}
+
+void dispatch_serve(void)
+{
+	for (__u32 seen = 0;; seen++) {
+		wait_for_request(seen);
+		read_launch();
+		shared.next_group = 0;
+		__atomic_store_n(&shared.members, 1, __ATOMIC_RELEASE);
+		if (launch.cores > 1)
+			ferry_signal_post(&invitation);
+		take_part(cores[0]);
+	}
+}

@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: MIT
+#include "imports.h"
+
+#include <string.h>
+
+#include "util.h"
+
+/* clang-format off */
+#define IMPORTS									\
+	FERRY_IMPORT(ferry_dma_start) FERRY_IMPORT(ferry_dma_wait)		\
+	FERRY_IMPORT(ferry_dma_fence) FERRY_IMPORT(ferry_barrier)		\
+	FERRY_IMPORT(ferry_barrier_diverged) FERRY_IMPORT(ferry_self)		\
+	FERRY_IMPORT(ferry_print_reserve)					\
+	FERRY_RUNTIME_IMPORTS
+
+/* Only addresses matter here, and some of these have no declaration in C. */
+#define FERRY_IMPORT(name) void import_##name(void) __asm__(#name);
+IMPORTS
+#undef FERRY_IMPORT
+/* clang-format on */
+
+static const struct {
+	const char *name;
+	void (*function)(void);
+} imports[] = {
+#define FERRY_IMPORT(name) { #name, import_##name },
+	IMPORTS
+#undef FERRY_IMPORT
+};
+
+__u64 imports_find(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(imports); i++)
+		if (!strcmp(imports[i].name, name))
+			return to_address((void *)imports[i].function);
+	return 0;
+}

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef FIRMWARE_LOADER_H
+#define FIRMWARE_LOADER_H
+
+#include <elf.h>
+
+#include "util.h"
+
+#define LOADER_MAX_SEGMENTS 8
+
+/**
+ * struct image - A loaded kernel image.
+ * @memory: The whole pages that it takes.
+ * @segments: Its loaded segments, in address order.
+ * @segment_count: Their number.
+ */
+struct image {
+	struct range memory;
+	Elf64_Phdr segments[LOADER_MAX_SEGMENTS];
+	unsigned int segment_count;
+};
+
+/*
+ * Load the ELF object in @file at @base, where FERRY_MAX_IMAGE_BYTES of zeroed,
+ * inaccessible pages must lie. Returns false for anything that the core ABI
+ * does not allow; @image->memory then still tells which pages were touched.
+ */
+bool loader_load(struct image *image, struct range file, __u64 base);
+
+/* The code at the ELF address @entry, or NULL if there is none. */
+ferry_entry_fn loader_entry(const struct image *image, __u64 entry);
+
+#endif /* FIRMWARE_LOADER_H */

@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The process that stands for one context's cores. ferry_mailbox.h says how the
+ * model starts it and talks to it.
+ */
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+
+#include "core.h"
+#include "dispatch.h"
+#include "fault.h"
+#include "image.h"
+#include "sandbox.h"
+
+struct ferry_mailbox *mailbox;
+struct ferry_chip_info chip;
+
+static void map_device_window(void)
+{
+	void *window = to_pointer(chip.device_window);
+
+	if (mmap(window, chip.device_window_bytes, PROT_READ | PROT_WRITE,
+		 MAP_SHARED | MAP_FIXED_NOREPLACE | MAP_NORESERVE, FERRY_FD_MEMORY, 0) != window)
+		fault_raise(FERRY_CAUSE_NO_MEMORY, chip.device_window);
+
+	/* Only advice: the host may have no huge pages for shared memory. */
+	madvise(window, chip.device_window_bytes, MADV_HUGEPAGE);
+	madvise(window, chip.device_window_bytes, MADV_DONTDUMP);
+}
+
+int main(void)
+{
+	mailbox = mmap(NULL, sizeof(*mailbox), PROT_READ | PROT_WRITE, MAP_SHARED, FERRY_FD_MAILBOX,
+		       0);
+	if (mailbox == MAP_FAILED) {
+		fputs("ferry-firmware: no mailbox: only Ferry's model starts this program\n",
+		      stderr);
+		return EXIT_FAILURE;
+	}
+
+	/* The parent may have died before the request took hold. */
+	if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != mailbox->parent)
+		fault_raise(FERRY_CAUSE_CORE_LOST, 0);
+
+	chip = mailbox->chip;
+	if (mailbox->version != FERRY_MAILBOX_VERSION || !chip.cores ||
+	    chip.cores > FERRY_MAX_CORES)
+		fault_raise(FERRY_CAUSE_CORE_LOST, 0);
+
+	map_device_window();
+	fault_init();
+	fault_init_thread();
+	image_cache_init();
+	dispatch_init();
+	sandbox_enter();
+	dispatch_serve();
+}

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef FIRMWARE_SANDBOX_H
+#define FIRMWARE_SANDBOX_H
+
+/* Start a thread that lives as long as the process. Only before sandbox_enter(). */
+void sandbox_add_thread(void (*run)(void *data), void *data);
+
+/* Close every descriptor and confine every thread, for good. */
+void sandbox_enter(void);
+
+#endif /* FIRMWARE_SANDBOX_H */

@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: MIT
+#include "stacks.h"
+
+#include <string.h>
+#include <sys/mman.h>
+
+#include "arena.h"
+
+/* For the imports, as the core ABI promises. */
+#define SPARE_BYTES (64UL << 10)
+
+/*
+ * If every top had the same offset in its page, the work-items' frames would
+ * all compete for the same few cache sets.
+ */
+#define COLOURS 16
+#define COLOUR_BYTES (FERRY_CORE_ALIGN * 1UL)
+
+static __u64 stride_for(__u64 bytes)
+{
+	/* An odd number of pages spreads the stacks over the TLB's sets too. */
+	return (GUARD_BYTES + page_align(bytes + SPARE_BYTES + COLOURS * COLOUR_BYTES)) |
+	       FERRY_PAGE_SIZE;
+}
+
+void stacks_init(struct stacks *stacks)
+{
+	__u64 overhead = stride_for(0) + 2 * FERRY_PAGE_SIZE;
+
+	stacks->arena = arena_reserve(FERRY_MAX_STACK_BYTES + FERRY_MAX_GROUP_SIZE * overhead);
+	madvise(to_pointer(stacks->arena.start), stacks->arena.size, MADV_NOHUGEPAGE);
+
+	/*
+	 * Linux merges released stacks back into one mapping only if they share
+	 * its anon_vma, which the first write makes.
+	 */
+	arena_open(stacks->arena.start, FERRY_PAGE_SIZE);
+	memset(to_pointer(stacks->arena.start), 0, 1);
+	arena_reset(stacks->arena);
+}
+
+void stacks_prepare(struct stacks *stacks, unsigned int count, __u64 bytes)
+{
+	__u64 stride = stride_for(bytes);
+
+	if (stride > stacks->stride || count * stacks->stride > stacks->arena.size) {
+		stacks_release(stacks);
+		stacks->stride = stride;
+	}
+	for (; stacks->count < count; stacks->count++)
+		arena_open(stacks->arena.start + stacks->count * stacks->stride + GUARD_BYTES,
+			   stacks->stride - GUARD_BYTES);
+	stacks->wanted_bytes = MAX(stacks->wanted_bytes, count * page_align(bytes + 1));
+}
+
+void *stacks_top(const struct stacks *stacks, unsigned int index)
+{
+	return to_pointer(stacks->arena.start + (index + 1) * stacks->stride -
+			  index % COLOURS * COLOUR_BYTES);
+}
+
+void stacks_release(struct stacks *stacks)
+{
+	if (stacks->count)
+		arena_reset((struct range){ stacks->arena.start, stacks->count * stacks->stride });
+	*stacks = (struct stacks){ .arena = stacks->arena };
+}

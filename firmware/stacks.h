@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef FIRMWARE_STACKS_H
+#define FIRMWARE_STACKS_H
+
+#include "util.h"
+
+/**
+ * struct stacks - Equal stacks in one arena, each above a guard.
+ * @arena: Their address space. All of it that is not a stack is inaccessible.
+ * @stride: The distance from one stack's top to the next.
+ * @count: The stacks that are open.
+ * @wanted_bytes: The most that a launch has been likely to touch.
+ */
+struct stacks {
+	struct range arena;
+	__u64 stride;
+	unsigned int count;
+	__u64 wanted_bytes;
+};
+
+void stacks_init(struct stacks *stacks);
+
+/* Have @count stacks for calls that need @bytes. @count * @bytes is within the ABI's limit. */
+void stacks_prepare(struct stacks *stacks, unsigned int count, __u64 bytes);
+
+void *stacks_top(const struct stacks *stacks, unsigned int index);
+
+/* Give all of their memory and mappings back to the host. */
+void stacks_release(struct stacks *stacks);
+
+#endif /* FIRMWARE_STACKS_H */
