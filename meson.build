@@ -35,12 +35,14 @@ subdir('model')
 subdir('firmware')
 
 # libaccel
+subdir('libaccel')
 
 # ocl-device
 
 # tools
 
 # examples
+subdir('examples')
 
 # tests
 subdir('tests/firmware')

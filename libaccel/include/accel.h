@@ -146,7 +146,7 @@ int accel_parse_size(const char *text, uint64_t *bytes);
  * @dma_latency_ns: The least time that a core's copy takes, or 0.
  * @dma_bandwidth_mbps: Each DMA unit's rate in 10^6 bytes a second, or 0 for no limit.
  * @timeout_ms: How long a job may run with no progress, or 0 for ever.
- * @max_contexts: Contexts on the device.
+ * @max_contexts: Contexts on the device. On the drm back end, each open device uses one.
  * @max_queues: Queues in a context.
  * @max_jobs_in_flight: Jobs that a queue hands to the device at a time. libaccel
  *	holds further ones back until there is room.
@@ -224,7 +224,8 @@ int accel_device_get_time(struct accel_device *device, uint64_t *ns);
  * @context: Takes the context.
  *
  * Any fault fails all of a context's unfinished jobs, and no other context's.
- * After that it starts no job: release it and make a new one.
+ * The guilty job ends with -EIO or -ETIMEDOUT, and the rest with -ECANCELED.
+ * After that the context starts no job: release it and make a new one.
  *
  * Return: 0, -ENOSPC past the device's limit, -ENOMEM or -ENODEV.
  */
@@ -241,8 +242,8 @@ void accel_context_destroy(struct accel_context *context);
 /**
  * struct accel_fault - Why a context failed.
  * @address: The address at fault, where the cause has one.
- * @error: A negative errno, or 0 if the context is healthy: -ETIMEDOUT for the
- *	watchdog, -EFAULT for a bad access, -ENODEV for an unplugged device.
+ * @error: 0 if the context is healthy, -EIO for a fault, -ETIMEDOUT for the
+ *	watchdog, -ECANCELED if the device was reset, or -ENODEV if it is gone.
  * @cause: The chip's own code, an &enum ferry_cause of ferry_hw.h.
  * @guilty: 1 if the context's own job was to blame, 0 if the device was.
  * @reserved: Zero.
@@ -358,7 +359,7 @@ void accel_buffer_destroy(struct accel_buffer *buffer);
  * @size: Its size.
  * @image: Takes the image.
  *
- * Return: 0, -EINVAL, -ENOMEM, or the error of a failed context.
+ * Return: 0, -EINVAL, -ENOMEM, or -ECANCELED if the context has failed.
  */
 int accel_image_create(struct accel_context *context, const void *data, size_t size,
 		       struct accel_image **image);
@@ -388,19 +389,19 @@ void accel_queue_destroy(struct accel_queue *queue);
  * accel_queue_finish() - Wait for every job that a queue has been given so far.
  * @queue: The queue.
  *
- * Return: 0, or the error of a failed job.
+ * Return: 0, or the error of the first job that failed since the last such call.
  */
 int accel_queue_finish(struct accel_queue *queue);
 
 /**
- * accel_queue_depend() - Make a queue's later jobs start after some events.
+ * accel_queue_depend() - Make a queue's next job start after some events.
  * @queue: The queue.
  * @count: The number of events.
  * @events: Events of any queue or device, or imported ones, as they stand now.
  *	They are not released, and zero events are skipped.
  *
- * This does not block. It only orders: a job in another context runs even if
- * the event failed.
+ * This does not block. If one of the events fails, that job does not run and
+ * ends with -ECANCELED; the jobs after it are only held up.
  *
  * Return: 0, -EINVAL or -ENOMEM.
  */
@@ -494,7 +495,7 @@ struct accel_shape {
  *
  * Return: 0; -EINVAL for a range outside its buffer, or another context's
  * buffer; -EFAULT for unmapped host memory; -EACCES for a read-only
- * destination; -ENOMEM; or the error of a context that is known to have failed.
+ * destination; -ENOMEM; or -ECANCELED if the context is known to have failed.
  */
 int accel_async_copy(struct accel_queue *queue, struct accel_place dst, struct accel_place src,
 		     uint64_t size, accel_event *event);
@@ -589,7 +590,7 @@ struct accel_launch {
  * @event: The event to make or extend.
  *
  * Return: 0; -EINVAL; -ENOSPC if it needs more scratchpad than a core has;
- * -ENOMEM; or the error of a context that is known to have failed.
+ * -ENOMEM; or -ECANCELED if the context is known to have failed.
  */
 int accel_async_launch(struct accel_queue *queue, const struct accel_launch *launch, size_t size,
 		       accel_event *event);
@@ -599,7 +600,7 @@ int accel_async_launch(struct accel_queue *queue, const struct accel_launch *lau
  * @queue: The queue.
  * @event: The event to make or extend.
  *
- * Return: 0, -ENOMEM, or the error of a context that is known to have failed.
+ * Return: 0, -ENOMEM, or -ECANCELED if the context is known to have failed.
  */
 int accel_async_marker(struct accel_queue *queue, accel_event *event);
 
@@ -653,7 +654,7 @@ void accel_event_release(accel_event event);
 #define ACCEL_PENDING 1
 
 /**
- * accel_event_status() - Look at an event. Unless it was imported, this makes no system call.
+ * accel_event_status() - Look at an event. This reads memory, and does not ask the driver.
  * @event: The event.
  *
  * Return: ACCEL_PENDING, 0 if all its jobs succeeded, or the error of one that failed.

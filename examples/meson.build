@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: MIT
+executable('copy', 'copy.c', dependencies: libaccel_dep, kwargs: staged_example)

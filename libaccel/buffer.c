@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: MIT
+#include <inttypes.h>
+#include <sys/mman.h>
+
+#include "queue.h"
+
+/* Fault the pages in, which fails where an access would. */
+int check_host_range(void *pointer, uint64_t size, bool write)
+{
+	uint64_t offset = (uintptr_t)pointer % FERRY_PAGE_SIZE;
+
+	if (!madvise((char *)pointer - offset, size + offset,
+		     write ? MADV_POPULATE_WRITE : MADV_POPULATE_READ))
+		return 0;
+	return fail(-EFAULT, "the %" PRIu64 " bytes at %p are not all mapped and %s", size, pointer,
+		    write ? "writable" : "readable");
+}
+
+int buffer_new(struct accel_context *context, const struct accel_buffer *wanted,
+	       struct accel_buffer **result)
+{
+	const struct backend *backend = context->device->backend;
+	struct accel_buffer *buffer = malloc(sizeof(*buffer));
+	int error;
+
+	if (!buffer)
+		return fail_no_memory();
+	*buffer = *wanted;
+	buffer->refs = 1;
+	buffer->context = context;
+
+	error = backend->buffer_create(buffer);
+	if (error == -ENOMEM) {
+		context_reap(context);
+		error = backend->buffer_create(buffer);
+	}
+	if (error) {
+		free(buffer);
+		return error == -ECANCELED ? context_explain(context, error) : error;
+	}
+	ref_get(&context->refs);
+	*result = buffer;
+	return 0;
+}
+
+static int check_request(uint64_t size, uint32_t flags, uint32_t allowed)
+{
+	if (flags & ~allowed)
+		return fail(-EINVAL, "the buffer flags %#x have no meaning here", flags & ~allowed);
+	if (!size)
+		return fail(-EINVAL, "a buffer needs a size of at least 1");
+	if (size > FERRY_HOST_WINDOW_BYTES)
+		return fail(-ENOMEM, "no buffer can hold %" PRIu64 " bytes", size);
+	return 0;
+}
+
+int accel_buffer_create(struct accel_context *context, uint64_t size, uint32_t flags,
+			struct accel_buffer **buffer)
+{
+	struct accel_buffer wanted = {
+		.kind = flags & ACCEL_BUFFER_HOST ? BUFFER_HOST : BUFFER_DEVICE,
+		.size = size,
+	};
+	int error = check_request(size, flags, ACCEL_BUFFER_HOST) ?:
+			    buffer_new(context, &wanted, buffer);
+
+	if (error == -ENOMEM && wanted.kind == BUFFER_DEVICE)
+		return fail(error,
+			    "no room for %" PRIu64 " bytes in the device's %" PRIu64
+			    "; release buffers, or raise --memory",
+			    size, context->device->info.memory_bytes);
+	return error;
+}
+
+int accel_buffer_from_pointer(struct accel_context *context, void *pointer, uint64_t size,
+			      uint32_t flags, struct accel_buffer **buffer)
+{
+	struct accel_buffer wanted = {
+		.kind = BUFFER_POINTER,
+		.read_only = flags & ACCEL_BUFFER_READ_ONLY,
+		.size = size,
+		.pointer = pointer,
+	};
+	int error = check_request(size, flags, ACCEL_BUFFER_READ_ONLY) ?:
+			    buffer_new(context, &wanted, buffer);
+
+	if (error)
+		return error;
+	/* The embedded back end pins nothing, so it has not looked at every page. */
+	error = check_host_range(pointer, size, !wanted.read_only);
+	if (error) {
+		accel_buffer_destroy(*buffer);
+		*buffer = NULL;
+	}
+	return error;
+}
+
+int accel_buffer_import(struct accel_context *context, int fd, struct accel_buffer **buffer)
+{
+	struct accel_buffer wanted = { .kind = BUFFER_IMPORTED, .fd = fd, .shared = true };
+
+	return buffer_new(context, &wanted, buffer);
+}
+
+int accel_buffer_export(struct accel_buffer *buffer)
+{
+	if (buffer->kind != BUFFER_HOST)
+		return fail(-EINVAL, "only a buffer made with ACCEL_BUFFER_HOST can be exported");
+	buffer->shared = true;
+	return buffer->context->device->backend->buffer_export(buffer);
+}
+
+int accel_buffer_map(struct accel_buffer *buffer, void **pointer)
+{
+	if (!buffer->pointer)
+		return fail(-EINVAL, "%s cannot be mapped; copy it to host memory",
+			    buffer->kind == BUFFER_DEVICE ? "device memory" : "this dma-buf");
+	*pointer = buffer->pointer;
+	return 0;
+}
+
+uint64_t accel_buffer_address(const struct accel_buffer *buffer)
+{
+	return buffer->address;
+}
+
+uint64_t accel_buffer_size(const struct accel_buffer *buffer)
+{
+	return buffer->size;
+}
+
+void accel_buffer_destroy(struct accel_buffer *buffer)
+{
+	if (!buffer || !ref_put(&buffer->refs))
+		return;
+	buffer->context->device->backend->buffer_destroy(buffer);
+	accel_context_destroy(buffer->context);
+	free(buffer);
+}

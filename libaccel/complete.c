@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: MIT
+/* The way up: seeing that jobs have ended, and sleeping until they do. */
+#include "queue.h"
+
+static bool has_ended(struct accel_queue *queue, struct fence *fence, struct outcome *outcome)
+{
+	/* A refused job is at the front, so all before it have ended. */
+	if (fence->refusal) {
+		*outcome = (struct outcome){ .error = fence->refusal, .skipped = true };
+		return true;
+	}
+	if (queue->backend->ended(queue, fence->point, outcome))
+		return true;
+	*outcome = (struct outcome){ .error = queue->lost };
+	return queue->lost;
+}
+
+static void retire(struct accel_queue *queue, struct job *job, const struct outcome *outcome)
+{
+	struct fence *fence = fence_get(job->fence);
+
+	TAILQ_REMOVE(&queue->flight, job, link);
+	queue->reaped_point = fence->point;
+	queue->packet_tail = job->packet_end;
+	queue->error = queue->error ?: outcome->error;
+	if (outcome->error && !outcome->skipped)
+		context_note_failure(queue->context, outcome->guilty ? job->name : NULL);
+
+	/* A staged job began with its first chunk. */
+	fence->start_ns = fence->start_ns ?: outcome->start_ns;
+	fence->end_ns = outcome->end_ns;
+	/* Whoever sees the end must find the job's memory unpinned and free. */
+	job_free(job);
+	if (!LIST_EMPTY(&fence->watches))
+		queue->watched--;
+	fence_end(fence, outcome->error);
+	fence_put(fence);
+}
+
+void queue_reap(struct accel_queue *queue)
+{
+	struct outcome outcome;
+	struct job *job;
+
+	while ((job = TAILQ_FIRST(&queue->flight)) && has_ended(queue, job->fence, &outcome))
+		retire(queue, job, &outcome);
+}
+
+struct target {
+	struct accel_queue *queue;
+	uint64_t point;
+};
+
+static bool target_ended(void *data)
+{
+	struct target *target = data;
+
+	return target->queue->backend->ended(target->queue, target->point, NULL);
+}
+
+bool queue_sleep(struct accel_queue *queue, uint64_t point, uint64_t deadline, bool spin)
+{
+	struct target target = { queue, point };
+	int error = 0;
+
+	queue_reap(queue);
+	if (point <= queue->reaped_point)
+		return true;
+
+	/* A job is in flight, so the queue cannot be on its way out. */
+	queue_enter(queue);
+	pthread_mutex_unlock(&queue->lock);
+	if (!spin || !spin_until(target_ended, &target, deadline))
+		error = queue->backend->wait(queue, point, deadline);
+	pthread_mutex_lock(&queue->lock);
+	if (error && error != -ETIME)
+		queue->lost = error;
+	queue_reap(queue);
+	queue_leave(queue);
+	return error != -ETIME;
+}
+
+static bool wait_handed_over(struct accel_queue *queue, struct fence *fence, uint64_t deadline)
+{
+	queue_release(queue, fence->number);
+	while (!fence->handed_over && deadline &&
+	       cond_wait_until(&queue->handed_over, &queue->lock, deadline))
+		;
+	return fence->handed_over;
+}
+
+void queue_wait_handed_over(struct accel_queue *queue, struct fence *fence)
+{
+	pthread_mutex_lock(&queue->lock);
+	wait_handed_over(queue, fence, ACCEL_FOREVER);
+	pthread_mutex_unlock(&queue->lock);
+}
+
+int queue_wait_fence(struct accel_queue *queue, struct fence *fence, uint64_t deadline)
+{
+	pthread_mutex_lock(&queue->lock);
+	if (wait_handed_over(queue, fence, deadline) && deadline)
+		queue_sleep(queue, fence->point, deadline, true);
+	else
+		queue_reap(queue);
+	pthread_mutex_unlock(&queue->lock);
+	return fence->status;
+}
+
+static void *run_watcher(void *data)
+{
+	struct accel_queue *queue = data;
+
+	pthread_mutex_lock(&queue->lock);
+	while (!queue->closing) {
+		struct job *oldest = TAILQ_FIRST(&queue->flight);
+
+		/* The oldest, as any job may gain a watch during the sleep. */
+		if (queue->watched && oldest)
+			queue_sleep(queue, oldest->fence->point, ACCEL_FOREVER, false);
+		else
+			pthread_cond_wait(&queue->watcher.wake, &queue->lock);
+	}
+	pthread_mutex_unlock(&queue->lock);
+	return NULL;
+}
+
+int queue_watch(struct accel_queue *queue, struct fence *fence, struct watch *watch)
+{
+	int error = 0;
+
+	pthread_mutex_lock(&queue->lock);
+	if (fence->status != ACCEL_PENDING) {
+		watch->fire(watch, fence->status);
+	} else {
+		error = helper_wake(queue, &queue->watcher, "accel-watch", run_watcher);
+		if (!error) {
+			queue->watched += LIST_EMPTY(&fence->watches);
+			LIST_INSERT_HEAD(&fence->watches, watch, link);
+		}
+	}
+	pthread_mutex_unlock(&queue->lock);
+	return error;
+}
+
+void queue_unwatch(struct accel_queue *queue, struct fence *fence, struct watch *watch)
+{
+	pthread_mutex_lock(&queue->lock);
+	if (fence->status == ACCEL_PENDING) {
+		LIST_REMOVE(watch, link);
+		queue->watched -= LIST_EMPTY(&fence->watches);
+	}
+	pthread_mutex_unlock(&queue->lock);
+}

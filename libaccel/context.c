@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: MIT
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "ferry_cause.h"
+#include "queue.h"
+
+int accel_context_create(struct accel_device *device, struct accel_context **result)
+{
+	struct accel_context *context = malloc(sizeof(*context));
+	int error;
+
+	if (!context)
+		return fail_no_memory();
+	*context = (struct accel_context){
+		.refs = 1,
+		.device = device,
+		.queues_lock = PTHREAD_MUTEX_INITIALIZER,
+		.image_lock = PTHREAD_MUTEX_INITIALIZER,
+		.culprit_lock = PTHREAD_MUTEX_INITIALIZER,
+	};
+	error = device->backend->context_create(context);
+	if (error) {
+		free(context);
+		return error;
+	}
+	ref_get(&device->refs);
+	*result = context;
+	return 0;
+}
+
+void accel_context_destroy(struct accel_context *context)
+{
+	if (!context || !ref_put(&context->refs))
+		return;
+	context->device->backend->context_destroy(context);
+	accel_device_close(context->device);
+	free(context);
+}
+
+void context_reap(struct accel_context *context)
+{
+	struct accel_queue *queue;
+
+	pthread_mutex_lock(&context->queues_lock);
+	LIST_FOREACH(queue, &context->queues, link)
+	{
+		pthread_mutex_lock(&queue->lock);
+		queue_reap(queue);
+		pthread_mutex_unlock(&queue->lock);
+	}
+	pthread_mutex_unlock(&context->queues_lock);
+}
+
+void context_note_failure(struct accel_context *context, const char *culprit)
+{
+	pthread_mutex_lock(&context->culprit_lock);
+	if (culprit && !context->culprit[0])
+		snprintf(context->culprit, sizeof(context->culprit), "%s", culprit);
+	pthread_mutex_unlock(&context->culprit_lock);
+	context->failed = true;
+}
+
+static void describe(struct accel_context *context, struct accel_fault *fault)
+{
+	char who[MAX_KERNEL_NAME + 16] = "a job", where[32] = "";
+
+	pthread_mutex_lock(&context->culprit_lock);
+	if (context->culprit[0])
+		snprintf(who, sizeof(who), "kernel '%s'", context->culprit);
+	pthread_mutex_unlock(&context->culprit_lock);
+	if (fault->address || fault->cause == FERRY_CAUSE_CORE_ACCESS)
+		snprintf(where, sizeof(where), " at 0x%" PRIx64, fault->address);
+
+	if (fault->error == -ETIMEDOUT)
+		snprintf(
+			fault->message, sizeof(fault->message),
+			"%s timed out: no progress for %u ms (if it is only slow, raise --timeout)",
+			who, context->device->info.timeout_ms);
+	else if (fault->error == -EIO)
+		snprintf(fault->message, sizeof(fault->message), "%s failed: %s%s", who,
+			 ferry_cause_name(fault->cause), where);
+	else if (fault->error)
+		snprintf(fault->message, sizeof(fault->message), "the device %s",
+			 fault->error == -ENODEV ? "is gone" : "was reset");
+}
+
+int accel_context_get_fault(struct accel_context *context, struct accel_fault *result, size_t size)
+{
+	struct accel_fault fault = {};
+
+	/* The guilty job may be on any queue, and only it knows its kernel's name. */
+	context_reap(context);
+	context->device->backend->context_fault(context, &fault);
+	describe(context, &fault);
+	return struct_out(result, size, offsetofend(struct accel_fault, message), &fault,
+			  sizeof(fault));
+}
+
+int context_explain(struct accel_context *context, int error)
+{
+	struct accel_fault fault = {};
+
+	accel_context_get_fault(context, &fault, sizeof(fault));
+	if (fault.error)
+		return fail(error, "%s; the context is lost, so make a new one", fault.message);
+	if (error == -ECANCELED)
+		return fail(error, "a job did not run, because an event that it depends on failed");
+	return fail(error, "a job could not be started: %s", strerror(-error));
+}

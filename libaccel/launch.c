@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: MIT
+/* Kernel images, and their launches. */
+#include "queue.h"
+
+int accel_image_create(struct accel_context *context, const void *data, size_t size,
+		       struct accel_image **result)
+{
+	struct accel_image *image = calloc(1, sizeof(*image));
+	struct accel_queue *queue = NULL;
+	int error;
+
+	if (!image)
+		return fail_no_memory();
+
+	/* On a queue of its own, where no job of the program's can be in the way. */
+	pthread_mutex_lock(&context->image_lock);
+	image->id = ++context->last_image_id;
+	error = accel_buffer_create(context, size, 0, &image->buffer);
+	if (!error)
+		error = queue_new(context, &queue);
+	if (!error)
+		error = accel_async_copy(queue, accel_at(image->buffer, 0), accel_host(data), size,
+					 NULL);
+	if (!error)
+		error = accel_queue_finish(queue);
+	accel_queue_destroy(queue);
+	pthread_mutex_unlock(&context->image_lock);
+
+	if (error)
+		accel_image_destroy(image);
+	else
+		*result = image;
+	return error;
+}
+
+void accel_image_destroy(struct accel_image *image)
+{
+	if (image)
+		accel_buffer_destroy(image->buffer);
+	free(image);
+}
+
+static int check_grid(const struct accel_launch *launch)
+{
+	uint64_t items = 1;
+	int64_t groups = 1;
+
+	if (launch->dimensions < 1 || launch->dimensions > 3)
+		return fail(-EINVAL, "a launch has 1 to 3 dimensions, not %u", launch->dimensions);
+	for (unsigned int i = 0; i < launch->dimensions; i++) {
+		items *= launch->local_size[i];
+		if (!items || items > FERRY_MAX_GROUP_SIZE)
+			return fail(-EINVAL, "a work-group has 1 to %d work-items; fix local_size",
+				    FERRY_MAX_GROUP_SIZE);
+		if (__builtin_mul_overflow(groups, launch->groups[i], &groups))
+			return fail(-EINVAL, "a launch has fewer than 2^63 work-groups");
+	}
+	return 0;
+}
+
+static int check_launch(struct accel_queue *queue, const struct accel_launch *launch)
+{
+	uint32_t scratchpad = queue->device->info.scratchpad_bytes;
+
+	if (!launch->image)
+		return fail(-EINVAL, "a launch needs an image");
+	if (launch->flags & ~ACCEL_LAUNCH_SPMD)
+		return fail(-EINVAL, "the launch flags %#x are unknown", launch->flags);
+	if (launch->args_bytes > FERRY_MAX_ARGS_BYTES)
+		return fail(-EINVAL, "the arguments take %u bytes, but may take %d; use a buffer",
+			    launch->args_bytes, FERRY_MAX_ARGS_BYTES);
+	if ((launch->args_bytes && !launch->args) || (launch->buffer_count && !launch->buffers))
+		return fail(-EINVAL, "a launch has a size for its args or buffers, but no pointer");
+	if (launch->scratchpad_bytes > scratchpad)
+		return fail(
+			-ENOSPC,
+			"kernel '%s' needs %u bytes of scratchpad, but a core has %u; use smaller tiles, or raise --scratchpad",
+			launch->name ?: "?", launch->scratchpad_bytes, scratchpad);
+	return check_grid(launch);
+}
+
+static int hold(struct accel_queue *queue, struct job *job, struct accel_buffer *buffer,
+		struct ferry_buffer_ref *ref)
+{
+	if (!buffer)
+		return 0;
+	if (buffer->context != queue->context || buffer->kind != BUFFER_DEVICE)
+		return fail(-EINVAL, "a kernel reaches only the device memory of its own context");
+	job_hold(job, buffer);
+	if (ref)
+		*ref = (struct ferry_buffer_ref){ buffer->address, buffer->size };
+	return 0;
+}
+
+static void write_packet(struct ferry_launch *packet, uint32_t bytes,
+			 const struct accel_launch *launch)
+{
+	packet->header = (struct ferry_packet){ FERRY_PACKET_LAUNCH, bytes };
+	packet->image_id = launch->image->id;
+	packet->entry = launch->entry;
+	for (unsigned int i = 0; i < 3; i++) {
+		bool used = i < launch->dimensions;
+
+		packet->groups[i] = used ? launch->groups[i] : 1;
+		packet->global_offset[i] = used ? launch->global_offset[i] : 0;
+		packet->local_size[i] = used ? launch->local_size[i] : 1;
+	}
+	packet->dimensions = launch->dimensions;
+	packet->flags = launch->flags & ACCEL_LAUNCH_SPMD ? FERRY_LAUNCH_SPMD : 0;
+	packet->scratchpad_bytes = launch->scratchpad_bytes;
+	packet->stack_bytes = launch->stack_bytes;
+	if (launch->args_bytes)
+		memcpy(packet + 1, launch->args, launch->args_bytes);
+}
+
+int accel_async_launch(struct accel_queue *queue, const struct accel_launch *given, size_t size,
+		       accel_event *event)
+{
+	struct ferry_launch *packet;
+	struct accel_launch launch;
+	struct job *job;
+	uint32_t bytes;
+	int error;
+
+	error = struct_in(&launch, sizeof(launch), offsetofend(struct accel_launch, flags), given,
+			  size);
+	if (!error)
+		error = check_launch(queue, &launch);
+	if (error)
+		return error;
+
+	bytes = sizeof(*packet) + roundup(launch.args_bytes, FERRY_PACKET_ALIGN);
+	/* The image and the two kinds of record come on top of the caller's list. */
+	job = job_new(bytes, launch.buffer_count + 3ULL, launch.name ?: "");
+	if (!job)
+		return fail_no_memory();
+	packet = job->packets;
+	write_packet(packet, bytes, &launch);
+
+	error = hold(queue, job, launch.image->buffer, &packet->image);
+	error = error ?: hold(queue, job, launch.print, &packet->print);
+	error = error ?: hold(queue, job, launch.findings, &packet->findings);
+	for (uint32_t i = 0; !error && i < launch.buffer_count; i++)
+		error = hold(queue, job, launch.buffers[i], NULL);
+	if (error) {
+		job_free(job);
+		return error;
+	}
+	return queue_add(queue, job, event);
+}

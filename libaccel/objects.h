@@ -1,0 +1,132 @@
+/* SPDX-License-Identifier: MIT */
+/* Devices, contexts and buffers, and the table that each back end fills in. */
+#ifndef ACCEL_OBJECTS_H
+#define ACCEL_OBJECTS_H
+
+#include "ferry_hw.h"
+#include "util.h"
+
+#define MAX_EMBEDDED_DEVICES 16
+#define MAX_KERNEL_NAME 128
+
+struct fence;
+struct job;
+
+struct accel_device {
+	atomic_uint refs;
+	const struct backend *backend;
+	void *priv;
+	struct accel_device_info info;
+};
+
+struct accel_context {
+	atomic_uint refs;
+	struct accel_device *device;
+	void *priv;
+	atomic_bool failed;
+
+	/* Taken before any queue's lock. */
+	pthread_mutex_t queues_lock;
+	LIST_HEAD(, accel_queue) queues;
+	unsigned int queue_count;
+
+	/* Images take turns on the one queue that is set aside for them. */
+	pthread_mutex_t image_lock;
+	uint64_t last_image_id;
+
+	/* Taken last. */
+	pthread_mutex_t culprit_lock;
+	char culprit[MAX_KERNEL_NAME];
+};
+
+enum buffer_kind {
+	BUFFER_DEVICE,
+	BUFFER_HOST,
+	BUFFER_POINTER,
+	BUFFER_IMPORTED,
+};
+
+struct accel_buffer {
+	atomic_uint refs;
+	struct accel_context *context;
+	enum buffer_kind kind;
+	bool read_only;
+	/* Others can reach it as a dma-buf, so its jobs take part in implicit fencing. */
+	atomic_bool shared;
+	/* The dma-buf of BUFFER_IMPORTED. */
+	int fd;
+	uint64_t size;
+	uint64_t address;
+	void *pointer;
+	union {
+		struct range *range;
+		uint32_t handle;
+	};
+};
+
+struct accel_image {
+	struct accel_buffer *buffer;
+	uint64_t id;
+};
+
+/* How a job ended. */
+struct outcome {
+	uint64_t start_ns;
+	uint64_t end_ns;
+	int error;
+	bool guilty;
+	/* Only its dependency failed, and its context did not. */
+	bool skipped;
+	uint32_t engines;
+};
+
+struct backend {
+	int (*device_count)(const struct accel_settings *settings);
+	int (*device_open)(struct accel_device *device, unsigned int index,
+			   const struct accel_settings *settings);
+	void (*device_close)(struct accel_device *device);
+	int (*device_time)(struct accel_device *device, uint64_t *ns);
+
+	int (*context_create)(struct accel_context *context);
+	void (*context_destroy)(struct accel_context *context);
+	/* Fill in all but the message. */
+	void (*context_fault)(struct accel_context *context, struct accel_fault *fault);
+
+	/* Give it an address, and a pointer unless it is device memory. */
+	int (*buffer_create)(struct accel_buffer *buffer);
+	void (*buffer_destroy)(struct accel_buffer *buffer);
+	int (*buffer_export)(struct accel_buffer *buffer);
+
+	int (*queue_create)(struct accel_queue *queue);
+	void (*queue_destroy)(struct accel_queue *queue);
+	/* Can the device itself hold a job of @queue back for @fence, and fail it with @fence? */
+	bool (*can_follow)(struct accel_queue *queue, const struct fence *fence);
+	/*
+	 * Start at least one of @count jobs, and give each its point. A job may use up
+	 * a point for each of its dependencies too. Return how many were started.
+	 */
+	int (*submit)(struct accel_queue *queue, struct job **jobs, unsigned int count);
+	/* Look, with no lock and no system call. @outcome may be NULL. */
+	bool (*ended)(struct accel_queue *queue, uint64_t point, struct outcome *outcome);
+	/* Return 0, -ETIME, or an error that says that the point will never end. */
+	int (*wait)(struct accel_queue *queue, uint64_t point, uint64_t deadline);
+	/* Optional. Give a sync_file for a job that was handed over, or -EOPNOTSUPP. */
+	int (*export_fence)(struct fence *fence);
+};
+
+extern const struct backend drm_backend;
+extern const struct backend embedded_backend;
+
+void device_describe_chip(struct accel_device *device, const struct ferry_chip_info *chip);
+
+/* Let finished jobs go, with the memory that they keep alive. */
+void context_reap(struct accel_context *context);
+void context_note_failure(struct accel_context *context, const char *culprit);
+/* Leave the context's fault for accel_last_error(), and return @error. */
+int context_explain(struct accel_context *context, int error);
+
+int buffer_new(struct accel_context *context, const struct accel_buffer *wanted,
+	       struct accel_buffer **buffer);
+int check_host_range(void *pointer, uint64_t size, bool write);
+
+#endif /* ACCEL_OBJECTS_H */

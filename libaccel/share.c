@@ -1,0 +1,245 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Events as file descriptors. A driver's fence travels as a sync_file. Any other is
+ * one end of a socket pair, to which its status is sent; readers only peek at that.
+ */
+#include <fcntl.h>
+#include <linux/sync_file.h>
+#include <poll.h>
+#include <sys/epoll.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "queue.h"
+
+#define STATUS_SOCKET_TYPE SOCK_SEQPACKET
+#define MAX_ERRNO 4095
+
+/* One thread serves every imported fence that is watched. Its lock is those fences' lock. */
+static struct poller {
+	pthread_mutex_t lock;
+	int epoll;
+} poller;
+
+static void reset_poller(void)
+{
+	poller = (struct poller){ .lock = PTHREAD_MUTEX_INITIALIZER, .epoll = -1 };
+}
+
+__attribute__((constructor)) static void init_poller(void)
+{
+	reset_poller();
+	pthread_atfork(NULL, NULL, reset_poller);
+}
+
+static int fail_descriptor(void)
+{
+	return fail(-errno, "cannot make a descriptor: %s; see ulimit -n", strerror(errno));
+}
+
+bool is_sync_file(int fd)
+{
+	struct sync_file_info info = {};
+
+	return !ioctl(fd, SYNC_IOC_FILE_INFO, &info);
+}
+
+static int read_status(int fd)
+{
+	struct sync_file_info info = {};
+	int32_t status;
+	ssize_t got;
+
+	if (!ioctl(fd, SYNC_IOC_FILE_INFO, &info))
+		return info.status ? MIN(info.status, 0) : ACCEL_PENDING;
+
+	got = recv(fd, &status, sizeof(status), MSG_PEEK | MSG_DONTWAIT);
+	if (got < 0 && errno == EAGAIN)
+		return ACCEL_PENDING;
+	/* With no status, the exporter died first. */
+	return got == sizeof(status) && status <= 0 && status >= -MAX_ERRNO ? status : -EPIPE;
+}
+
+static void refresh(struct fence *fence)
+{
+	int status = fence->status == ACCEL_PENDING ? read_status(fence->fd) : ACCEL_PENDING;
+
+	if (status == ACCEL_PENDING)
+		return;
+	if (!LIST_EMPTY(&fence->watches))
+		epoll_ctl(poller.epoll, EPOLL_CTL_DEL, fence->fd, NULL);
+	fence_end(fence, status);
+}
+
+int imported_wait(struct fence *fence, uint64_t deadline)
+{
+	struct pollfd readable = { .fd = fence->fd, .events = POLLIN };
+
+	for (;;) {
+		uint64_t now = now_ns();
+		struct timespec left = to_timespec(deadline - now);
+
+		pthread_mutex_lock(&poller.lock);
+		refresh(fence);
+		pthread_mutex_unlock(&poller.lock);
+		if (fence->status != ACCEL_PENDING || now >= deadline)
+			return fence->status;
+		ppoll(&readable, 1, deadline == ACCEL_FOREVER ? NULL : &left, NULL);
+	}
+}
+
+static void *run_poller(void *epoll)
+{
+	struct pollfd readable = { .fd = (int)(intptr_t)epoll, .events = POLLIN };
+
+	for (;;) {
+		struct epoll_event ready;
+
+		/* Sleep outside the lock, but fetch inside it, where the fence cannot go away. */
+		poll(&readable, 1, -1);
+		pthread_mutex_lock(&poller.lock);
+		if (epoll_wait(readable.fd, &ready, 1, 0) == 1)
+			refresh(ready.data.ptr);
+		pthread_mutex_unlock(&poller.lock);
+	}
+	return NULL;
+}
+
+static int start_polling(struct fence *fence)
+{
+	struct epoll_event wanted = { .events = EPOLLIN, .data.ptr = fence };
+
+	if (poller.epoll < 0) {
+		int epoll = epoll_create1(EPOLL_CLOEXEC);
+
+		if (epoll < 0)
+			return fail_descriptor();
+		if (thread_start(NULL, "accel-poll", run_poller, to_pointer(epoll))) {
+			close(epoll);
+			return -ENOMEM;
+		}
+		poller.epoll = epoll;
+	}
+	return epoll_ctl(poller.epoll, EPOLL_CTL_ADD, fence->fd, &wanted) ? fail_no_memory() : 0;
+}
+
+int imported_watch(struct fence *fence, struct watch *watch)
+{
+	int error = 0;
+
+	pthread_mutex_lock(&poller.lock);
+	if (fence->status != ACCEL_PENDING) {
+		watch->fire(watch, fence->status);
+	} else {
+		if (LIST_EMPTY(&fence->watches))
+			error = start_polling(fence);
+		if (!error)
+			LIST_INSERT_HEAD(&fence->watches, watch, link);
+	}
+	pthread_mutex_unlock(&poller.lock);
+	return error;
+}
+
+void imported_unwatch(struct fence *fence, struct watch *watch)
+{
+	pthread_mutex_lock(&poller.lock);
+	if (fence->status == ACCEL_PENDING) {
+		LIST_REMOVE(watch, link);
+		if (LIST_EMPTY(&fence->watches))
+			epoll_ctl(poller.epoll, EPOLL_CTL_DEL, fence->fd, NULL);
+	}
+	pthread_mutex_unlock(&poller.lock);
+}
+
+int accel_event_import(int fd, accel_event *handle)
+{
+	socklen_t size = sizeof(int);
+	struct fence *fence;
+	accel_event event;
+	int error, type;
+
+	if (fcntl(fd, F_GETFD) < 0)
+		return fail(-EBADF, "descriptor %d is not open", fd);
+	if (!is_sync_file(fd) &&
+	    (getsockopt(fd, SOL_SOCKET, SO_TYPE, &type, &size) || type != STATUS_SOCKET_TYPE))
+		return fail(-EINVAL, "descriptor %d is no sync_file and no exported event", fd);
+
+	fence = fence_new();
+	if (!fence)
+		return fail_no_memory();
+	fence->fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+	error = fence->fd < 0 ? fail_descriptor() : event_prepare(handle, &event);
+	if (!error)
+		event_commit(handle, event, fence);
+	fence_put(fence);
+	return error;
+}
+
+static void send_status(int status, void *socket)
+{
+	int32_t message = status;
+	int fd = (int)(intptr_t)socket;
+
+	send(fd, &message, sizeof(message), MSG_NOSIGNAL | MSG_DONTWAIT);
+	close(fd);
+}
+
+static int export_socket(accel_event event)
+{
+	int ends[2], error;
+
+	if (socketpair(AF_UNIX, STATUS_SOCKET_TYPE | SOCK_CLOEXEC, 0, ends))
+		return fail_descriptor();
+	error = event_notify(event, send_status, NULL, to_pointer(ends[1]));
+	if (error) {
+		close(ends[0]);
+		close(ends[1]);
+	}
+	return error ?: ends[0];
+}
+
+int fence_to_sync_file(struct fence *fence)
+{
+	int fd;
+
+	if (fence->queue) {
+		if (!fence->queue->backend->export_fence)
+			return -EOPNOTSUPP;
+		queue_wait_handed_over(fence->queue, fence);
+		return fence->queue->backend->export_fence(fence);
+	}
+	if (!is_sync_file(fence->fd))
+		return -EOPNOTSUPP;
+	fd = fcntl(fence->fd, F_DUPFD_CLOEXEC, 0);
+	return fd < 0 ? fail_descriptor() : fd;
+}
+
+/* Take over both descriptors, of which the second may be an error. */
+static int merge(int first, int second)
+{
+	struct sync_merge_data merged = { .name = "accel", .fd2 = second };
+	int result = second;
+
+	if (second >= 0) {
+		result = ioctl(first, SYNC_IOC_MERGE, &merged) ? fail_descriptor() : merged.fence;
+		close(second);
+	}
+	close(first);
+	return result;
+}
+
+int accel_event_export(accel_event event)
+{
+	struct fence_set set = {};
+	int result;
+
+	if (!event)
+		return fail(-EINVAL, "the zero event cannot be exported");
+	result = event_snapshot(event, &set) ?: fence_to_sync_file(set.fences[0]);
+	/* A merge drops the fences that have ended, and their errors with them. */
+	for (size_t i = 1; result >= 0 && i < set.count && set.fences[0]->status >= 0; i++)
+		result = merge(result, fence_to_sync_file(set.fences[i]));
+	fence_set_clear(&set);
+	return result == -EOPNOTSUPP ? export_socket(event) : result;
+}

@@ -1,0 +1,213 @@
+// SPDX-License-Identifier: MIT
+/* The way down: from a queue's backlog to the device. */
+#include "queue.h"
+
+static bool can_follow(struct accel_queue *queue, struct fence *fence)
+{
+	if (fence->queue && (!fence->handed_over || fence->refusal))
+		return false;
+	return queue->backend->can_follow(queue, fence);
+}
+
+/*
+ * Drop the dependencies that are over, and return one that the host must wait
+ * for before the job can go, if there is any. The job is refused if one failed,
+ * but still waits for the rest, as the jobs behind it count on that.
+ */
+static struct fence *find_obstacle(struct accel_queue *queue, struct job *job)
+{
+	struct fence_set *set = &job->dependencies;
+	size_t kept = 0;
+
+	/* From the end, so that a long list is not walked again for each fence. */
+	while (kept < set->count) {
+		struct fence **slot = &set->fences[set->count - 1 - kept];
+		struct fence *fence = *slot;
+
+		if (fence->status == ACCEL_PENDING) {
+			if (job->staged || kept == SUBMIT_DEPENDENCIES || !can_follow(queue, fence))
+				return fence;
+			kept++;
+			continue;
+		}
+		if (fence->status)
+			job->fence->refusal = -ECANCELED;
+		*slot = set->fences[--set->count];
+		fence_put(fence);
+	}
+	return job->fence->refusal && set->count ? set->fences[0] : NULL;
+}
+
+/* Copy the job's packets to the ring, if they fit. */
+static bool place_packets(struct accel_queue *queue, struct job *job)
+{
+	uint64_t head = queue->packet_head;
+	uint64_t offset = head % QUEUE_PACKET_BYTES;
+
+	if (offset + job->packet_bytes > QUEUE_PACKET_BYTES) {
+		head += QUEUE_PACKET_BYTES - offset;
+		offset = 0;
+	}
+	head += job->packet_bytes;
+	if (head - queue->packet_tail > QUEUE_PACKET_BYTES)
+		return false;
+
+	memcpy((char *)queue->packets->pointer + offset, job->packets, job->packet_bytes);
+	job->packet_address = queue->packets->address + offset;
+	job->packet_end = head;
+	queue->packet_head = head;
+	return true;
+}
+
+static void take_off(struct accel_queue *queue, struct job *job)
+{
+	struct fence *fence = job->fence;
+
+	/* A refused job has no point of its own, and ends with the one before it. */
+	if (fence->refusal)
+		fence->point = queue->last_point;
+	queue->last_point = fence->point;
+	fence_set_clear(&job->dependencies);
+	TAILQ_INSERT_TAIL(&queue->flight, job, link);
+	fence->handed_over = true;
+}
+
+static void submit(struct accel_queue *queue, struct job **jobs, unsigned int count)
+{
+	while (count) {
+		unsigned int run = 0;
+		int done = 1;
+
+		while (run < count && !jobs[run]->fence->refusal)
+			run++;
+		if (run)
+			done = queue->backend->submit(queue, jobs, run);
+		if (done < 0) {
+			jobs[0]->fence->refusal = done;
+			done = 1;
+		}
+		for (; done; done--, count--)
+			take_off(queue, *jobs++);
+	}
+	pthread_cond_broadcast(&queue->handed_over);
+	if (queue->watched)
+		pthread_cond_signal(&queue->watcher.wake);
+}
+
+void queue_hand_over(struct accel_queue *queue, struct job *job)
+{
+	place_packets(queue, job);
+	submit(queue, &job, 1);
+}
+
+static struct job *next_released(struct accel_queue *queue)
+{
+	struct job *job = TAILQ_FIRST(&queue->backlog);
+
+	return job && job->fence->number <= queue->released ? job : NULL;
+}
+
+/* Hand over all that can go without waiting. Return the job that is stuck, if any. */
+static struct job *pump(struct accel_queue *queue)
+{
+	for (;;) {
+		struct job *jobs[SUBMIT_JOBS], *job;
+		unsigned int count = 0;
+		uint64_t points;
+
+		queue_reap(queue);
+		points = queue->last_point - queue->reaped_point;
+		while (count < SUBMIT_JOBS && (job = next_released(queue))) {
+			if (find_obstacle(queue, job) || job->staged)
+				break;
+			points += MAX(job->dependencies.count, 1);
+			if (points > QUEUE_SLOTS || !place_packets(queue, job))
+				break;
+			TAILQ_REMOVE(&queue->backlog, job, link);
+			jobs[count++] = job;
+		}
+		if (!count)
+			return next_released(queue);
+		submit(queue, jobs, count);
+		if (!next_released(queue))
+			return NULL;
+	}
+}
+
+static void wait_for_obstacle(struct accel_queue *queue, struct fence *fence)
+{
+	/* Once it is handed over, the device may be able to take it from there. */
+	bool until_handed_over = fence->queue && !fence->handed_over;
+
+	fence_get(fence);
+	pthread_mutex_unlock(&queue->lock);
+	if (until_handed_over)
+		queue_wait_handed_over(fence->queue, fence);
+	else
+		fence_wait(fence, ACCEL_FOREVER);
+	fence_put(fence);
+	pthread_mutex_lock(&queue->lock);
+}
+
+static void run_staged(struct accel_queue *queue, struct job *job)
+{
+	int error = job->fence->refusal;
+
+	/* Earlier jobs may still use the memory that the CPU is about to touch. */
+	if (!TAILQ_EMPTY(&queue->flight))
+		queue_sleep(queue, queue->last_point, ACCEL_FOREVER, false);
+	if (!error) {
+		pthread_mutex_unlock(&queue->lock);
+		error = queue->context->failed ? -ECANCELED : stage(queue, job);
+		pthread_mutex_lock(&queue->lock);
+	}
+	job->fence->refusal = error;
+	job->packet_bytes = 0;
+	job->staged = 0;
+}
+
+static void *run_feeder(void *data)
+{
+	struct accel_queue *queue = data;
+
+	pthread_mutex_lock(&queue->lock);
+	while (!queue->closing) {
+		struct job *job = pump(queue);
+		struct fence *obstacle = job ? find_obstacle(queue, job) : NULL;
+
+		if (!job) {
+			pthread_cond_wait(&queue->feeder.wake, &queue->lock);
+		} else if (obstacle) {
+			wait_for_obstacle(queue, obstacle);
+		} else if (job->staged) {
+			run_staged(queue, job);
+		} else if (!TAILQ_EMPTY(&queue->flight)) {
+			/* Refill by halves, which shares the wake-up and keeps the device busy. */
+			queue_sleep(queue, (queue->reaped_point + queue->last_point + 1) / 2,
+				    ACCEL_FOREVER, false);
+		}
+	}
+	pthread_mutex_unlock(&queue->lock);
+	return NULL;
+}
+
+void queue_release(struct accel_queue *queue, uint64_t number)
+{
+	struct job *job;
+
+	if (number <= queue->released)
+		return;
+	/* A job that is stuck already has the feeder's attention, and this one is behind it. */
+	job = next_released(queue);
+	queue->released = queue->last_number;
+	if (job)
+		return;
+
+	while ((job = pump(queue)) &&
+	       helper_wake(queue, &queue->feeder, "accel-feed", run_feeder)) {
+		TAILQ_REMOVE(&queue->backlog, job, link);
+		job->fence->refusal = -ENOMEM;
+		job->packet_end = queue->packet_head;
+		submit(queue, &job, 1);
+	}
+}

@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: MIT */
+/* Errors, time, threads and reference counts. */
+#ifndef ACCEL_UTIL_H
+#define ACCEL_UTIL_H
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/queue.h>
+#include <time.h>
+
+#include "accel.h"
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define container_of(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
+#define offsetofend(type, member) (offsetof(type, member) + sizeof(((type *)0)->member))
+
+#define NS_PER_MS 1000000ULL
+#define NS_PER_S 1000000000ULL
+
+__attribute__((format(printf, 1, 2))) void set_last_error(const char *format, ...);
+
+/* Leave a message for accel_last_error(), and evaluate to @error. */
+#define fail(error, ...)                     \
+	({                                   \
+		int error_ = (error);        \
+		set_last_error(__VA_ARGS__); \
+		error_;                      \
+	})
+#define fail_no_memory() fail(-ENOMEM, "the process is out of memory")
+
+/* Structures that may grow. @first is the size of their first version. */
+int struct_in(void *known, size_t known_size, size_t first, const void *given, size_t given_size);
+int struct_out(void *given, size_t given_size, size_t first, const void *known, size_t known_size);
+
+/* Times are nanoseconds on CLOCK_MONOTONIC, and a deadline may be ACCEL_FOREVER. */
+uint64_t now_ns(void);
+uint64_t deadline_after(uint64_t timeout_ns);
+struct timespec to_timespec(uint64_t ns);
+/* Return false once the deadline has passed. */
+bool cond_wait_until(pthread_cond_t *cond, pthread_mutex_t *lock, uint64_t deadline);
+bool spin_until(bool (*ready)(void *data), void *data, uint64_t deadline);
+
+/* With a NULL @thread it is detached. */
+int thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *data);
+
+static inline void ref_get(atomic_uint *refs)
+{
+	atomic_fetch_add_explicit(refs, 1, memory_order_relaxed);
+}
+
+/* Return true for the last reference. */
+static inline bool ref_put(atomic_uint *refs)
+{
+	return atomic_fetch_sub_explicit(refs, 1, memory_order_acq_rel) == 1;
+}
+
+static inline void *to_pointer(uint64_t address)
+{
+	return (void *)(uintptr_t)address; /* NOLINT(performance-no-int-to-ptr) */
+}
+
+#endif /* ACCEL_UTIL_H */
