@@ -3,6 +3,7 @@
 
 #include "arch.h"
 #include "arena.h"
+#include "check/check.h"
 #include "dispatch.h"
 
 /* Far from the small numbers and the addresses that a stray handle is likely to hold. */
@@ -23,6 +24,7 @@ struct core *core_create(unsigned int number)
 	stacks_init(&core->group_stack);
 	stacks_init(&core->item_stacks);
 	spmd_init(&core->spmd);
+	core->checker = check_create();
 	return core;
 }
 

@@ -12,6 +12,7 @@
  * struct launch - The launch that runs. Cores only read it.
  * @args: Its arguments.
  * @packet: Its packet.
+ * @number: Its number, from 1.
  * @entry: Its entry point.
  * @image: Its loaded image.
  * @groups: Its groups in all.
@@ -21,6 +22,7 @@
 struct launch {
 	_Alignas(FERRY_CORE_ALIGN) __u8 args[FERRY_MAX_ARGS_BYTES];
 	struct ferry_launch packet;
+	__u64 number;
 	ferry_entry_fn entry;
 	struct range image;
 	__u64 groups;
@@ -40,6 +42,7 @@ struct launch {
  * @thread: The thread's own fiber, while a kernel's runs.
  * @group_stack: The stack for an entry point that runs a whole group.
  * @item_stacks: The stacks for work-items.
+ * @checker: Its checker.
  * @trace: Its share of the trace.
  */
 struct core {
@@ -53,6 +56,7 @@ struct core {
 	void *thread;
 	struct stacks group_stack;
 	struct stacks item_stacks;
+	struct checker *checker;
 	struct tracer trace;
 };
 

@@ -112,6 +112,7 @@ static void read_launch(void)
 	const struct ferry_launch *packet = &launch.packet;
 	const struct image *image;
 
+	launch.number++;
 	launch.packet = mailbox->launch;
 	memcpy(launch.args, mailbox->args,
 	       MIN(packet->header.bytes - sizeof(*packet), sizeof(launch.args)));

@@ -11,6 +11,9 @@
 	FERRY_IMPORT(ferry_dma_fence) FERRY_IMPORT(ferry_barrier)		\
 	FERRY_IMPORT(ferry_barrier_diverged) FERRY_IMPORT(ferry_self)		\
 	FERRY_IMPORT(ferry_print_reserve)					\
+	FERRY_IMPORT(ferry_check_begin) FERRY_IMPORT(ferry_check_access)	\
+	FERRY_IMPORT(ferry_check_dma_start) FERRY_IMPORT(ferry_check_dma_wait)	\
+	FERRY_IMPORT(ferry_check_dma_fence) FERRY_IMPORT(ferry_check_barrier)	\
 	FERRY_RUNTIME_IMPORTS
 
 /* Only addresses matter here, and some of these have no declaration in C. */

@@ -3,6 +3,7 @@
 
 #include "arch.h"
 #include "arena.h"
+#include "check/check.h"
 #include "core.h"
 #include "fault.h"
 
@@ -15,9 +16,9 @@ void spmd_init(struct spmd *spmd)
  * Work-items hand over directly, and only the last goes back to the thread.
  * That is one switch each, whose return the CPU predicts.
  */
-static void hand_over(struct core *core, struct work_item *item)
+void spmd_suspend(struct core *core)
 {
-	struct work_item *next = item->next;
+	struct work_item *item = core->spmd.current, *next = item->next;
 
 	core->spmd.current = next;
 	if (next && next->next)
@@ -25,17 +26,21 @@ static void hand_over(struct core *core, struct work_item *item)
 	fiber_switch(&item->fiber, next ? next->fiber : core->thread);
 }
 
+void spmd_local_id(unsigned int number, __u64 id[3])
+{
+	for (int d = 0; d < 3; d++) {
+		id[d] = number % launch.packet.local_size[d];
+		number /= launch.packet.local_size[d];
+	}
+}
+
 static void item_fiber(void *data)
 {
 	struct core *core = this_core;
 	struct work_item *item = data;
 	struct ferry_item ids = core->group;
-	__u64 number = item - core->spmd.items;
 
-	for (int d = 0; d < 3; d++) {
-		ids.local_id[d] = number % ids.local_size[d];
-		number /= ids.local_size[d];
-	}
+	spmd_local_id(item - core->spmd.items, ids.local_id);
 	item->ids = &ids;
 
 	for (;;) {
@@ -46,7 +51,7 @@ static void item_fiber(void *data)
 		item->ended = false;
 		launch.entry(launch.args, &ids);
 		item->ended = true;
-		hand_over(core, item);
+		spmd_suspend(core);
 	}
 }
 
@@ -61,7 +66,7 @@ void spmd_begin(struct core *core)
 	}
 }
 
-static void run_round(struct core *core, struct work_item *first)
+void spmd_run_round(struct core *core, struct work_item *first)
 {
 	core->spmd.waiting = 0;
 	core->spmd.mixed = false;
@@ -74,7 +79,11 @@ void spmd_run_group(struct core *core)
 	struct spmd *spmd = &core->spmd;
 
 	for (;;) {
-		run_round(core, spmd->items);
+		spmd_run_round(core, spmd->items);
+		if (spmd->checked) {
+			check_finish_group(core);
+			return;
+		}
 		if (!spmd->waiting)
 			return;
 		if (spmd->waiting != launch.items || spmd->mixed)
@@ -86,15 +95,13 @@ void ferry_barrier(__u32 flags, __u64 site)
 {
 	struct core *core = this_core;
 	struct spmd *spmd = &core->spmd;
-	struct work_item *item = spmd->current;
 
-	if (!item)
+	if (!spmd->current)
 		return;
 	if (!spmd->waiting++)
 		spmd->site = site;
 	spmd->mixed |= site != spmd->site;
-	item->site = site;
-	hand_over(core, item);
+	spmd_suspend(core);
 }
 
 void ferry_barrier_diverged(void)

@@ -9,9 +9,8 @@ struct core;
 /**
  * struct work_item - One hardware thread of a core, which is a fiber.
  * @fiber: Its state, while another runs.
- * @next: The next that has not ended, or NULL.
+ * @next: The next to run in a round, or NULL.
  * @ids: Its ids and sizes, on its own stack.
- * @site: The barrier at which it waits.
  * @starts: Its calls of ferry_dma_start() in this group.
  * @fences: Its calls of ferry_dma_fence() in this group.
  * @ended: Whether it has returned from the entry point.
@@ -20,7 +19,6 @@ struct work_item {
 	void *fiber;
 	struct work_item *next;
 	const struct ferry_item *ids;
-	__u64 site;
 	__u64 starts;
 	__u64 fences;
 	bool ended;
@@ -33,6 +31,7 @@ struct work_item {
  * @waiting: Those that have reached a barrier in this round.
  * @site: The first one's barrier.
  * @mixed: Whether another has reached a different barrier.
+ * @checked: Whether the checker has taken over the group.
  */
 struct spmd {
 	struct work_item *items;
@@ -40,6 +39,7 @@ struct spmd {
 	unsigned int waiting;
 	__u64 site;
 	bool mixed;
+	bool checked;
 };
 
 void spmd_init(struct spmd *spmd);
@@ -48,5 +48,14 @@ void spmd_init(struct spmd *spmd);
 void spmd_begin(struct core *core);
 
 void spmd_run_group(struct core *core);
+
+/* Resume @first and those chained after it, each until it suspends itself or ends. */
+void spmd_run_round(struct core *core, struct work_item *first);
+
+/* Let the round go on without the calling work-item. */
+void spmd_suspend(struct core *core);
+
+/* The local id of the launch's work-item with this linear number. */
+void spmd_local_id(unsigned int number, __u64 id[3]);
 
 #endif /* FIRMWARE_SPMD_H */

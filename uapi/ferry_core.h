@@ -11,8 +11,9 @@
  * set, of at most ``FERRY_MAX_IMAGE_BYTES`` both stored and loaded. It has no
  * needed library, constructor, thread-local data or text relocation, and no
  * page that is both writable and executable. Its undefined symbols are the
- * functions of this header and the names in ``FERRY_RUNTIME_IMPORTS``. It holds
- * a &struct ferry_abi_note. The cores refuse any other image.
+ * functions of this header and of ferry_check.h, and the names in
+ * ``FERRY_RUNTIME_IMPORTS``. It holds a &struct ferry_abi_note. The cores refuse
+ * any other image.
  *
  * A launch's ``entry`` is the ELF address of a &typedef ferry_entry_fn: its
  * symbol's value, or ``e_entry``. An image's writable data may return to its

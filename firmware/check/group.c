@@ -1,0 +1,274 @@
+// SPDX-License-Identifier: MIT
+/* Running a checked group's work-items in step, and finding where they part. */
+#include <string.h>
+
+#include "arena.h"
+#include "check.h"
+#include "fault.h"
+#include "flight.h"
+#include "history.h"
+#include "report.h"
+
+/* Work-items that have parted may loop for ever. After this many calls, the group is dropped. */
+#define MAX_DIVERGENT_CALLS 1024
+
+#define COPY_ECHOES                                                                  \
+	(1U << FERRY_FINDING_DIVERGENT_COPY | 1U << FERRY_FINDING_ACCESS_IN_FLIGHT | \
+	 1U << FERRY_FINDING_UNWAITED_COPY | 1U << FERRY_FINDING_INVALID_EVENT)
+#define BARRIER_ECHOES \
+	(COPY_ECHOES | 1U << FERRY_FINDING_DIVERGENT_BARRIER | 1U << FERRY_FINDING_MISSING_BARRIER)
+
+static const char *const call_names[] = {
+	[CALL_COPY] = "copy",
+	[CALL_WAIT] = "wait",
+	[CALL_FENCE] = "fence",
+	[CALL_BARRIER] = "barrier",
+};
+
+struct checker *check_create(void)
+{
+	struct checker *checker = arena_alloc(sizeof(*checker));
+
+	checker->flight = arena_alloc(sizeof(*checker->flight));
+	checker->history = history_create();
+	checker->folds = folds_create();
+	return checker;
+}
+
+void ferry_check_begin(const struct ferry_object *objects, __u32 count, __u32 copies)
+{
+	struct core *core = this_core;
+	struct checker *checker = core->checker;
+
+	if (!core->spmd.current)
+		fault_raise(FERRY_CAUSE_BAD_LAUNCH, 0);
+	checker->objects[current_item(core)] = objects;
+	if (core->spmd.checked)
+		return;
+
+	core->spmd.checked = true;
+	checker->object_count = count;
+	checker->copies = copies;
+	checker->muted = 0;
+	history_barrier(checker->history, FERRY_FENCE_LOCAL | FERRY_FENCE_GLOBAL);
+	if (checker->launch != launch.number) {
+		checker->launch = launch.number;
+		history_begin_launch(checker->history);
+		folds_clear(checker->folds);
+	}
+}
+
+static void stand_at(struct call *call)
+{
+	struct core *core = this_core;
+
+	core->checker->calls[current_item(core)] = call;
+	spmd_suspend(core);
+}
+
+__u64 ferry_check_dma_start(const struct ferry_descriptor *descriptor, __u64 event,
+			    __u64 element_bytes, const struct ferry_site *site,
+			    const struct ferry_object *dst, const struct ferry_object *src)
+{
+	struct call call = { CALL_COPY,	    site,	.descriptor = descriptor,
+			     .dst = dst,    .src = src, .element_bytes = element_bytes,
+			     .event = event };
+
+	stand_at(&call);
+	return call.event;
+}
+
+void ferry_check_dma_wait(__s32 count, const __u64 *events, const struct ferry_site *site,
+			  const struct ferry_object *list)
+{
+	struct call call = { CALL_WAIT, site, .count = MAX(count, 0), .events = events };
+
+	if (list &&
+	    !range_holds(object_range(list), to_address(events), call.count * sizeof(*events))) {
+		const struct report invalid = {
+			FERRY_FINDING_INVALID_EVENT, current_item(this_core), site,
+			.mend = "Give the number of events that the list holds."
+		};
+		__u64 offset = MIN(to_address(events) - list->address, list->size);
+
+		call.count = (__s32)((list->size - offset) / sizeof(*events));
+		report(this_core->checker, &invalid, "this wait counts %d events in a list of %d",
+		       count, call.count);
+	}
+	stand_at(&call);
+}
+
+void ferry_check_dma_fence(__u32 flags, const struct ferry_site *site)
+{
+	stand_at(&(struct call){ CALL_FENCE, site, .flags = flags });
+}
+
+void ferry_check_barrier(__u32 flags, const struct ferry_site *site)
+{
+	stand_at(&(struct call){ CALL_BARRIER, site, .flags = flags });
+}
+
+/*
+ * How far a work-item has come since the group's last call. One that has gone
+ * round a loop is past the rest of its body, but not past what follows the loop.
+ */
+static __u64 distance(const struct ferry_site *site, __u32 last_order)
+{
+	if (site->order > last_order)
+		return 2ULL * site->order;
+	return 2ULL * MAX(site->loop_end, last_order + 1) - 1;
+}
+
+/* The work-item that is furthest behind stands at the call that the others left out. */
+static struct work_item *find_hindmost(struct core *core, __u32 last_order)
+{
+	struct call *const *calls = core->checker->calls;
+	struct work_item *hindmost = NULL;
+	__u64 least = UINT64_MAX;
+
+	for (unsigned int i = 0; i < launch.items; i++) {
+		if (!core->spmd.items[i].ended && distance(calls[i]->site, last_order) < least) {
+			least = distance(calls[i]->site, last_order);
+			hindmost = &core->spmd.items[i];
+		}
+	}
+	return hindmost;
+}
+
+static const char *differing_argument(const struct call *one, const struct call *other)
+{
+	const struct ferry_descriptor *a = one->descriptor, *b = other->descriptor;
+
+	if (one->kind == CALL_FENCE)
+		return one->flags != other->flags ? "set of flags" : NULL;
+	if (one->kind == CALL_WAIT)
+		return one->count != other->count || memcmp(one->events, other->events,
+							    one->count * sizeof(*one->events)) ?
+			       "list of events" :
+			       NULL;
+	if (one->kind == CALL_BARRIER)
+		return NULL;
+
+	if (a->src != b->src)
+		return "source";
+	if (a->dst != b->dst)
+		return "destination";
+	if (a->line_bytes != b->line_bytes || a->lines != b->lines || a->planes != b->planes)
+		return "count";
+	if (memcmp(a, b, sizeof(*a)))
+		return "stride";
+	return one->event != other->event ? "event" : NULL;
+}
+
+static void check_arguments(struct checker *checker, unsigned int first, unsigned int item)
+{
+	const struct call *call = checker->calls[item];
+	const char *argument = differing_argument(checker->calls[first], call);
+	const struct report divergent = {
+		FERRY_FINDING_DIVERGENT_COPY, item, call->site,
+		.mend = "Pass the same arguments in every work-item: they describe one call by the whole work-group."
+	};
+
+	if (!argument)
+		return;
+	report(checker, &divergent, "%s gives this %s another %s than %s does",
+	       name_item(item).text, call_names[call->kind], argument, name_item(first).text);
+	/* Only the first work-item's call is made, which the others do not expect. */
+	if (call->kind == CALL_WAIT || call->event != checker->calls[first]->event)
+		checker->muted |= COPY_ECHOES;
+}
+
+static void report_absence(struct core *core, unsigned int first, unsigned int present,
+			   unsigned int absent)
+{
+	struct checker *checker = core->checker;
+	const struct call *call = checker->calls[first];
+	const struct call *instead = core->spmd.items[absent].ended ? NULL : checker->calls[absent];
+	bool barrier = call->kind == CALL_BARRIER;
+	const struct report divergent = {
+		.kind = barrier ? FERRY_FINDING_DIVERGENT_BARRIER : FERRY_FINDING_DIVERGENT_COPY,
+		.item = first,
+		.site = call->site,
+		.related = instead ? instead->site : NULL,
+		.mend = "Move it out of the branch or loop, or above the return, so that every work-item reaches it equally often.",
+	};
+
+	report(checker, &divergent, "only %u of %u work-items reach this %s; %s %s%s", present,
+	       launch.items, call_names[call->kind], name_item(absent).text,
+	       instead ? "goes on to a " : "has ended", instead ? call_names[instead->kind] : "");
+	checker->muted |= barrier ? BARRIER_ECHOES : COPY_ECHOES;
+}
+
+/* Chain the work-items that stand where @first does. Return whether that is all of them. */
+static bool gather(struct core *core, unsigned int first)
+{
+	struct checker *checker = core->checker;
+	struct work_item *items = core->spmd.items, *last = &items[first];
+	unsigned int present = 1, absent = 0;
+
+	for (unsigned int i = first + 1; i < launch.items; i++) {
+		if (items[i].ended || checker->calls[i]->site != checker->calls[first]->site) {
+			absent = absent ?: i;
+			continue;
+		}
+		check_arguments(checker, first, i);
+		last->next = &items[i];
+		last = last->next;
+		present++;
+	}
+	last->next = NULL;
+
+	if (present < launch.items)
+		report_absence(core, first, present, first ? 0 : absent);
+	return present == launch.items;
+}
+
+static void make_call(struct core *core, unsigned int first)
+{
+	struct checker *checker = core->checker;
+	const struct call *call = checker->calls[first];
+	__u64 event;
+
+	switch (call->kind) {
+	case CALL_COPY:
+		event = copy_start(checker, call, first);
+		for (struct work_item *item = &core->spmd.items[first]; item; item = item->next)
+			checker->calls[item - core->spmd.items]->event = event;
+		break;
+	case CALL_WAIT:
+		copy_wait(checker, call, first);
+		break;
+	case CALL_FENCE:
+		flight_fence(checker->flight, call->flags);
+		ferry_dma_fence(call->flags, 0);
+		break;
+	case CALL_BARRIER:
+		history_barrier(checker->history, call->flags);
+		break;
+	}
+}
+
+void check_finish_group(struct core *core)
+{
+	unsigned int divergent_calls = 0;
+	__u32 last_order = 0;
+
+	while (divergent_calls < MAX_DIVERGENT_CALLS) {
+		struct work_item *hindmost = find_hindmost(core, last_order);
+		unsigned int first;
+
+		if (!hindmost)
+			break;
+		first = hindmost - core->spmd.items;
+		last_order = core->checker->calls[first]->site->order;
+		divergent_calls += !gather(core, first);
+		make_call(core, first);
+		spmd_run_round(core, hindmost);
+	}
+
+	flight_end_group(core->checker);
+	core->spmd.checked = false;
+	/* The chain of work-items is broken, and some may never have ended. */
+	if (divergent_calls)
+		spmd_begin(core);
+}

@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: MIT
+#include "report.h"
+
+#include <string.h>
+
+#include "arena.h"
+#include "log.h"
+
+#define FOLD_SLOTS 1024
+#define MAX_FOLDS (FOLD_SLOTS / 2)
+
+struct fold {
+	struct ferry_finding *finding;
+	const struct ferry_site *site;
+	const struct ferry_site *related;
+	enum ferry_finding_kind kind;
+};
+
+/* A hash table with open addressing. */
+struct folds {
+	unsigned int count;
+	struct fold slots[FOLD_SLOTS];
+};
+
+struct folds *folds_create(void)
+{
+	return arena_alloc(sizeof(struct folds));
+}
+
+void folds_clear(struct folds *folds)
+{
+	if (folds->count)
+		memset(folds, 0, sizeof(*folds));
+}
+
+static struct fold *find_fold(struct folds *folds, const struct report *report)
+{
+	__u64 slot = (to_address(report->site) * 31 + to_address(report->related)) /
+		     sizeof(struct ferry_site);
+
+	for (;; slot++) {
+		struct fold *fold = &folds->slots[slot % FOLD_SLOTS];
+
+		if (!fold->finding ||
+		    (fold->site == report->site && fold->related == report->related &&
+		     fold->kind == report->kind))
+			return fold;
+	}
+}
+
+static void fill_place(struct ferry_place *place, const struct ferry_site *site)
+{
+	if (!site)
+		return;
+	place->line = site->line;
+	snprintf(place->file, sizeof(place->file), "%s", (const char *)to_pointer(site->file));
+	snprintf(place->text, sizeof(place->text), "%s", (const char *)to_pointer(site->text));
+}
+
+struct ferry_finding *report_add(struct checker *checker, const struct report *report)
+{
+	struct ferry_finding *finding;
+	struct fold *fold;
+
+	if (checker->muted & 1U << report->kind)
+		return NULL;
+
+	fold = find_fold(checker->folds, report);
+	if (fold->finding) {
+		fold->finding->count++;
+		return NULL;
+	}
+
+	finding = log_reserve(&launch.packet.findings, report->kind, sizeof(*finding));
+	if (!finding)
+		return NULL;
+	if (checker->folds->count < MAX_FOLDS) {
+		checker->folds->count++;
+		*fold = (struct fold){ finding, report->site, report->related, report->kind };
+	}
+
+	*finding = (struct ferry_finding){ .count = 1 };
+	memcpy(finding->group_id, this_core->group.group_id, sizeof(finding->group_id));
+	spmd_local_id(report->item, finding->local_id);
+	fill_place(&finding->place, report->site);
+	fill_place(&finding->related, report->related);
+	snprintf(finding->mend, sizeof(finding->mend), "%s", report->mend);
+	return finding;
+}
+
+struct words name_object(const struct ferry_object *object)
+{
+	static const char *const kinds[] = {
+		[FERRY_SPACE_LOCAL] = "local array",
+		[FERRY_SPACE_GLOBAL] = "buffer",
+		[FERRY_SPACE_PRIVATE] = "array",
+	};
+	const char *name = to_pointer(object->name);
+	struct words words;
+
+	if (name && *name)
+		snprintf(words.text, sizeof(words.text), "%s '%.64s'", kinds[object->space], name);
+	else
+		snprintf(words.text, sizeof(words.text), "its %s", kinds[object->space]);
+	return words;
+}
+
+struct words name_item(unsigned int item)
+{
+	struct words words;
+	__u64 id[3];
+
+	spmd_local_id(item, id);
+	snprintf(words.text, sizeof(words.text), "work-item (%llu,%llu,%llu)", id[0], id[1], id[2]);
+	return words;
+}
