@@ -70,7 +70,8 @@ step() {
 	shift 2
 	say "$title"
 	(
-		while sleep 15 >/dev/null 2>&1 && kill -0 $$ 2>/dev/null; do
+		# A sleep(1) would outlive this subshell, and keep the caller's locks.
+		while ! read -rt 15 <> <(:) && kill -0 $$ 2>/dev/null; do
 			printf '    %4d s  %.70s\n' $((SECONDS - start)) "$(tail -n1 "$log")" >&2
 		done
 	) &

@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: MIT
+"""The test runner behind tests/run."""
