@@ -1,0 +1,41 @@
+# SPDX-License-Identifier: MIT
+
+tool_sources = files(
+  'child.c',
+  'info.c',
+  'main.c',
+  'options.c',
+  'run.c',
+  'vm/channel.c',
+  'vm/qemu.c',
+  'vm/session.c',
+  'vm/vm.c',
+)
+tool_deps = [libaccel_dep, uapi_dep, threads_dep, dependency('glib-2.0'), dependency('json-c')]
+tool_args = [
+  '-DFERRY_VERSION="@0@"'.format(meson.project_version()),
+  '-DFERRY_ICD_LIBRARY="@0@"'.format(private_dir / 'pocl/lib/libpocl-ferry.so'),
+  # The option tables leave out the fields that an option does not use.
+  '-Wno-missing-field-initializers',
+]
+
+executable('ferry', tool_sources,
+           c_args: tool_args,
+           dependencies: tool_deps,
+           install: true,
+           install_rpath: staged_rpath)
+
+# It starts before the guest can reach any library, a sanitizer's included.
+executable('ferry-init',
+           'init/driver.c',
+           'init/files.c',
+           'init/main.c',
+           'init/monitor.c',
+           'init/port.c',
+           'init/program.c',
+           'vm/channel.c',
+           link_args: ['-static', '-s'],
+           dependencies: threads_dep,
+           override_options: ['b_sanitize=none'],
+           install: true,
+           install_dir: private_dir)

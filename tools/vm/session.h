@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef FERRY_SESSION_H
+#define FERRY_SESSION_H
+
+#include "qemu.h"
+
+/**
+ * struct session_program - What to run in the guest.
+ * @argv: The program and its arguments.
+ * @module: The absolute path of a ferry.ko to load in place of the guest's own, or NULL.
+ * @user: The user and group to run as.
+ */
+struct session_program {
+	char **argv;
+	const char *module;
+	uint32_t user;
+};
+
+/* Return the program's wait status, once the guest has gone. */
+int session_run(const struct qemu_config *config, const struct session_program *program);
+
+#endif /* FERRY_SESSION_H */

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef FERRY_VM_H
+#define FERRY_VM_H
+
+#include "../ferry.h"
+
+/* Whether --vm was given. */
+extern bool vm_wanted;
+extern const struct command_option vm_options[];
+
+/* Boot a guest, run a program in it, and return the program's wait status. */
+int vm_run(char **argv);
+
+#endif /* FERRY_VM_H */
