@@ -18,7 +18,7 @@
  * - Padding and unknown flags must be zero, or the call fails with ``EINVAL``.
  *   In a new field, zero asks for the old behaviour.
  * - An array comes with its stride. Elements may be longer than the driver
- *   knows if the rest is zero (``E2BIG`` otherwise), but not shorter than
+ *   knows, up to a page, if the rest is zero (``E2BIG``), but not shorter than
  *   their first version (``EINVAL``).
  *
  * Any call may fail with ``EFAULT`` for a bad pointer, ``ENOENT`` for a handle
@@ -62,7 +62,7 @@ enum drm_ferry_query_type {
 /**
  * struct drm_ferry_query - Argument of ``DRM_IOCTL_FERRY_QUERY``.
  * @type: An &enum drm_ferry_query_type.
- * @size: In: the room at @pointer, which may be 0. Out: the answer's full
+ * @size: In: the room at @pointer, from 0 to a page. Out: the answer's full
  *	size. A longer answer is cut short, and a shorter one padded with zeros.
  * @pointer: Where the answer goes.
  */

@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: GPL-2.0
+
+/* Contexts, from open to close, and how they fail. */
+
+#include <linux/slab.h>
+
+#include "ferry_chip.h"
+#include "ferry_context.h"
+#include "ferry_debug.h"
+#include "ferry_mapping.h"
+#include "ferry_queue.h"
+#include "ferry_ring.h"
+#include "ferry_watchdog.h"
+
+/* Return: Whether this is its first failure, which is the one that counts. */
+static bool ferry_context_set_error(struct ferry_context *ctx, int error)
+{
+	struct ferry_queue *queue;
+
+	lockdep_assert_held(&ctx->fdev->job_lock);
+
+	if (ctx->error)
+		return false;
+	WRITE_ONCE(ctx->error, error);
+	list_for_each_entry(queue, &ctx->queues, node)
+		ferry_ring_cancel_wait(queue);
+	return true;
+}
+
+/* Fail the context, and have the watchdog take it off the chip. */
+void ferry_context_fail(struct ferry_context *ctx, const struct drm_ferry_context_state *state)
+{
+	if (!ferry_context_set_error(ctx, -ECANCELED))
+		return;
+	ctx->state = *state;
+	ferry_watchdog_run_now(ctx->fdev);
+}
+
+/* The chip has let go of the context: end what it did not, with @error if nothing failed yet. */
+void ferry_context_stop(struct ferry_context *ctx, int error)
+{
+	struct ferry_device *fdev = ctx->fdev;
+	struct ferry_queue *queue;
+
+	lockdep_assert_held(&fdev->chip_lock);
+
+	list_del_init(&ctx->live_node);
+
+	guard(spinlock_irq)(&fdev->job_lock);
+	list_for_each_entry(queue, &ctx->queues, node)
+		ferry_ring_reap(queue);
+	if (ferry_context_set_error(ctx, error))
+		ctx->state.state = DRM_FERRY_STATE_RESET;
+	ctx->stopped = true;
+	list_for_each_entry(queue, &ctx->queues, node)
+		ferry_ring_abandon(queue);
+
+	if (ctx->state.state == DRM_FERRY_STATE_FAULT ||
+	    ctx->state.state == DRM_FERRY_STATE_TIMEOUT)
+		ferry_debug_dump(ctx);
+}
+
+static struct ferry_context *ferry_context_alloc(struct ferry_device *fdev, struct drm_file *file)
+{
+	struct ferry_context *ctx = kzalloc(sizeof(*ctx), GFP_KERNEL_ACCOUNT);
+
+	if (!ctx)
+		return NULL;
+	ctx->fdev = fdev;
+	ctx->file = file;
+	ctx->pid = task_tgid_nr(current);
+	get_task_comm(ctx->comm, current);
+	INIT_LIST_HEAD(&ctx->live_node);
+	mutex_init(&ctx->lock);
+	xa_init_flags(&ctx->queue_ids, XA_FLAGS_ALLOC1 | XA_FLAGS_ACCOUNT);
+	INIT_LIST_HEAD(&ctx->queues);
+	INIT_WORK(&ctx->dump_work, ferry_debug_dump_work);
+	ferry_mappings_init(ctx);
+	return ctx;
+}
+
+static void ferry_context_free(struct ferry_context *ctx)
+{
+	ferry_mappings_fini(ctx);
+	xa_destroy(&ctx->queue_ids);
+	mutex_destroy(&ctx->lock);
+	kfree(ctx);
+}
+
+static int ferry_context_attach(struct ferry_context *ctx)
+{
+	struct ferry_device *fdev = ctx->fdev;
+	int ret;
+
+	/* An unbind clears this before it takes the lock to detach every context. */
+	guard(mutex)(&fdev->contexts_lock);
+	scoped_guard(mutex, &fdev->chip_lock)
+	{
+		if (!fdev->running)
+			return -ENODEV;
+	}
+
+	ret = ida_alloc_max(&fdev->context_ids, fdev->info.contexts - 1, GFP_KERNEL);
+	if (ret < 0)
+		return ret;
+	ctx->id = ret;
+
+	ret = ferry_mmu_init(&ctx->mmu, fdev->drm.dev) ?: ferry_chip_create_context(ctx);
+	if (ret) {
+		ferry_mmu_fini(&ctx->mmu);
+		ida_free(&fdev->context_ids, ctx->id);
+		return ret;
+	}
+	list_add_tail(&ctx->node, &fdev->contexts);
+	atomic_inc(&fdev->context_count);
+	return 0;
+}
+
+static void ferry_context_detach(struct ferry_context *ctx)
+{
+	struct ferry_queue *queue;
+
+	lockdep_assert_held(&ctx->fdev->contexts_lock);
+
+	guard(mutex)(&ctx->lock);
+	if (ctx->detached)
+		return;
+	list_for_each_entry(queue, &ctx->queues, node)
+		ferry_ring_free(ctx->fdev, &queue->ring);
+	ferry_mappings_detach(ctx);
+	ferry_mmu_fini(&ctx->mmu);
+	ctx->detached = true;
+}
+
+/* Give back the DMA memory of all contexts, which have stopped. */
+void ferry_context_detach_all(struct ferry_device *fdev)
+{
+	struct ferry_context *ctx;
+
+	guard(mutex)(&fdev->contexts_lock);
+	list_for_each_entry(ctx, &fdev->contexts, node)
+		ferry_context_detach(ctx);
+}
+
+int ferry_context_open(struct drm_device *drm, struct drm_file *file)
+{
+	struct ferry_context *ctx = ferry_context_alloc(to_ferry_device(drm), file);
+	int ret;
+
+	if (!ctx)
+		return -ENOMEM;
+	ret = ferry_context_attach(ctx);
+	if (ret) {
+		ferry_context_free(ctx);
+		return ret;
+	}
+	file->driver_priv = ctx;
+	return 0;
+}
+
+/* End all jobs of a file that is being closed. */
+void ferry_context_kill(struct ferry_context *ctx)
+{
+	struct ferry_device *fdev = ctx->fdev;
+
+	scoped_guard(spinlock_irq, &fdev->job_lock) ferry_context_set_error(ctx, -ECANCELED);
+	scoped_guard(mutex, &fdev->chip_lock) ferry_chip_destroy_context(ctx);
+	flush_work(&ctx->dump_work);
+}
+
+void ferry_context_close(struct drm_device *drm, struct drm_file *file)
+{
+	struct ferry_context *ctx = file->driver_priv;
+	struct ferry_device *fdev = ctx->fdev;
+
+	ferry_queue_destroy_all(ctx);
+	flush_work(&ctx->release_work);
+
+	scoped_guard(mutex, &fdev->contexts_lock)
+	{
+		ferry_context_detach(ctx);
+		list_del(&ctx->node);
+	}
+	ida_free(&fdev->context_ids, ctx->id);
+	atomic_dec(&fdev->context_count);
+	ferry_context_free(ctx);
+}

@@ -1,0 +1,132 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef FERRY_DEVICE_H
+#define FERRY_DEVICE_H
+
+#include <drm/drm_device.h>
+#include <linux/idr.h>
+#include <linux/io.h>
+#include <linux/mutex.h>
+#include <linux/wait.h>
+#include <linux/workqueue.h>
+
+#include "ferry_drm.h"
+
+/**
+ * DOC: Locks and lifetimes
+ *
+ * Locks nest in this order: &ferry_device.contexts_lock, &ferry_context.lock or
+ * &ferry_queue.submit_lock, a buffer's reservation, &ferry_device.chip_lock,
+ * &ferry_device.job_lock. Fences need the last two in order to signal, so
+ * nothing allocates or waits for user space under them.
+ *
+ * A context ends in up to three steps. It *fails* when its error is set: no new
+ * work reaches the chip. It *stops* when the chip is known to have let go of it,
+ * by command, by reset or for want of bus mastering: only then does a job end
+ * without a completion. It is *detached* when its DMA memory has been given
+ * back, at close or, since an IOMMU's domain goes with the device, at unbind.
+ *
+ * Files, mappings and dma-bufs keep the &struct ferry_device after an unbind. A
+ * fence that has signalled needs only the module, which it keeps loaded.
+ */
+
+#define FERRY_MAX_CONTEXT_QUEUES 64
+#define FERRY_MAX_QUEUE_JOBS (1U << 17)
+#define FERRY_MAX_SUBMIT_JOBS 4096
+#define FERRY_MAX_JOB_SYNCS 1024
+#define FERRY_MAX_JOB_BUFFERS 1024
+
+/**
+ * struct ferry_admin - The admin queue, which runs one command at a time.
+ * @rings: Its two rings.
+ * @bus: Their bus address.
+ * @point: The last command's point.
+ * @rung_ns: When its doorbell was written.
+ * @irq_ns: When the last admin interrupt came.
+ * @wait: Woken by that interrupt.
+ */
+struct ferry_admin {
+	struct ferry_admin_rings *rings;
+	dma_addr_t bus;
+	u64 point;
+	u64 rung_ns;
+	u64 irq_ns;
+	wait_queue_head_t wait;
+};
+
+/**
+ * struct ferry_device - One chip.
+ * @drm: The DRM device.
+ * @regs: The registers.
+ * @info: What the chip has.
+ * @context_ids: The chip's context numbers that are taken.
+ * @queue_ids: Its queue numbers that are taken.
+ * @last_points: For each queue number, the last point that any user rang.
+ * @contexts_lock: Protects @contexts.
+ * @contexts: All that are open.
+ * @chip_lock: Serialises commands and resets; protects @admin and @live.
+ * @admin: The admin queue.
+ * @live: The contexts that have not stopped.
+ * @running: The chip takes commands. Written under @chip_lock and @job_lock.
+ * @job_lock: Protects rings, jobs in flight, failures, @active and @hurried.
+ * @active: The queues that have entries on the chip.
+ * @hurried: The waiters that want no interrupt held back.
+ * @watchdog: Runs while a queue is active, and when a context fails.
+ * @watchdog_wq: Runs @watchdog, even when memory is short.
+ * @cleanup_wq: Runs what the signalling paths may not do themselves.
+ * @memory_bytes: The device memory in buffers.
+ * @context_count: The contexts.
+ * @queue_count: The queues.
+ * @resets: The resets that recovered from a failure.
+ */
+struct ferry_device {
+	struct drm_device drm;
+	void __iomem *regs;
+	struct ferry_chip_info info;
+	struct ida context_ids;
+	struct ida queue_ids;
+	u64 *last_points;
+
+	struct mutex contexts_lock; /* outermost */
+	struct list_head contexts;
+
+	struct mutex chip_lock; /* needed to signal fences */
+	struct ferry_admin admin;
+	struct list_head live;
+	bool running;
+
+	spinlock_t job_lock; /* taken in the interrupt */
+	struct list_head active;
+	unsigned int hurried;
+
+	struct delayed_work watchdog;
+	struct workqueue_struct *watchdog_wq;
+	struct workqueue_struct *cleanup_wq;
+
+	atomic64_t memory_bytes;
+	atomic_t context_count;
+	atomic_t queue_count;
+	atomic64_t resets;
+};
+
+static inline struct ferry_device *to_ferry_device(struct drm_device *drm)
+{
+	return container_of(drm, struct ferry_device, drm);
+}
+
+static inline u32 ferry_read(struct ferry_device *fdev, u32 reg)
+{
+	return readl(fdev->regs + reg);
+}
+
+static inline void ferry_write(struct ferry_device *fdev, u32 reg, u32 value)
+{
+	writel(value, fdev->regs + reg);
+}
+
+/* The last queue number is kept back, so that a suspend always has one. */
+static inline u32 ferry_user_queues(const struct ferry_device *fdev)
+{
+	return fdev->info.queues - 1;
+}
+
+#endif /* FERRY_DEVICE_H */

@@ -1,0 +1,194 @@
+// SPDX-License-Identifier: GPL-2.0
+
+/* A job's fence and status, from its submission to its end. */
+
+#include <linux/module.h>
+#include <linux/slab.h>
+
+#include "ferry_compat.h"
+#include "ferry_context.h"
+#include "ferry_job.h"
+#include "ferry_mapping.h"
+#include "ferry_queue.h"
+#include "ferry_status.h"
+#include "ferry_trace.h"
+
+static struct ferry_job *to_ferry_job(struct dma_fence *fence)
+{
+	return container_of(fence, struct ferry_job, fence);
+}
+
+static const char *ferry_fence_driver_name(struct dma_fence *fence)
+{
+	return DRM_FERRY_NAME;
+}
+
+static const char *ferry_fence_timeline_name(struct dma_fence *fence)
+{
+	return "queue";
+}
+
+static void ferry_fence_release(struct dma_fence *fence)
+{
+	dma_fence_free(fence);
+	module_put(THIS_MODULE);
+}
+
+static const struct dma_fence_ops ferry_fence_ops = {
+	.get_driver_name = ferry_fence_driver_name,
+	.get_timeline_name = ferry_fence_timeline_name,
+	.release = ferry_fence_release,
+};
+
+static void ferry_fence_init(struct ferry_job *job, u64 context, u64 seqno)
+{
+	/* dma_fence_free() frees the job by way of its fence. */
+	BUILD_BUG_ON(offsetof(struct ferry_job, fence));
+
+	/* A sync_file or another driver's buffer can hold the fence, and so its ops, for ever. */
+	__module_get(THIS_MODULE);
+	spin_lock_init(&job->lock);
+	dma_fence_init(&job->fence, &ferry_fence_ops, &job->lock, context, seqno);
+}
+
+/* Return: A job with room for @mappings buffers, or NULL. */
+struct ferry_job *ferry_job_alloc(u32 mappings)
+{
+	return kzalloc(struct_size_t(struct ferry_job, mappings, mappings), GFP_KERNEL_ACCOUNT);
+}
+
+/* Free a job that was never armed. */
+void ferry_job_free(struct ferry_job *job)
+{
+	for (u32 i = 0; i < job->mapping_count; i++)
+		ferry_mapping_put(job->mappings[i]);
+	kfree(job);
+}
+
+/* Give the job the queue's next point. It must now be published, and will end. */
+void ferry_job_arm(struct ferry_job *job, struct ferry_queue *queue)
+{
+	lockdep_assert_held(&queue->submit_lock);
+
+	job->fdev = queue->ctx->fdev;
+	job->queue = queue;
+	ferry_fence_init(job, queue->fence_context, queue->submitted + 1);
+}
+
+/* Return: The job behind @fence if it is one of this device and has not ended, or NULL. */
+struct ferry_job *ferry_job_in_flight(struct ferry_device *fdev, struct dma_fence *fence)
+{
+	struct ferry_job *job = to_ferry_job(fence);
+
+	lockdep_assert_held(&fdev->job_lock);
+
+	if (ferry_compat_fence_ops(fence) != &ferry_fence_ops || job->fdev != fdev ||
+	    dma_fence_is_signaled(fence))
+		return NULL;
+	/* A reservation shows the fence a moment before the job is published. */
+	return fence->seqno <= job->queue->submitted ? job : NULL;
+}
+
+/* Return: A fence that has signalled with @error, for a job whose own is gone, or NULL. */
+struct dma_fence *ferry_job_failed_fence(int error)
+{
+	struct ferry_job *job = ferry_job_alloc(0);
+
+	if (!job)
+		return NULL;
+	ferry_fence_init(job, dma_fence_context_alloc(1), 1);
+	dma_fence_set_error(&job->fence, error);
+	dma_fence_signal(&job->fence);
+	return &job->fence;
+}
+
+static void ferry_job_note_fault(struct ferry_job *job, const struct ferry_completion *completion)
+{
+	struct ferry_context *ctx = job->queue->ctx;
+	const struct drm_ferry_context_state fault = {
+		.state = DRM_FERRY_STATE_FAULT,
+		.cause = completion->cause,
+		.address = completion->address,
+	};
+
+	ferry_context_fail(ctx, &fault);
+	/* Another queue's innocent job may have brought the news first. */
+	if (completion->flags & FERRY_COMPLETION_GUILTY &&
+	    ctx->state.state == DRM_FERRY_STATE_FAULT && !ctx->state.point) {
+		ctx->state.queue = job->queue->id;
+		ctx->state.point = job->fence.seqno;
+	}
+}
+
+static void ferry_job_note_time(struct ferry_context *ctx,
+				const struct ferry_completion *completion,
+				struct drm_ferry_status *status)
+{
+	status->start_ns = completion->start_ns;
+	status->end_ns = max(completion->start_ns, completion->end_ns);
+	status->engines = completion->engines;
+	if (completion->flags & FERRY_COMPLETION_CORES) {
+		status->flags |= DRM_FERRY_STATUS_CORES;
+		ctx->cores_ns += status->end_ns - status->start_ns;
+	} else if (completion->engines) {
+		ctx->copy_ns += status->end_ns - status->start_ns;
+	}
+}
+
+/* Decide the job's error. The chip ended it in success if it is @clean. */
+static void ferry_job_judge(struct ferry_job *job, bool clean, struct drm_ferry_status *status)
+{
+	struct ferry_context *ctx = job->queue->ctx;
+	const struct drm_ferry_context_state *state = &ctx->state;
+
+	if (state->queue == job->queue->id && state->point == job->fence.seqno) {
+		status->error = state->state == DRM_FERRY_STATE_TIMEOUT ? -ETIMEDOUT : -EIO;
+		status->flags |= DRM_FERRY_STATUS_GUILTY;
+	} else if (clean && !job->skipped) {
+		return;
+	} else if (clean && job->dependency_failed) {
+		status->error = -ECANCELED;
+		status->flags |= DRM_FERRY_STATUS_DEPENDENCY;
+		return;
+	} else {
+		status->error = ctx->error;
+	}
+	status->cause = state->cause;
+	status->address = state->address;
+}
+
+/**
+ * ferry_job_end() - End the oldest job of its queue.
+ * @job: The job, whose reference from the queue this drops.
+ * @completion: A copy of what the chip wrote, or NULL if the context has
+ *	stopped without it.
+ */
+void ferry_job_end(struct ferry_job *job, const struct ferry_completion *completion)
+{
+	struct ferry_queue *queue = job->queue;
+	u64 point = job->fence.seqno;
+	struct drm_ferry_status *record = &queue->status->records[ferry_queue_slot(queue, point)];
+	struct drm_ferry_status status = {};
+
+	lockdep_assert_held(&job->fdev->job_lock);
+
+	if (completion) {
+		ferry_job_note_time(queue->ctx, completion, &status);
+		if (completion->cause)
+			ferry_job_note_fault(job, completion);
+	}
+	ferry_job_judge(job, completion && !completion->cause, &status);
+
+	WRITE_ONCE(queue->ended, point);
+	memcpy(record, &status, offsetof(struct drm_ferry_status, point));
+	/* Pairs with user space's acquire of the point. */
+	smp_store_release(&record->point, point);
+	trace_ferry_job_complete(queue, point, &status);
+
+	for (u32 i = 0; i < job->mapping_count; i++)
+		ferry_mapping_put_atomic(job->mappings[i]);
+	if (status.error)
+		dma_fence_set_error(&job->fence, status.error);
+	dma_fence_signal(&job->fence);
+	dma_fence_put(&job->fence);
+}

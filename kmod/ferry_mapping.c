@@ -1,0 +1,356 @@
+// SPDX-License-Identifier: GPL-2.0
+
+/* A context's address space: giving buffers their addresses, and taking them back. */
+
+#include <linux/dma-buf.h>
+#include <linux/dma-mapping.h>
+
+#include "ferry_buffer.h"
+#include "ferry_chip.h"
+#include "ferry_context.h"
+#include "ferry_mapping.h"
+
+static u64 ferry_mapping_size(const struct ferry_mapping *mapping)
+{
+	return mapping->buffer->shmem.base.size;
+}
+
+static enum dma_data_direction ferry_mapping_direction(const struct ferry_mapping *mapping)
+{
+	return ferry_buffer_is_writable(mapping->buffer) ? DMA_BIDIRECTIONAL : DMA_TO_DEVICE;
+}
+
+static int ferry_mapping_attach_dmabuf(struct ferry_mapping *mapping)
+{
+	struct dma_buf *dmabuf = mapping->buffer->dmabuf;
+	struct dma_buf_attachment *attachment;
+	struct sg_table *sgt;
+
+	attachment = dma_buf_attach(dmabuf, mapping->ctx->fdev->drm.dev);
+	if (IS_ERR(attachment))
+		return PTR_ERR(attachment);
+	sgt = dma_buf_map_attachment_unlocked(attachment, DMA_BIDIRECTIONAL);
+	if (IS_ERR(sgt)) {
+		dma_buf_detach(dmabuf, attachment);
+		return PTR_ERR(sgt);
+	}
+	mapping->attachment = attachment;
+	mapping->sgt = sgt;
+	return 0;
+}
+
+static int ferry_mapping_attach_pages(struct ferry_mapping *mapping, struct page **pages)
+{
+	struct drm_device *drm = &mapping->ctx->fdev->drm;
+	struct sg_table *sgt;
+	int ret;
+
+	sgt = drm_prime_pages_to_sg(drm, pages, ferry_mapping_size(mapping) >> PAGE_SHIFT);
+	if (IS_ERR(sgt))
+		return PTR_ERR(sgt);
+	ret = dma_map_sgtable(drm->dev, sgt, ferry_mapping_direction(mapping), 0);
+	if (ret) {
+		sg_free_table(sgt);
+		kfree(sgt);
+		return ret;
+	}
+	mapping->sgt = sgt;
+	return 0;
+}
+
+/* Find the bus addresses of a buffer in host memory. */
+static int ferry_mapping_attach(struct ferry_mapping *mapping)
+{
+	struct ferry_buffer *buffer = mapping->buffer;
+	int ret;
+
+	if (buffer->kind == DRM_FERRY_BUFFER_IMPORTED)
+		return ferry_mapping_attach_dmabuf(mapping);
+	if (buffer->kind == DRM_FERRY_BUFFER_USER)
+		return ferry_mapping_attach_pages(mapping, buffer->user.pages);
+
+	ret = drm_gem_shmem_pin(&buffer->shmem);
+	if (ret)
+		return ret;
+	ret = ferry_mapping_attach_pages(mapping, buffer->shmem.pages);
+	if (ret)
+		drm_gem_shmem_unpin(&buffer->shmem);
+	return ret;
+}
+
+static void ferry_mapping_detach(struct ferry_mapping *mapping)
+{
+	struct ferry_buffer *buffer = mapping->buffer;
+	struct sg_table *sgt = mapping->sgt;
+
+	if (!sgt)
+		return;
+	mapping->sgt = NULL;
+
+	if (buffer->kind == DRM_FERRY_BUFFER_IMPORTED) {
+		dma_buf_unmap_attachment_unlocked(mapping->attachment, sgt, DMA_BIDIRECTIONAL);
+		dma_buf_detach(buffer->dmabuf, mapping->attachment);
+		return;
+	}
+	dma_unmap_sgtable(mapping->ctx->fdev->drm.dev, sgt, ferry_mapping_direction(mapping), 0);
+	sg_free_table(sgt);
+	kfree(sgt);
+	if (buffer->kind == DRM_FERRY_BUFFER_HOST)
+		drm_gem_shmem_unpin(&buffer->shmem);
+}
+
+/* An exporter may give part of a page, and the chip would then reach the rest of it. */
+static bool ferry_mapping_is_whole_pages(struct ferry_mapping *mapping)
+{
+	struct scatterlist *sg;
+	unsigned int i;
+	u64 total = 0;
+
+	for_each_sgtable_dma_sg(mapping->sgt, sg, i) {
+		if (!IS_ALIGNED(sg_dma_address(sg) | sg_dma_len(sg), FERRY_PAGE_SIZE))
+			return false;
+		total += sg_dma_len(sg);
+	}
+	return total >= ferry_mapping_size(mapping);
+}
+
+static int ferry_mapping_bind_host(struct ferry_mapping *mapping)
+{
+	u64 address = mapping->range.start, left = ferry_mapping_size(mapping);
+	struct ferry_mmu *mmu = &mapping->ctx->mmu;
+	struct scatterlist *sg;
+	unsigned int i;
+	int ret;
+
+	ret = ferry_mapping_attach(mapping);
+	if (ret)
+		return ret;
+	ret = ferry_mapping_is_whole_pages(mapping) ? ferry_mmu_reserve(mmu, address, left) :
+						      -EINVAL;
+	if (ret) {
+		ferry_mapping_detach(mapping);
+		return ret;
+	}
+
+	for_each_sgtable_dma_sg(mapping->sgt, sg, i) {
+		u64 size = min_t(u64, sg_dma_len(sg), left);
+
+		ferry_mmu_map(mmu, address, sg_dma_address(sg), size,
+			      ferry_buffer_is_writable(mapping->buffer));
+		address += size;
+		left -= size;
+	}
+	return 0;
+}
+
+/* Have the chip put zeroed device memory at the mapping's addresses. */
+int ferry_mapping_alloc_memory(struct ferry_mapping *mapping)
+{
+	struct ferry_command command = {
+		.opcode = FERRY_ADMIN_ALLOC,
+		.address = mapping->range.start,
+		.size = ferry_mapping_size(mapping),
+	};
+
+	return ferry_chip_command(mapping->ctx, &command);
+}
+
+static int ferry_mapping_bind(struct ferry_mapping *mapping)
+{
+	bool device = mapping->buffer->kind == DRM_FERRY_BUFFER_DEVICE;
+	struct ferry_context *ctx = mapping->ctx;
+	u64 size = ferry_mapping_size(mapping);
+	int ret;
+
+	/* The host window has room for a guard page, so that an overrun faults. */
+	ret = drm_mm_insert_node(device ? &ctx->device_window : &ctx->host_window, &mapping->range,
+				 device ? size : size + PAGE_SIZE);
+	if (ret)
+		return ret;
+
+	ret = device ? ferry_mapping_alloc_memory(mapping) : ferry_mapping_bind_host(mapping);
+	if (ret)
+		drm_mm_remove_node(&mapping->range);
+	else if (device)
+		atomic64_add(size, &ctx->fdev->memory_bytes);
+	return ret;
+}
+
+static void ferry_mapping_unbind(struct ferry_mapping *mapping)
+{
+	struct ferry_context *ctx = mapping->ctx;
+	struct ferry_command command = {
+		.address = mapping->range.start,
+		.size = ferry_mapping_size(mapping),
+	};
+
+	lockdep_assert_held(&ctx->lock);
+
+	if (mapping->buffer->kind == DRM_FERRY_BUFFER_DEVICE) {
+		command.opcode = FERRY_ADMIN_FREE;
+		ferry_chip_revoke(ctx, &command);
+		atomic64_sub(command.size, &ctx->fdev->memory_bytes);
+	} else if (!ctx->detached) {
+		/* The pages go back only after the chip has forgotten them. */
+		ferry_mmu_unmap(&ctx->mmu, command.address, command.size);
+		command.opcode = FERRY_ADMIN_INVALIDATE;
+		ferry_chip_revoke(ctx, &command);
+		ferry_mapping_detach(mapping);
+	}
+	drm_mm_remove_node(&mapping->range);
+}
+
+static struct ferry_mapping *ferry_mapping_create(struct ferry_context *ctx,
+						  struct ferry_buffer *buffer)
+{
+	struct ferry_mapping *mapping = kzalloc(sizeof(*mapping), GFP_KERNEL_ACCOUNT);
+	int ret;
+
+	if (!mapping)
+		return ERR_PTR(-ENOMEM);
+	mapping->ctx = ctx;
+	mapping->buffer = buffer;
+	ret = ferry_context_error(ctx) ?: ferry_mapping_bind(mapping);
+	if (ret) {
+		kfree(mapping);
+		return ERR_PTR(ret);
+	}
+
+	drm_gem_object_get(&buffer->shmem.base);
+	refcount_set(&mapping->refs, 1);
+	list_add_tail(&mapping->node, &ctx->mappings);
+	scoped_guard(spinlock, &buffer->lock) list_add(&mapping->buffer_node, &buffer->mappings);
+	return mapping;
+}
+
+static void ferry_mapping_free(struct ferry_mapping *mapping)
+{
+	scoped_guard(mutex, &mapping->ctx->lock)
+	{
+		ferry_mapping_unbind(mapping);
+		list_del(&mapping->node);
+	}
+	drm_gem_object_put(&mapping->buffer->shmem.base);
+	kvfree(mapping->backup);
+	kfree(mapping);
+}
+
+void ferry_mapping_put(struct ferry_mapping *mapping)
+{
+	if (refcount_dec_and_test(&mapping->refs))
+		ferry_mapping_free(mapping);
+}
+
+/* As ferry_mapping_put(), for a path that signals fences. */
+void ferry_mapping_put_atomic(struct ferry_mapping *mapping)
+{
+	struct ferry_context *ctx = mapping->ctx;
+
+	if (!refcount_dec_and_test(&mapping->refs))
+		return;
+	llist_add(&mapping->released_node, &ctx->released);
+	queue_work(ctx->fdev->cleanup_wq, &ctx->release_work);
+}
+
+static void ferry_mapping_release_work(struct work_struct *work)
+{
+	struct ferry_context *ctx = container_of(work, struct ferry_context, release_work);
+	struct ferry_mapping *mapping, *next;
+
+	llist_for_each_entry_safe(mapping, next, llist_del_all(&ctx->released), released_node)
+		ferry_mapping_free(mapping);
+}
+
+static struct ferry_mapping *ferry_mapping_find(struct ferry_context *ctx,
+						struct ferry_buffer *buffer)
+{
+	struct ferry_mapping *mapping;
+
+	lockdep_assert_held(&buffer->lock);
+
+	list_for_each_entry(mapping, &buffer->mappings, buffer_node) {
+		if (mapping->ctx == ctx)
+			return mapping;
+	}
+	return NULL;
+}
+
+/* Count a handle for @buffer, which gets its address with the first. */
+struct ferry_mapping *ferry_mapping_open(struct ferry_context *ctx, struct ferry_buffer *buffer)
+{
+	struct ferry_mapping *mapping;
+
+	guard(mutex)(&ctx->lock);
+	scoped_guard(spinlock, &buffer->lock) mapping = ferry_mapping_find(ctx, buffer);
+	if (!mapping)
+		mapping = ferry_mapping_create(ctx, buffer);
+	if (!IS_ERR(mapping))
+		mapping->handles++;
+	return mapping;
+}
+
+void ferry_mapping_close(struct ferry_context *ctx, struct ferry_buffer *buffer)
+{
+	struct ferry_mapping *mapping;
+
+	scoped_guard(mutex, &ctx->lock)
+	{
+		guard(spinlock)(&buffer->lock);
+		mapping = ferry_mapping_find(ctx, buffer);
+		if (--mapping->handles)
+			return;
+		list_del(&mapping->buffer_node);
+	}
+	ferry_mapping_put(mapping);
+}
+
+/* Return: A reference to the mapping of the buffer with this handle, or NULL. */
+struct ferry_mapping *ferry_mapping_lookup(struct ferry_context *ctx, u32 handle)
+{
+	struct drm_gem_object *obj = drm_gem_object_lookup(ctx->file, handle);
+	struct ferry_mapping *mapping;
+	struct ferry_buffer *buffer;
+
+	if (!obj)
+		return NULL;
+	buffer = to_ferry_buffer(obj);
+	scoped_guard(spinlock, &buffer->lock)
+	{
+		mapping = ferry_mapping_find(ctx, buffer);
+		if (mapping)
+			refcount_inc(&mapping->refs);
+	}
+	drm_gem_object_put(obj);
+	return mapping;
+}
+
+void ferry_mappings_init(struct ferry_context *ctx)
+{
+	const struct ferry_chip_info *info = &ctx->fdev->info;
+
+	drm_mm_init(&ctx->device_window, info->device_window, info->device_window_bytes);
+	drm_mm_init(&ctx->host_window, FERRY_HOST_WINDOW + FERRY_MAPPING_RESERVED,
+		    FERRY_MAPPING_HOST_BYTES);
+	INIT_LIST_HEAD(&ctx->mappings);
+	init_llist_head(&ctx->released);
+	INIT_WORK(&ctx->release_work, ferry_mapping_release_work);
+}
+
+/* Give back the bus addresses of a context that has stopped. */
+void ferry_mappings_detach(struct ferry_context *ctx)
+{
+	struct ferry_mapping *mapping;
+
+	lockdep_assert_held(&ctx->lock);
+
+	list_for_each_entry(mapping, &ctx->mappings, node) {
+		ferry_mapping_detach(mapping);
+		cond_resched();
+	}
+}
+
+void ferry_mappings_fini(struct ferry_context *ctx)
+{
+	drm_mm_takedown(&ctx->host_window);
+	drm_mm_takedown(&ctx->device_window);
+}

@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-2.0
+
+/* Page tables. The caller serialises, and has the chip invalidate after an unmap. */
+
+#include <linux/dma-mapping.h>
+#include <linux/slab.h>
+
+#include "ferry_hw.h"
+#include "ferry_mmu.h"
+
+#define FERRY_ROOT_LEVEL (FERRY_TABLE_LEVELS - 1)
+/* What one table of the last level translates. */
+#define FERRY_LEAF_BYTES (FERRY_PAGE_SIZE << FERRY_TABLE_BITS)
+
+struct ferry_table {
+	u64 *words;
+	dma_addr_t bus;
+};
+
+static unsigned long ferry_table_key(u64 address, unsigned int level)
+{
+	u64 place = (address - FERRY_HOST_WINDOW) / FERRY_LEAF_BYTES >> (FERRY_TABLE_BITS * level);
+
+	return place * FERRY_TABLE_LEVELS + level;
+}
+
+static struct ferry_table *ferry_table_find(struct ferry_mmu *mmu, u64 address, unsigned int level)
+{
+	return xa_load(&mmu->tables, ferry_table_key(address, level));
+}
+
+static void ferry_table_free(struct ferry_mmu *mmu, struct ferry_table *table)
+{
+	if (table->words)
+		dma_free_coherent(mmu->dev, FERRY_PAGE_SIZE, table->words, table->bus);
+	kfree(table);
+}
+
+/* Make sure of the table for @address at @level. The one above it exists. */
+static int ferry_table_add(struct ferry_mmu *mmu, u64 address, unsigned int level)
+{
+	struct ferry_table *table, *parent;
+
+	if (ferry_table_find(mmu, address, level))
+		return 0;
+
+	table = kzalloc(sizeof(*table), GFP_KERNEL_ACCOUNT);
+	if (!table)
+		return -ENOMEM;
+	table->words = dma_alloc_coherent(mmu->dev, FERRY_PAGE_SIZE, &table->bus, GFP_KERNEL);
+	if (!table->words ||
+	    xa_insert(&mmu->tables, ferry_table_key(address, level), table, GFP_KERNEL)) {
+		ferry_table_free(mmu, table);
+		return -ENOMEM;
+	}
+	if (level == FERRY_ROOT_LEVEL)
+		return 0;
+
+	/* The chip may be walking: it must find the new table zeroed. */
+	dma_wmb();
+	parent = ferry_table_find(mmu, address, level + 1);
+	WRITE_ONCE(parent->words[FERRY_TABLE_INDEX(address, level + 1)],
+		   table->bus | FERRY_PTE_VALID);
+	return 0;
+}
+
+/* ferry_mmu_fini() follows this even if it fails. */
+int ferry_mmu_init(struct ferry_mmu *mmu, struct device *dev)
+{
+	mmu->dev = dev;
+	xa_init_flags(&mmu->tables, XA_FLAGS_ACCOUNT);
+	return ferry_table_add(mmu, FERRY_HOST_WINDOW, FERRY_ROOT_LEVEL);
+}
+
+void ferry_mmu_fini(struct ferry_mmu *mmu)
+{
+	struct ferry_table *table;
+	unsigned long key;
+
+	xa_for_each(&mmu->tables, key, table)
+		ferry_table_free(mmu, table);
+	xa_destroy(&mmu->tables);
+}
+
+dma_addr_t ferry_mmu_root(struct ferry_mmu *mmu)
+{
+	return ferry_table_find(mmu, FERRY_HOST_WINDOW, FERRY_ROOT_LEVEL)->bus;
+}
+
+/* Make the tables for a range, so that mapping it cannot fail half way. */
+int ferry_mmu_reserve(struct ferry_mmu *mmu, u64 address, u64 size)
+{
+	for (u64 at = round_down(address, FERRY_LEAF_BYTES); at < address + size;
+	     at += FERRY_LEAF_BYTES) {
+		for (int level = FERRY_ROOT_LEVEL - 1; level >= 0; level--) {
+			int ret = ferry_table_add(mmu, at, level);
+
+			if (ret)
+				return ret;
+		}
+	}
+	return 0;
+}
+
+/* Write @word for the range's first page, and @step more for each next one. */
+static void ferry_mmu_fill(struct ferry_mmu *mmu, u64 address, u64 size, u64 word, u64 step)
+{
+	struct ferry_table *table = NULL;
+
+	for (u64 at = address; at < address + size; at += FERRY_PAGE_SIZE, word += step) {
+		unsigned int index = FERRY_TABLE_INDEX(at, 0);
+
+		if (!table || !index)
+			table = ferry_table_find(mmu, at, 0);
+		WRITE_ONCE(table->words[index], word);
+	}
+}
+
+void ferry_mmu_map(struct ferry_mmu *mmu, u64 address, dma_addr_t bus, u64 size, bool write)
+{
+	ferry_mmu_fill(mmu, address, size, bus | FERRY_PTE_VALID | (write ? FERRY_PTE_WRITE : 0),
+		       FERRY_PAGE_SIZE);
+}
+
+void ferry_mmu_unmap(struct ferry_mmu *mmu, u64 address, u64 size)
+{
+	ferry_mmu_fill(mmu, address, size, 0, 0);
+}

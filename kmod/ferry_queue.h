@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef FERRY_QUEUE_H
+#define FERRY_QUEUE_H
+
+#include <drm/gpu_scheduler.h>
+#include <linux/kref.h>
+
+#include "ferry_ring.h"
+
+struct drm_device;
+struct drm_file;
+
+/**
+ * struct ferry_queue - A queue of a context.
+ * @ctx: The context.
+ * @id: The number that user space knows.
+ * @refs: Held by the context, by ioctls, and by jobs that wait to chain to it.
+ * @node: In &ferry_context.queues.
+ * @slots: The length of @jobs and of @status.
+ * @status: The status ring.
+ * @fence_context: The timeline of its jobs' fences.
+ * @submit_lock: Orders submitters, and protects @closed.
+ * @closed: It takes no more jobs.
+ * @sched: Holds back the jobs that cannot start when they are submitted.
+ * @entity: The scheduler's only client.
+ * @sched_jobs: The jobs that the scheduler has not freed.
+ * @sched_idle: Woken when there are none.
+ * @ring: Its rings on the chip. The job lock protects this and all below.
+ * @jobs: The jobs that have not ended, by slot.
+ * @submitted: The last point that was submitted, under @submit_lock too.
+ * @started: The last point that was written to the ring.
+ * @rung: The last point that the chip was told of.
+ * @ended: The last point that has ended.
+ * @eager: The last point that was not allowed to hold its interrupt back.
+ * @active_node: In &ferry_device.active, while @ended is behind @started.
+ * @watch: What the watchdog last saw.
+ * @watch.state: The ``STATE`` register.
+ * @watch.progress: The ``PROGRESS`` register.
+ * @watch.ended: @ended.
+ * @watch.since: When it last saw no reason for concern, in jiffies.
+ */
+struct ferry_queue {
+	struct ferry_context *ctx;
+	u32 id;
+	struct kref refs;
+	struct list_head node;
+	u32 slots;
+	struct ferry_status *status;
+	u64 fence_context;
+
+	struct mutex submit_lock; /* never needed to signal a fence */
+	bool closed;
+
+	struct drm_gpu_scheduler sched;
+	struct drm_sched_entity entity;
+	atomic_t sched_jobs;
+	wait_queue_head_t sched_idle;
+
+	struct ferry_ring ring;
+	struct ferry_job **jobs;
+	u64 submitted;
+	u64 started;
+	u64 rung;
+	u64 ended;
+	u64 eager;
+	struct list_head active_node;
+
+	struct {
+		u32 state;
+		u32 progress;
+		u64 ended;
+		unsigned long since;
+	} watch;
+};
+
+/* FERRY_SLOT() without a division. */
+static inline u32 ferry_queue_slot(const struct ferry_queue *queue, u64 point)
+{
+	return (point - 1) & (queue->slots - 1);
+}
+
+struct ferry_queue *ferry_queue_lookup(struct ferry_context *ctx, u32 id);
+void ferry_queue_put(struct ferry_queue *queue);
+void ferry_queue_destroy_all(struct ferry_context *ctx);
+int ferry_queue_create_ioctl(struct drm_device *drm, void *data, struct drm_file *file);
+int ferry_queue_destroy_ioctl(struct drm_device *drm, void *data, struct drm_file *file);
+
+#endif /* FERRY_QUEUE_H */

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef FERRY_RING_H
+#define FERRY_RING_H
+
+#include <linux/interrupt.h>
+
+#include "ferry_hw.h"
+
+struct ferry_context;
+struct ferry_deps;
+struct ferry_device;
+struct ferry_job;
+struct ferry_queue;
+
+/*
+ * A job starts straight from its submit call while fewer than this many are on
+ * the chip. The scheduler has as many credits, so the two never overrun a ring.
+ */
+#define FERRY_RING_SHARE 256
+#define FERRY_RING_SLOTS (2 * FERRY_RING_SHARE)
+
+/**
+ * struct ferry_ring - A queue as the chip knows it.
+ * @id: Its number on the chip, which the owner picks.
+ * @base: What to add to a job's point to get the chip's. It carries on from
+ *	the number's last user, so that waits for that one's points stay met.
+ * @entries: The entry ring, or NULL once it has been freed.
+ * @completions: The completion ring, in the same allocation.
+ * @bus: The bus address of @entries.
+ */
+struct ferry_ring {
+	u32 id;
+	u64 base;
+	struct ferry_entry *entries;
+	struct ferry_completion *completions;
+	dma_addr_t bus;
+};
+
+static inline u32 ferry_ring_slot(const struct ferry_ring *ring, u64 point)
+{
+	return FERRY_SLOT(ring->base + point, FERRY_RING_SLOTS);
+}
+
+int ferry_ring_create(struct ferry_context *ctx, struct ferry_ring *ring);
+int ferry_ring_restore(struct ferry_context *ctx, struct ferry_ring *ring, u64 point);
+void ferry_ring_destroy(struct ferry_context *ctx, struct ferry_ring *ring, u64 point);
+void ferry_ring_free(struct ferry_device *fdev, struct ferry_ring *ring);
+void ferry_ring_doorbell(struct ferry_device *fdev, struct ferry_ring *ring, u64 point);
+bool ferry_ring_read(struct ferry_ring *ring, u64 point, struct ferry_completion *completion);
+
+/* These need the job lock. */
+void ferry_ring_publish(struct ferry_job *job);
+void ferry_ring_start(struct ferry_job *job, const struct ferry_deps *deps);
+void ferry_ring_kick(struct ferry_queue *queue);
+void ferry_ring_cancel_wait(struct ferry_queue *queue);
+void ferry_ring_reap(struct ferry_queue *queue);
+void ferry_ring_abandon(struct ferry_queue *queue);
+void ferry_ring_set_irq_delay(struct ferry_device *fdev);
+
+irqreturn_t ferry_ring_irq(int irq, void *data);
+
+#endif /* FERRY_RING_H */

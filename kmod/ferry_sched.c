@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0
+
+/*
+ * Each queue's drm_sched, which holds back a job while it waits for fences or
+ * for room in the ring. Its timeout is not used: only the chip knows whether a
+ * job is running, waiting or making progress, and the watchdog asks it.
+ */
+
+#include <linux/slab.h>
+
+#include "ferry_compat.h"
+#include "ferry_context.h"
+#include "ferry_deps.h"
+#include "ferry_job.h"
+#include "ferry_queue.h"
+#include "ferry_sched.h"
+
+/**
+ * struct ferry_sched_job - What a job needs while the scheduler has it.
+ * @base: The scheduler's part.
+ * @job: The job, of whose fence this holds a reference.
+ * @deps: Its dependencies.
+ * @gate: A private fence for all of its waits, which the driver can signal
+ *	early to cancel them. @base holds the reference.
+ */
+struct ferry_sched_job {
+	struct drm_sched_job base;
+	struct ferry_job *job;
+	struct ferry_deps deps;
+	struct dma_fence *gate;
+};
+
+static struct dma_fence *ferry_sched_run(struct drm_sched_job *base)
+{
+	struct ferry_sched_job *held = container_of(base, struct ferry_sched_job, base);
+	struct ferry_queue *queue = container_of(base->sched, struct ferry_queue, sched);
+	struct ferry_job *job = held->job;
+
+	guard(spinlock_irq)(&job->fdev->job_lock);
+	ferry_ring_start(job, &held->deps);
+	ferry_ring_kick(queue);
+	return dma_fence_get(&job->fence);
+}
+
+static void ferry_sched_free(struct drm_sched_job *base)
+{
+	struct ferry_sched_job *held = container_of(base, struct ferry_sched_job, base);
+	struct ferry_queue *queue = container_of(base->sched, struct ferry_queue, sched);
+
+	drm_sched_job_cleanup(base);
+	ferry_deps_fini(&held->deps);
+	dma_fence_put(&held->job->fence);
+	kfree(held);
+	if (atomic_dec_and_test(&queue->sched_jobs))
+		wake_up(&queue->sched_idle);
+}
+
+static const struct drm_sched_backend_ops ferry_sched_ops = {
+	.run_job = ferry_sched_run,
+	.free_job = ferry_sched_free,
+};
+
+int ferry_sched_init(struct ferry_queue *queue)
+{
+	struct drm_gpu_scheduler *sched = &queue->sched;
+	int ret;
+
+	init_waitqueue_head(&queue->sched_idle);
+	ret = ferry_compat_sched_init(sched, &ferry_sched_ops, FERRY_RING_SHARE, DRM_FERRY_NAME,
+				      queue->ctx->fdev->drm.dev);
+	if (ret)
+		return ret;
+	ret = drm_sched_entity_init(&queue->entity, DRM_SCHED_PRIORITY_KERNEL, &sched, 1, NULL);
+	if (ret)
+		drm_sched_fini(sched);
+	return ret;
+}
+
+/* Every job leaves by way of run_job, cancelled or not, so the entity never kills one. */
+void ferry_sched_drain(struct ferry_queue *queue)
+{
+	wait_event(queue->sched_idle, !atomic_read(&queue->sched_jobs));
+}
+
+void ferry_sched_fini(struct ferry_queue *queue)
+{
+	drm_sched_entity_fini(&queue->entity);
+	drm_sched_fini(&queue->sched);
+}
+
+static int ferry_sched_add_dependencies(struct ferry_sched_job *held, struct ferry_deps *deps)
+{
+	int ret = drm_sched_job_add_dependency(&held->base, dma_fence_get(deps->chain_scheduled));
+
+	if (ret || !deps->waits.count)
+		return ret;
+	held->gate = ferry_deps_take_array(deps);
+	return held->gate ? drm_sched_job_add_dependency(&held->base, held->gate) : -ENOMEM;
+}
+
+/**
+ * ferry_sched_prepare() - Do all that can fail in handing a job to the scheduler.
+ * @queue: The job's queue.
+ * @deps: Its dependencies, which are left empty on success.
+ *
+ * Return: What must then go to ferry_sched_push(), or an error.
+ */
+struct ferry_sched_job *ferry_sched_prepare(struct ferry_queue *queue, struct ferry_deps *deps)
+{
+	struct ferry_sched_job *held = kzalloc(sizeof(*held), GFP_KERNEL_ACCOUNT);
+	int ret;
+
+	if (!held)
+		return ERR_PTR(-ENOMEM);
+	ret = ferry_compat_sched_job_init(&held->base, &queue->entity, queue->ctx->file->client_id);
+	if (ret)
+		goto free;
+	ret = ferry_sched_add_dependencies(held, deps);
+	if (ret)
+		goto cleanup;
+
+	swap(held->deps, *deps);
+	return held;
+
+cleanup:
+	drm_sched_job_cleanup(&held->base);
+free:
+	kfree(held);
+	return ERR_PTR(ret);
+}
+
+/* Publish an armed job, and leave it to the scheduler to start. */
+void ferry_sched_push(struct ferry_sched_job *held, struct ferry_job *job)
+{
+	dma_fence_get(&job->fence);
+	held->job = job;
+	atomic_inc(&job->queue->sched_jobs);
+	drm_sched_job_arm(&held->base);
+
+	job->gate = held->gate;
+	job->scheduled = &held->base.s_fence->scheduled;
+	scoped_guard(spinlock_irq, &job->fdev->job_lock) ferry_ring_publish(job);
+	drm_sched_entity_push_job(&held->base);
+}

@@ -1,0 +1,318 @@
+// SPDX-License-Identifier: GPL-2.0
+
+/* The submit ioctl. Each job is prepared, which may fail, and then committed, which may not. */
+
+#include <drm/drm_exec.h>
+#include <drm/drm_syncobj.h>
+#include <linux/dma-fence-chain.h>
+
+#include "ferry_array.h"
+#include "ferry_buffer.h"
+#include "ferry_context.h"
+#include "ferry_deps.h"
+#include "ferry_job.h"
+#include "ferry_mapping.h"
+#include "ferry_queue.h"
+#include "ferry_sched.h"
+#include "ferry_submit.h"
+
+struct ferry_out_sync {
+	struct drm_syncobj *syncobj;
+	struct dma_fence_chain *chain;
+	u64 point;
+};
+
+/**
+ * struct ferry_submit - One job on its way in.
+ * @queue: Its queue.
+ * @args: What user space asked for.
+ * @job: The job, until it is committed.
+ * @deps: What it waits for.
+ * @outs: The syncobjs that get its fence.
+ * @writes: For each buffer that it lists, whether it writes it.
+ */
+struct ferry_submit {
+	struct ferry_queue *queue;
+	struct drm_ferry_job args;
+	struct ferry_job *job;
+	struct ferry_deps deps;
+	struct ferry_out_sync *outs;
+	DECLARE_BITMAP(writes, FERRY_MAX_JOB_BUFFERS);
+};
+
+static int ferry_submit_check(const struct drm_ferry_job *args)
+{
+	const size_t sync = sizeof(struct drm_ferry_sync), use = sizeof(struct drm_ferry_use);
+	int ret;
+
+	if (args->flags || args->packets_bytes > FERRY_MAX_JOB_BYTES ||
+	    !IS_ALIGNED(args->packets | args->packets_bytes, FERRY_PACKET_ALIGN) ||
+	    args->packets > U64_MAX - args->packets_bytes)
+		return -EINVAL;
+
+	ret = ferry_array_check(&args->in_syncs, sync, FERRY_MAX_JOB_SYNCS);
+	ret = ret ?: ferry_array_check(&args->out_syncs, sync, FERRY_MAX_JOB_SYNCS);
+	return ret ?: ferry_array_check(&args->buffers, use, FERRY_MAX_JOB_BUFFERS);
+}
+
+static int ferry_submit_read_in_syncs(struct ferry_submit *submit)
+{
+	for (u32 i = 0; i < submit->args.in_syncs.count; i++) {
+		struct drm_ferry_sync sync;
+		int ret = ferry_array_read(&submit->args.in_syncs, i, &sync, sizeof(sync));
+
+		ret = ret ?: ferry_deps_add_sync(&submit->deps, submit->queue->ctx, &sync);
+		if (ret)
+			return ret;
+	}
+	return 0;
+}
+
+static int ferry_submit_read_out_syncs(struct ferry_submit *submit)
+{
+	u32 count = submit->args.out_syncs.count;
+
+	if (!count)
+		return 0;
+	submit->outs = kvcalloc(count, sizeof(*submit->outs), GFP_KERNEL);
+	if (!submit->outs)
+		return -ENOMEM;
+
+	for (u32 i = 0; i < count; i++) {
+		struct ferry_out_sync *out = &submit->outs[i];
+		struct drm_ferry_sync sync;
+		int ret = ferry_array_read(&submit->args.out_syncs, i, &sync, sizeof(sync));
+
+		if (ret)
+			return ret;
+		if (sync.flags)
+			return -EINVAL;
+		out->syncobj = drm_syncobj_find(submit->queue->ctx->file, sync.handle);
+		if (!out->syncobj)
+			return -ENOENT;
+		if (!sync.point)
+			continue;
+		out->point = sync.point;
+		out->chain = dma_fence_chain_alloc();
+		if (!out->chain)
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+static int ferry_submit_read_buffers(struct ferry_submit *submit)
+{
+	struct ferry_job *job = submit->job;
+
+	for (u32 i = 0; i < submit->args.buffers.count; i++) {
+		struct drm_ferry_use use;
+		int ret = ferry_array_read(&submit->args.buffers, i, &use, sizeof(use));
+
+		if (ret)
+			return ret;
+		if (use.flags & ~DRM_FERRY_USE_WRITE)
+			return -EINVAL;
+		job->mappings[i] = ferry_mapping_lookup(submit->queue->ctx, use.handle);
+		if (!job->mappings[i])
+			return -ENOENT;
+		job->mapping_count++;
+		__assign_bit(i, submit->writes, use.flags & DRM_FERRY_USE_WRITE);
+	}
+	return 0;
+}
+
+static struct drm_gem_object *ferry_submit_object(struct ferry_job *job, u32 index)
+{
+	return &job->mappings[index]->buffer->shmem.base;
+}
+
+/* Lock the job's buffers, and wait for their implicit fences. */
+static int ferry_submit_lock_buffers(struct ferry_submit *submit, struct drm_exec *exec)
+{
+	struct ferry_job *job = submit->job;
+	int ret = 0;
+
+	drm_exec_until_all_locked(exec) {
+		for (u32 i = 0; i < job->mapping_count; i++) {
+			ret = drm_exec_prepare_obj(exec, ferry_submit_object(job, i), 1);
+			drm_exec_retry_on_contention(exec);
+			if (ret)
+				return ret;
+		}
+	}
+	for (u32 i = 0; !ret && i < job->mapping_count; i++)
+		ret = ferry_deps_add_resv(&submit->deps, ferry_submit_object(job, i)->resv,
+					  test_bit(i, submit->writes));
+	return ret;
+}
+
+/*
+ * A job with nothing to wait for on the host skips the scheduler, and so two
+ * trips through its worker. Once true, this stays true under the submit lock.
+ */
+static bool ferry_submit_can_start(struct ferry_submit *submit)
+{
+	struct ferry_queue *queue = submit->queue;
+
+	if (submit->deps.waits.count || submit->deps.chain_scheduled)
+		return false;
+
+	guard(spinlock_irq)(&queue->ctx->fdev->job_lock);
+	return queue->started == queue->submitted &&
+	       queue->started - queue->ended < FERRY_RING_SHARE;
+}
+
+static void ferry_submit_signal_out_syncs(struct ferry_submit *submit, struct dma_fence *fence)
+{
+	for (u32 i = 0; i < submit->args.out_syncs.count; i++) {
+		struct ferry_out_sync *out = &submit->outs[i];
+
+		if (out->chain)
+			drm_syncobj_add_point(out->syncobj, out->chain, fence, out->point);
+		else
+			drm_syncobj_replace_fence(out->syncobj, fence);
+		out->chain = NULL;
+	}
+}
+
+/* The buffers are locked, which also keeps them alive if the job ends at once. */
+static int ferry_submit_commit(struct ferry_submit *submit)
+{
+	struct ferry_queue *queue = submit->queue;
+	struct ferry_sched_job *held = NULL;
+	struct ferry_job *job = submit->job;
+	struct dma_fence *fence;
+
+	ferry_deps_chain(&submit->deps, queue);
+	if (!ferry_submit_can_start(submit)) {
+		held = ferry_sched_prepare(queue, &submit->deps);
+		if (IS_ERR(held))
+			return PTR_ERR(held);
+	}
+
+	submit->job = NULL;
+	ferry_job_arm(job, queue);
+	fence = dma_fence_get(&job->fence);
+	/* Once the job is published, it may end and drop its mappings at any time. */
+	for (u32 i = 0; i < job->mapping_count; i++)
+		dma_resv_add_fence(ferry_submit_object(job, i)->resv, fence,
+				   test_bit(i, submit->writes) ? DMA_RESV_USAGE_WRITE :
+								 DMA_RESV_USAGE_READ);
+	if (held) {
+		ferry_sched_push(held, job);
+	} else {
+		guard(spinlock_irq)(&job->fdev->job_lock);
+		ferry_ring_publish(job);
+		ferry_ring_start(job, &submit->deps);
+	}
+	ferry_submit_signal_out_syncs(submit, fence);
+	dma_fence_put(fence);
+	return 0;
+}
+
+static int ferry_submit_lock_and_commit(struct ferry_submit *submit)
+{
+	struct drm_exec exec;
+	int ret;
+
+	if (!submit->job->mapping_count)
+		return ferry_submit_commit(submit);
+
+	drm_exec_init(&exec, DRM_EXEC_INTERRUPTIBLE_WAIT | DRM_EXEC_IGNORE_DUPLICATES,
+		      submit->job->mapping_count);
+	ret = ferry_submit_lock_buffers(submit, &exec) ?: ferry_submit_commit(submit);
+	drm_exec_fini(&exec);
+	return ret;
+}
+
+static void ferry_submit_fini(struct ferry_submit *submit)
+{
+	for (u32 i = 0; submit->outs && i < submit->args.out_syncs.count; i++) {
+		if (submit->outs[i].syncobj)
+			drm_syncobj_put(submit->outs[i].syncobj);
+		dma_fence_chain_free(submit->outs[i].chain);
+	}
+	kvfree(submit->outs);
+	ferry_deps_fini(&submit->deps);
+	if (submit->job)
+		ferry_job_free(submit->job);
+}
+
+static int ferry_submit_job(struct ferry_queue *queue, const struct drm_ferry_array *jobs,
+			    u32 index)
+{
+	struct ferry_submit submit = { .queue = queue };
+	int ret;
+
+	ret = ferry_array_read(jobs, index, &submit.args, sizeof(submit.args));
+	ret = ret ?: ferry_submit_check(&submit.args);
+	ret = ret ?: ferry_context_error(queue->ctx);
+	if (ret)
+		return ret;
+	if (queue->submitted - READ_ONCE(queue->ended) >= queue->slots)
+		return -EBUSY;
+
+	submit.job = ferry_job_alloc(submit.args.buffers.count);
+	if (!submit.job)
+		return -ENOMEM;
+	submit.job->packets = submit.args.packets;
+	submit.job->packets_bytes = submit.args.packets_bytes;
+	submit.job->lazy = index + 1 < jobs->count;
+
+	ret = ferry_submit_read_in_syncs(&submit);
+	ret = ret ?: ferry_submit_read_out_syncs(&submit);
+	ret = ret ?: ferry_submit_read_buffers(&submit);
+	ret = ret ?: ferry_submit_lock_and_commit(&submit);
+	ferry_submit_fini(&submit);
+	return ret;
+}
+
+static int ferry_submit_jobs(struct ferry_queue *queue, struct drm_ferry_submit *args)
+{
+	int ret = 0;
+
+	if (queue->closed)
+		return -ENOENT;
+
+	while (!ret && args->submitted < args->jobs.count) {
+		ret = ferry_submit_job(queue, &args->jobs, args->submitted);
+		if (!ret)
+			args->submitted++;
+		if (!ret && args->submitted < args->jobs.count) {
+			ret = fatal_signal_pending(current) ? -EINTR : 0;
+			cond_resched();
+		}
+	}
+	args->point = queue->submitted;
+
+	/* The last job rings the doorbell, so a call that stops short has to. */
+	if (ret) {
+		guard(spinlock_irq)(&queue->ctx->fdev->job_lock);
+		ferry_ring_kick(queue);
+	}
+	return ret;
+}
+
+int ferry_submit_ioctl(struct drm_device *drm, void *data, struct drm_file *file)
+{
+	struct drm_ferry_submit *args = data;
+	struct ferry_queue *queue;
+	int ret;
+
+	if (args->flags || args->pad || args->submitted >= args->jobs.count)
+		return -EINVAL;
+	ret = ferry_array_check(&args->jobs, sizeof(struct drm_ferry_job), FERRY_MAX_SUBMIT_JOBS);
+	if (ret)
+		return ret;
+	queue = ferry_queue_lookup(file->driver_priv, args->queue);
+	if (!queue)
+		return -ENOENT;
+
+	ret = mutex_lock_interruptible(&queue->submit_lock);
+	if (!ret) {
+		ret = ferry_submit_jobs(queue, args);
+		mutex_unlock(&queue->submit_lock);
+	}
+	ferry_queue_put(queue);
+	return ret;
+}
