@@ -46,5 +46,9 @@ subdir('examples')
 
 # tests
 subdir('tests/firmware')
+subdir('tests/model')
+
+# Last of the tests, since it uses their helpers.
+subdir('tests/fuzz')
 
 # bench
