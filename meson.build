@@ -40,6 +40,7 @@ subdir('libaccel')
 # ocl-device
 
 # tools
+subdir('tools')
 
 # examples
 subdir('examples')
