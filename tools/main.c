@@ -7,6 +7,7 @@
 
 static const struct command *const commands[] = {
 	&run_command,
+	&check_command,
 	&info_command,
 };
 

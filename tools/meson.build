@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 
 tool_sources = files(
+  'check.c',
   'child.c',
   'info.c',
   'main.c',

@@ -29,13 +29,13 @@ enum ferry_space {
 };
 
 /**
- * struct ferry_object - An array or a buffer, which accesses must not leave.
+ * struct ferry_check_object - An array or a buffer, which accesses must not leave.
  * @address: Its first byte.
  * @size: Its size.
  * @name: The address of its name in the source, which may be empty.
  * @space: An &enum ferry_space.
  */
-struct ferry_object {
+struct ferry_check_object {
 	__u64 address;
 	__u64 size;
 	__u64 name;
@@ -73,7 +73,7 @@ struct ferry_site {
  * @count: Their number.
  * @copies: Whether the kernel has any copy.
  */
-void ferry_check_begin(const struct ferry_object *objects, __u32 count, __u32 copies);
+void ferry_check_begin(const struct ferry_check_object *objects, __u32 count, __u32 copies);
 
 /**
  * ferry_check_access() - Check a load or a store.
@@ -85,7 +85,7 @@ void ferry_check_begin(const struct ferry_object *objects, __u32 count, __u32 co
  * Return: The address to use. For an access out of bounds this is a stand-in
  * that holds zeros, as far as ``FERRY_MAX_STRAY_BYTES``.
  */
-void *ferry_check_access(void *pointer, __u64 bytes, const struct ferry_object *object,
+void *ferry_check_access(void *pointer, __u64 bytes, const struct ferry_check_object *object,
 			 const struct ferry_site *site);
 
 /**
@@ -101,7 +101,8 @@ void *ferry_check_access(void *pointer, __u64 bytes, const struct ferry_object *
  */
 __u64 ferry_check_dma_start(const struct ferry_descriptor *descriptor, __u64 event,
 			    __u64 element_bytes, const struct ferry_site *site,
-			    const struct ferry_object *dst, const struct ferry_object *src);
+			    const struct ferry_check_object *dst,
+			    const struct ferry_check_object *src);
 
 /**
  * ferry_check_dma_wait() - Check and wait, as ferry_dma_wait().
@@ -111,7 +112,7 @@ __u64 ferry_check_dma_start(const struct ferry_descriptor *descriptor, __u64 eve
  * @list: The object that holds @events, or NULL.
  */
 void ferry_check_dma_wait(__s32 count, const __u64 *events, const struct ferry_site *site,
-			  const struct ferry_object *list);
+			  const struct ferry_check_object *list);
 
 /**
  * ferry_check_dma_fence() - Check and order copies, as ferry_dma_fence().

@@ -6,14 +6,14 @@
 #include "history.h"
 #include "report.h"
 
-const struct ferry_object *object_at(const struct checker *checker, unsigned int item,
-				     __u64 address)
+const struct ferry_check_object *object_at(const struct checker *checker, unsigned int item,
+					   __u64 address)
 {
-	const struct ferry_object *objects = checker->objects[item], *found = NULL;
+	const struct ferry_check_object *objects = checker->objects[item], *found = NULL;
 
 	/* Of buffers that overlap, the one that reaches furthest allows the most. */
-	for (const struct ferry_object *object = objects; object < objects + checker->object_count;
-	     object++)
+	for (const struct ferry_check_object *object = objects;
+	     object < objects + checker->object_count; object++)
 		if (range_holds(object_range(object), address, 1) &&
 		    (!found || object->address + object->size > found->address + found->size))
 			found = object;
@@ -23,7 +23,7 @@ const struct ferry_object *object_at(const struct checker *checker, unsigned int
 static __attribute__((cold)) void *refuse(struct checker *checker, const struct access *access,
 					  __u64 address, __u64 bytes)
 {
-	const struct ferry_object *object = access->object;
+	const struct ferry_check_object *object = access->object;
 	const struct report stray = {
 		.kind = FERRY_FINDING_OUT_OF_BOUNDS,
 		.item = access->item,
@@ -50,7 +50,7 @@ static bool is_unlisted(const struct core *core, __u64 address, __u64 bytes)
 	       range_holds(launch.image, address, bytes) || range_holds(args, address, bytes);
 }
 
-void *ferry_check_access(void *pointer, __u64 bytes, const struct ferry_object *object,
+void *ferry_check_access(void *pointer, __u64 bytes, const struct ferry_check_object *object,
 			 const struct ferry_site *site)
 {
 	struct core *core = this_core;

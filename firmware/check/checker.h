@@ -28,8 +28,8 @@ struct call {
 	const struct ferry_site *site;
 	__u32 flags;
 	const struct ferry_descriptor *descriptor;
-	const struct ferry_object *dst;
-	const struct ferry_object *src;
+	const struct ferry_check_object *dst;
+	const struct ferry_check_object *src;
 	__u64 element_bytes;
 	__u64 event;
 	__s32 count;
@@ -39,7 +39,7 @@ struct call {
 /* An access of a work-item, or one side of a copy. */
 struct access {
 	const struct ferry_site *site;
-	const struct ferry_object *object;
+	const struct ferry_check_object *object;
 	unsigned int item;
 	bool write;
 };
@@ -58,7 +58,7 @@ struct access {
  * @stand_in: Takes the accesses that are out of bounds.
  */
 struct checker {
-	const struct ferry_object *objects[FERRY_MAX_GROUP_SIZE];
+	const struct ferry_check_object *objects[FERRY_MAX_GROUP_SIZE];
 	__u32 object_count;
 	bool copies;
 	__u64 launch;
@@ -80,14 +80,14 @@ static inline __u32 fence_flag(__u64 space)
 	return space == FERRY_SPACE_LOCAL ? FERRY_FENCE_LOCAL : FERRY_FENCE_GLOBAL;
 }
 
-static inline struct range object_range(const struct ferry_object *object)
+static inline struct range object_range(const struct ferry_check_object *object)
 {
 	return (struct range){ object->address, object->size };
 }
 
 /* access.c: the object at an address, for a pointer of unknown origin; or NULL. */
-const struct ferry_object *object_at(const struct checker *checker, unsigned int item,
-				     __u64 address);
+const struct ferry_check_object *object_at(const struct checker *checker, unsigned int item,
+					   __u64 address);
 
 /* copy.c: make a group's call, in the name of one work-item. */
 __u64 copy_start(struct checker *checker, const struct call *call, unsigned int item);

@@ -10,7 +10,7 @@ static const char *name_side(bool write)
 }
 
 /* Whether the copy would fit, had its count been divided by the size of an element. */
-static bool counts_bytes(const struct call *call, const struct ferry_object *object,
+static bool counts_bytes(const struct call *call, const struct ferry_check_object *object,
 			 struct side side)
 {
 	struct ferry_descriptor meant = *call->descriptor;
@@ -28,7 +28,7 @@ static bool counts_bytes(const struct call *call, const struct ferry_object *obj
 static bool check_bounds(struct checker *checker, const struct call *call,
 			 const struct access *access, struct side side)
 {
-	const struct ferry_object *object = access->object;
+	const struct ferry_check_object *object = access->object;
 	__u64 extent = descriptor_extent(call->descriptor, side);
 	struct report stray = { FERRY_FINDING_OUT_OF_BOUNDS, access->item, access->site };
 	bool in_bytes;
@@ -104,7 +104,7 @@ static bool check_side(struct checker *checker, const struct call *call, unsigne
 {
 	const struct ferry_descriptor *descriptor = call->descriptor;
 	struct side side = write ? descriptor_dst(descriptor) : descriptor_src(descriptor);
-	const struct ferry_object *object = write ? call->dst : call->src;
+	const struct ferry_check_object *object = write ? call->dst : call->src;
 	struct access access = { call->site, object ?: object_at(checker, item, side.address), item,
 				 write };
 	bool well_shaped = check_shape(checker, call, &access, side);

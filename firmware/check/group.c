@@ -35,7 +35,7 @@ struct checker *check_create(void)
 	return checker;
 }
 
-void ferry_check_begin(const struct ferry_object *objects, __u32 count, __u32 copies)
+void ferry_check_begin(const struct ferry_check_object *objects, __u32 count, __u32 copies)
 {
 	struct core *core = this_core;
 	struct checker *checker = core->checker;
@@ -68,7 +68,8 @@ static void stand_at(struct call *call)
 
 __u64 ferry_check_dma_start(const struct ferry_descriptor *descriptor, __u64 event,
 			    __u64 element_bytes, const struct ferry_site *site,
-			    const struct ferry_object *dst, const struct ferry_object *src)
+			    const struct ferry_check_object *dst,
+			    const struct ferry_check_object *src)
 {
 	struct call call = { CALL_COPY,	    site,	.descriptor = descriptor,
 			     .dst = dst,    .src = src, .element_bytes = element_bytes,
@@ -79,7 +80,7 @@ __u64 ferry_check_dma_start(const struct ferry_descriptor *descriptor, __u64 eve
 }
 
 void ferry_check_dma_wait(__s32 count, const __u64 *events, const struct ferry_site *site,
-			  const struct ferry_object *list)
+			  const struct ferry_check_object *list)
 {
 	struct call call = { CALL_WAIT, site, .count = MAX(count, 0), .events = events };
 

@@ -110,7 +110,7 @@ static __attribute__((cold)) void report_race(struct checker *checker, const str
 					      __u64 address)
 {
 	const struct ferry_site *site = to_pointer(launch.image.start + earlier.site);
-	const struct ferry_object *object = access->object;
+	const struct ferry_check_object *object = access->object;
 	struct report race = { FERRY_FINDING_MISSING_BARRIER, access->item, access->site, site };
 	bool local = object->space == FERRY_SPACE_LOCAL;
 	bool swap = !by_copy && site->order > access->site->order;

@@ -88,7 +88,7 @@ struct ferry_finding *report_add(struct checker *checker, const struct report *r
 	return finding;
 }
 
-struct words name_object(const struct ferry_object *object)
+struct words name_object(const struct ferry_check_object *object)
 {
 	static const char *const kinds[] = {
 		[FERRY_SPACE_LOCAL] = "local array",

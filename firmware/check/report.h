@@ -44,7 +44,7 @@ struct ferry_finding *report_add(struct checker *checker, const struct report *r
 	} while (0)
 
 /* As "local array 'tile'". */
-struct words name_object(const struct ferry_object *object);
+struct words name_object(const struct ferry_check_object *object);
 
 /* As "work-item (3,0,0)". */
 struct words name_item(unsigned int item);

@@ -10,6 +10,7 @@ fuzzers = {
   'rings': guest_dep,
   'packets': guest_dep,
   'mailbox': guest_dep,
+  'loader': [loader_dep, test_image_dep],
 }
 
 if get_option('libfuzzer')
