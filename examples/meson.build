@@ -1,2 +1,4 @@
 # SPDX-License-Identifier: MIT
 executable('copy', 'copy.c', dependencies: libaccel_dep, kwargs: staged_example)
+subdir('common')
+subdir('convolution')
