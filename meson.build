@@ -38,6 +38,7 @@ subdir('firmware')
 subdir('libaccel')
 
 # ocl-device
+subdir('ocl-device')
 
 # tools
 subdir('tools')
@@ -48,6 +49,7 @@ subdir('examples')
 # tests
 subdir('tests/firmware')
 subdir('tests/model')
+subdir('tests/opencl')
 
 # Last of the tests, since it uses their helpers.
 subdir('tests/fuzz')

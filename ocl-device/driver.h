@@ -1,0 +1,178 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef FERRY_DRIVER_H
+#define FERRY_DRIVER_H
+
+#include <pthread.h>
+#include <stdbool.h>
+
+#include <accel.h>
+
+#include "compiler/compiler.h"
+#include "pocl_cl.h"
+
+/**
+ * DOC: Driver
+ *
+ * Each OpenCL context has a context on each of its devices. A command becomes
+ * a job on one of that context's queues (transfer.c, launch.c), as soon as all
+ * that it depends on has a fence, and ends when its own fence has signalled
+ * (schedule.c).
+ *
+ * Locks nest in this order: PoCL's memory object, command queue and event;
+ * &ferry_context.start_lock; then either &ferry_context.lock or the scheduler's.
+ */
+
+/* A context's queues. More would only wait for the same cores and copy engines. */
+#define FERRY_CONTEXT_QUEUES 8
+
+/* Launches with logs that a context has in flight, as each takes device memory. */
+#define FERRY_LOGGING_LAUNCHES 4
+
+/**
+ * struct ferry_device - What a cl_device_id's data points to.
+ * @accel: The device.
+ * @info: Its description.
+ * @mode: How it runs work-groups.
+ * @available: What CL_DEVICE_AVAILABLE reads.
+ * @name: What CL_DEVICE_NAME reads.
+ */
+struct ferry_device {
+	struct accel_device *accel;
+	struct accel_device_info info;
+	enum ferry_mode mode;
+	cl_bool available;
+	char name[2 * ACCEL_NAME_SIZE + sizeof(" ()")];
+};
+
+/**
+ * struct ferry_queue - A queue of the device. The scheduler's lock covers its lists.
+ * @accel: The queue, or NULL until it is first needed.
+ * @commands: What it was given and is not yet retired, oldest first.
+ * @prev: In the scheduler's list of queues that have @commands.
+ * @next: Likewise.
+ */
+struct ferry_queue {
+	struct accel_queue *accel;
+	struct ferry_cl_command *commands;
+	struct ferry_queue *prev, *next;
+};
+
+/**
+ * struct ferry_context - One device's part of an OpenCL context.
+ * @cl: The OpenCL context.
+ * @device: The device.
+ * @accel: The device's context.
+ * @error: What clFinish() returns: CL_SUCCESS until the context has failed. Atomic.
+ * @start_lock: Keeps each queue's commands in the order of its jobs.
+ * @queues: The queues that carry commands.
+ * @turn: Takes @queues in turn once all are busy.
+ * @logging_launches: The launches with logs in flight, under the scheduler's lock.
+ * @starved: Commands that wait for @logging_launches to fall, under the same lock.
+ * @lock: Covers the rest, and the kernel images' &ferry_image.priv.
+ * @log_queue: Reads logs back, or NULL until it is first needed.
+ * @spare_logs: Logs that no launch is using.
+ */
+struct ferry_context {
+	cl_context cl;
+	struct ferry_device *device;
+	struct accel_context *accel;
+	cl_int error;
+
+	pthread_mutex_t start_lock;
+	struct ferry_queue queues[FERRY_CONTEXT_QUEUES];
+	unsigned int turn;
+	unsigned int logging_launches;
+	struct ferry_cl_command *starved;
+
+	pthread_mutex_t lock;
+	struct accel_queue *log_queue;
+	struct ferry_log_buffer *spare_logs;
+};
+
+/**
+ * enum ferry_command_state - Where a command is in its life.
+ * @FERRY_COMMAND_HELD: It waits for something that is no fence, such as a user event.
+ * @FERRY_COMMAND_STARTING: A thread is handing it to the device.
+ * @FERRY_COMMAND_STARTED: It has a fence and a queue.
+ * @FERRY_COMMAND_RETIRING: A thread is ending its event.
+ * @FERRY_COMMAND_RETIRED: Its callbacks have run, and it holds nothing.
+ */
+enum ferry_command_state {
+	FERRY_COMMAND_HELD,
+	FERRY_COMMAND_STARTING,
+	FERRY_COMMAND_STARTED,
+	FERRY_COMMAND_RETIRING,
+	FERRY_COMMAND_RETIRED,
+};
+
+/**
+ * struct ferry_cl_command - What an event's data points to.
+ * @event: The event.
+ * @context: Where it runs.
+ * @launch: A kernel's launch, or NULL for other commands.
+ * @error: Why it could not be started, or CL_SUCCESS.
+ * @fence: Its jobs' end.
+ * @state: The scheduler's lock covers this and the rest.
+ * @queue: Where it was started.
+ * @unblocked: Every event that it depends on has ended.
+ * @watched: Its fence will wake the scheduler's thread.
+ * @logging: It counts in &ferry_context.logging_launches.
+ * @retirer: The thread that is retiring it.
+ * @list: The one list that it is in, or NULL.
+ * @prev: In @list.
+ * @next: Likewise.
+ */
+struct ferry_cl_command {
+	cl_event event;
+	struct ferry_context *context;
+	struct ferry_launch_command *launch;
+	cl_int error;
+	accel_event fence;
+
+	enum ferry_command_state state;
+	struct ferry_queue *queue;
+	bool unblocked;
+	bool watched;
+	bool logging;
+	pthread_t retirer;
+	struct ferry_cl_command **list;
+	struct ferry_cl_command *prev, *next;
+};
+
+/* context.c */
+void ferry_context_init_ops(struct pocl_device_ops *ops);
+struct ferry_context *ferry_context_of(cl_context cl, cl_device_id device);
+void ferry_context_report(struct ferry_context *context, const char *format, ...)
+	__attribute__((format(printf, 2, 3)));
+cl_int ferry_context_error(struct ferry_context *context, int err, const char *action);
+
+/* launch.c */
+void ferry_launch_init_ops(struct pocl_device_ops *ops);
+cl_int ferry_launch_create(struct ferry_cl_command *command);
+bool ferry_launch_has_logs(const struct ferry_launch_command *launch);
+int ferry_launch_start(struct ferry_cl_command *command, struct accel_queue *queue);
+cl_int ferry_launch_end(struct ferry_cl_command *command, cl_int status);
+
+/* memory.c */
+void ferry_memory_init_ops(struct pocl_device_ops *ops);
+
+static inline struct accel_buffer *ferry_memory_buffer(const pocl_mem_identifier *id)
+{
+	return id->mem_ptr;
+}
+
+/* queue.c */
+struct ferry_queue *ferry_queue_choose(const struct ferry_cl_command *command);
+int ferry_queue_start(struct ferry_queue *queue, struct ferry_cl_command *command, size_t count,
+		      const accel_event *fences);
+
+/* schedule.c */
+void ferry_schedule_init_ops(struct pocl_device_ops *ops);
+int ferry_schedule_init(void);
+struct ferry_cl_command *ferry_command_of(cl_event event);
+
+/* transfer.c */
+int ferry_transfer_start(const _cl_command_node *node, struct accel_queue *queue,
+			 accel_event *fence);
+
+#endif /* FERRY_DRIVER_H */

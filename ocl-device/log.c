@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: MIT
+/* The device buffers in which launches leave records, and reading them back. */
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "ferry_core.h"
+#include "log.h"
+
+#include "utlist.h"
+
+#define PRINT_SIZE_VARIABLE "FERRY_PRINTF_BUFFER"
+#define DEFAULT_PRINT_BYTES (16UL << 20)
+
+/* By default, the print logs of a context leave three quarters of a small device free. */
+#define DEFAULT_PRINT_SHARE (4 * FERRY_LOGGING_LAUNCHES)
+
+static size_t print_size(cl_device_id device, const struct ferry_image *image)
+{
+	return image->prints ? device->printf_buffer_size : 0;
+}
+
+static void print(cl_kernel kernel, const struct ferry_image *image, const void *log, size_t size)
+{
+	ferry_compiler_print(image, log, size);
+}
+
+static const struct ferry_log_kind print_log = { print_size, print };
+
+const struct ferry_log_kind *const ferry_log_kinds[FERRY_LOG_KINDS] = {
+	[FERRY_LOG_PRINT] = &print_log,
+};
+
+cl_int ferry_log_init_device(cl_device_id device)
+{
+	const size_t least = sizeof(struct ferry_log) + sizeof(struct ferry_record);
+	uint64_t size = min(DEFAULT_PRINT_BYTES, device->global_mem_size / DEFAULT_PRINT_SHARE);
+	const char *text = getenv(PRINT_SIZE_VARIABLE);
+
+	if (text && *text &&
+	    (accel_parse_size(text, &size) || size < least || size > device->max_mem_alloc_size)) {
+		fprintf(stderr,
+			"ferry: %s is '%s'; give a size from %zu to %zu bytes, such as 64M\n",
+			PRINT_SIZE_VARIABLE, text, least, (size_t)device->max_mem_alloc_size);
+		return CL_DEVICE_NOT_FOUND;
+	}
+	device->printf_buffer_size = size;
+	return CL_SUCCESS;
+}
+
+/* Take a spare log of this size, or make one. Returns 0 or a negative errno. */
+int ferry_log_get(struct ferry_context *context, size_t size, struct ferry_log_buffer **log)
+{
+	struct ferry_log_buffer *spare;
+	int err;
+
+	pthread_mutex_lock(&context->lock);
+	LL_FOREACH(context->spare_logs, spare) {
+		if (accel_buffer_size(spare->accel) == size) {
+			LL_DELETE(context->spare_logs, spare);
+			break;
+		}
+	}
+	pthread_mutex_unlock(&context->lock);
+
+	if (!spare) {
+		spare = calloc(1, sizeof(*spare));
+		if (!spare)
+			return -ENOMEM;
+		err = accel_buffer_create(context->accel, size, 0, &spare->accel);
+		if (err) {
+			free(spare);
+			return err;
+		}
+	}
+	*log = spare;
+	return 0;
+}
+
+void ferry_log_put(struct ferry_context *context, struct ferry_log_buffer *log)
+{
+	pthread_mutex_lock(&context->lock);
+	LL_PREPEND(context->spare_logs, log);
+	pthread_mutex_unlock(&context->lock);
+}
+
+int ferry_log_clear(struct ferry_log_buffer *log, struct accel_queue *queue, accel_event *fence)
+{
+	const char zero = 0;
+
+	return accel_async_fill(queue, accel_at(log->accel, 0), &zero, sizeof(zero),
+				sizeof(struct ferry_log), fence);
+}
+
+/* Logs have a queue of their own, where they never wait behind a later launch. */
+static cl_int read_start(struct ferry_context *context, struct ferry_log_buffer *log, void *dst,
+			 size_t size)
+{
+	accel_event event = NULL;
+	int err = 0;
+
+	pthread_mutex_lock(&context->lock);
+	if (!context->log_queue)
+		err = accel_queue_create(context->accel, &context->log_queue);
+	pthread_mutex_unlock(&context->lock);
+
+	if (!err)
+		err = accel_async_copy(context->log_queue, accel_host(dst), accel_at(log->accel, 0),
+				       size, &event);
+	if (!err)
+		err = accel_wait_group_events(1, &event);
+	return err ? ferry_context_error(context, err, "read a launch's records") : CL_SUCCESS;
+}
+
+/**
+ * ferry_log_read() - Copy what an ended launch used of a log.
+ * @context: The log's context.
+ * @log: The log.
+ * @copy: Takes the copy, or NULL if nothing was recorded. The caller frees it, even on error.
+ * @size: Takes the copy's size.
+ *
+ * Return: CL_SUCCESS or an error.
+ */
+cl_int ferry_log_read(struct ferry_context *context, struct ferry_log_buffer *log, void **copy,
+		      size_t *size)
+{
+	struct ferry_log header = { 0 };
+	cl_int err;
+
+	*copy = NULL;
+	err = read_start(context, log, &header, sizeof(header));
+	if (err || (!header.used && !header.lost))
+		return err;
+
+	*size = sizeof(header) + min(header.used, accel_buffer_size(log->accel) - sizeof(header));
+	*copy = malloc(*size);
+	return *copy ? read_start(context, log, *copy, *size) : CL_OUT_OF_HOST_MEMORY;
+}
+
+void ferry_log_free_context(struct ferry_context *context)
+{
+	struct ferry_log_buffer *log, *next;
+
+	accel_queue_destroy(context->log_queue);
+	LL_FOREACH_SAFE(context->spare_logs, log, next) {
+		accel_buffer_destroy(log->accel);
+		free(log);
+	}
+}

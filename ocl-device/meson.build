@@ -1,0 +1,32 @@
+# SPDX-License-Identifier: MIT
+
+# scripts/build-pocl fills this directory.
+pocl_tree = meson.project_build_root() / '..' / 'pocl'
+pocl_dir = private_dir / 'pocl'
+
+pocl_args = ['-DCL_TARGET_OPENCL_VERSION=300', '-DNDEBUG']
+foreach version : ['1_0', '1_1', '1_2', '2_0', '2_1', '2_2']
+  pocl_args += '-DCL_USE_DEPRECATED_OPENCL_@0@_APIS'.format(version)
+endforeach
+foreach dir : ['.', 'include', 'lib/CL', 'lib/CL/devices']
+  pocl_args += '-isystem' + (pocl_tree / 'include' / dir)
+endforeach
+
+pocl_dep = declare_dependency(compile_args: pocl_args,
+                              link_args: ['-L' + (pocl_tree / 'root/lib'), '-lpocl-ferry'])
+
+ocl_compiler_dep = declare_dependency()
+
+# PoCL loads a driver from beside itself, and has its own library loaded by then.
+shared_module('pocl-devices-ferry',
+              'context.c', 'device.c', 'launch.c', 'log.c', 'memory.c', 'queue.c', 'schedule.c',
+              'transfer.c',
+              dependencies: [libaccel_dep, ocl_compiler_dep, pocl_dep, threads_dep, uapi_dep],
+              gnu_symbol_visibility: 'hidden',
+              link_args: '-Wl,-z,nodelete',
+              install: true,
+              install_dir: pocl_dir / 'lib/pocl',
+              install_rpath: '$ORIGIN/..:$ORIGIN/../../../..')
+
+meson.add_install_script('sh', '-c', 'rsync -a "$1/" "$MESON_INSTALL_DESTDIR_PREFIX/$2"', 'sh',
+                         pocl_tree / 'root', pocl_dir)
