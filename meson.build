@@ -48,6 +48,7 @@ subdir('examples')
 
 # tests
 subdir('tests/firmware')
+subdir('tests/user')
 subdir('tests/model')
 subdir('tests/opencl')
 
@@ -55,3 +56,4 @@ subdir('tests/opencl')
 subdir('tests/fuzz')
 
 # bench
+subdir('bench')
