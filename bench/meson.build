@@ -1,2 +1,5 @@
 # SPDX-License-Identifier: MIT
 executable('accel', 'accel.c', dependencies: fixture_dep, kwargs: staged_bench)
+executable('cores', 'cores.c', ocl_embed.process('cores.cl'), dependencies: ocl_dep,
+           kwargs: staged_bench)
+executable('small-blur', 'small-blur.c', dependencies: blur_dep, kwargs: staged_bench)

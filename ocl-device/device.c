@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "driver.h"
+#include "ferry_check.h"
 #include "log.h"
 
 #include "common.h"
@@ -110,6 +111,8 @@ static cl_int init(unsigned int index, cl_device_id cl, const char *parameters)
 	}
 
 	device->mode = settings.spmd ? FERRY_MODE_SPMD : FERRY_MODE_LOOPS;
+	if (*(getenv(FERRY_CHECK_VARIABLE) ?: ""))
+		device->mode = FERRY_MODE_CHECK;
 	device->available = CL_TRUE;
 	cl->data = device;
 	cl->available = &device->available;

@@ -20,8 +20,9 @@ ocl_compiler_dep = declare_dependency()
 # PoCL loads a driver from beside itself, and has its own library loaded by then.
 shared_module('pocl-devices-ferry',
               'context.c', 'device.c', 'launch.c', 'log.c', 'memory.c', 'queue.c', 'schedule.c',
-              'transfer.c',
-              dependencies: [libaccel_dep, ocl_compiler_dep, pocl_dep, threads_dep, uapi_dep],
+              'transfer.c', 'findings.c',
+              dependencies: [libaccel_dep, ocl_compiler_dep, pocl_dep, threads_dep, uapi_dep,
+                             dependency('glib-2.0'), dependency('json-c')],
               gnu_symbol_visibility: 'hidden',
               link_args: '-Wl,-z,nodelete',
               install: true,

@@ -237,17 +237,23 @@ static void test_timing(__u32 mode)
 	rig_stop(&script.rig);
 }
 
+/* What any port must pass. */
+static void test_platform(struct script *script)
+{
+	test_events(script);
+	test_fence(script, 100);
+	test_fence(script, BUFFER_BYTES);
+	test_shapes(script);
+}
+
 int main(void)
 {
+	struct script script;
+
 	for (__u32 mode = FERRY_DMA_ASYNC; mode <= FERRY_DMA_BLOCKING; mode++) {
 		for (__u32 flags = 0; flags <= FERRY_LAUNCH_SPMD; flags++) {
-			struct script script;
-
 			script_start(&script, (struct ferry_chip_info){ .dma_mode = mode }, flags);
-			test_events(&script);
-			test_fence(&script, 100);
-			test_fence(&script, BUFFER_BYTES);
-			test_shapes(&script);
+			test_platform(&script);
 			test_trace(&script);
 			if (mode != FERRY_DMA_ASYNC)
 				test_moment(&script, mode);
@@ -255,5 +261,11 @@ int main(void)
 		}
 		test_timing(mode);
 	}
+
+	rig_firmware = "firmware-plain";
+	script_start(&script, (struct ferry_chip_info){ 0 }, FERRY_LAUNCH_SPMD);
+	snprintf(script.label, sizeof(script.label), "the plain port");
+	test_platform(&script);
+	rig_stop(&script.rig);
 	return tap_done();
 }

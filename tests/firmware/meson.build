@@ -25,3 +25,6 @@ foreach name : ['dispatch', 'dma', 'faults']
     dependencies: [test_image_dep, tap_dep],
     kwargs: staged_test)
 endforeach
+
+executable('firmware-plain', 'plain-dma.c', link_whole: firmware_common,
+           kwargs: firmware_options + staged_test)

@@ -15,6 +15,8 @@
 
 #define PATIENCE_S 60
 
+const char *rig_firmware = "../lib/ferry/ferry-firmware";
+
 static char *const window = (char *)RIG_WINDOW; /* NOLINT(performance-no-int-to-ptr) */
 
 /* The descriptor is above those that the firmware gets, so that none is overwritten. */
@@ -35,7 +37,7 @@ static pid_t spawn_firmware(int mailbox, int memory)
 	pid_t pid;
 
 	tap_require(realpath("/proc/self/exe", self));
-	tap_require(asprintf(&argv[0], "%s/../lib/ferry/ferry-firmware", dirname(self)) > 0);
+	tap_require(asprintf(&argv[0], "%s/%s", dirname(self), rig_firmware) > 0);
 	posix_spawn_file_actions_init(&actions);
 	posix_spawn_file_actions_adddup2(&actions, mailbox, FERRY_FD_MAILBOX);
 	posix_spawn_file_actions_adddup2(&actions, memory, FERRY_FD_MEMORY);

@@ -23,6 +23,9 @@ struct rig {
 	struct ferry_buffer_ref image;
 };
 
+/* The program that rig_start() runs, from the tests' directory. */
+extern const char *rig_firmware;
+
 /* Of @config, only the cores and the DMA settings are used. */
 void rig_start(struct rig *rig, struct ferry_chip_info config);
 void rig_stop(struct rig *rig);
