@@ -9,7 +9,7 @@ export BUILD
 
 # The steps are parallel inside, and share apt and the terminal.
 .NOTPARALLEL:
-.PHONY: all user host help clean
+.PHONY: all user host demo help clean
 
 all: host ## Build everything
 
@@ -22,6 +22,9 @@ user: packages-demo $(BUILD)/obj/build.ninja ## Build only what Meson builds, an
 
 $(BUILD)/obj/build.ninja:
 	meson setup '$(BUILD)/obj' --prefix="$$(realpath -m '$(BUILD)')" $(MESON_FLAGS)
+
+demo: host $(if $(filter-out 0,$(VM)),guest) ## Run the convolution; with VM=1, through the driver
+	@scripts/demo $(if $(filter-out 0,$(VM)),--vm)
 
 packages-%:
 	@scripts/install-packages $*

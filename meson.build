@@ -25,7 +25,9 @@ private_dir = get_option('libdir') / 'ferry'
 staged_rpath = '$ORIGIN/../lib:$ORIGIN/../lib/ferry'
 staged_test = {'install': true, 'install_dir': 'tests', 'install_rpath': staged_rpath}
 staged_bench = {'install': true, 'install_dir': 'bench', 'install_rpath': staged_rpath}
-staged_example = {'install': true, 'install_dir': 'examples', 'install_rpath': staged_rpath}
+staged_example = {'install': true, 'install_dir': 'examples',
+                  # "make install" moves them to lib/ferry/examples.
+                  'install_rpath': staged_rpath + ':$ORIGIN/../..'}
 
 # The rooms, each after those that it uses.
 # model

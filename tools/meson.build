@@ -40,3 +40,8 @@ executable('ferry-init',
            override_options: ['b_sanitize=none'],
            install: true,
            install_dir: private_dir)
+
+install_man('ferry.1')
+install_data('completion.bash',
+             rename: 'ferry',
+             install_dir: get_option('datadir') / 'bash-completion/completions')
