@@ -24,7 +24,7 @@ static void retire(struct accel_queue *queue, struct job *job, const struct outc
 	queue->packet_tail = job->packet_end;
 	queue->error = queue->error ?: outcome->error;
 	if (outcome->error && !outcome->skipped)
-		context_note_failure(queue->context, outcome->guilty ? job->name : NULL);
+		context_note_failure(queue->context, outcome->guilty ? job->name ?: "" : NULL);
 
 	/* A staged job began with its first chunk. */
 	fence->start_ns = fence->start_ns ?: outcome->start_ns;

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: MIT
 #include <inttypes.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "ferry_cause.h"
 #include "queue.h"
+
+#define CULPRIT_MS 500
 
 int accel_context_create(struct accel_device *device, struct accel_context **result)
 {
@@ -38,27 +41,40 @@ void accel_context_destroy(struct accel_context *context)
 	free(context);
 }
 
-void context_reap(struct accel_context *context)
+bool context_reap(struct accel_context *context)
 {
 	struct accel_queue *queue;
+	bool busy = false;
 
 	pthread_mutex_lock(&context->queues_lock);
 	LIST_FOREACH(queue, &context->queues, link)
 	{
 		pthread_mutex_lock(&queue->lock);
 		queue_reap(queue);
+		busy |= !TAILQ_EMPTY(&queue->flight);
 		pthread_mutex_unlock(&queue->lock);
 	}
 	pthread_mutex_unlock(&context->queues_lock);
+	return busy;
 }
 
 void context_note_failure(struct accel_context *context, const char *culprit)
 {
 	pthread_mutex_lock(&context->culprit_lock);
-	if (culprit && !context->culprit[0])
+	if (culprit && !context->culprit_known) {
 		snprintf(context->culprit, sizeof(context->culprit), "%s", culprit);
+		context->culprit_known = true;
+	}
 	pthread_mutex_unlock(&context->culprit_lock);
 	context->failed = true;
+}
+
+/* Only the guilty job knows its kernel's name, and other queues' jobs may end just before it. */
+static void find_culprit(struct accel_context *context)
+{
+	for (int ms = 0; context_reap(context) && !context->culprit_known && ms < CULPRIT_MS; ms++)
+		usleep(1000);
+	context_note_failure(context, "");
 }
 
 static void describe(struct accel_context *context, struct accel_fault *fault)
@@ -89,9 +105,10 @@ int accel_context_get_fault(struct accel_context *context, struct accel_fault *r
 {
 	struct accel_fault fault = {};
 
-	/* The guilty job may be on any queue, and only it knows its kernel's name. */
 	context_reap(context);
 	context->device->backend->context_fault(context, &fault);
+	if (fault.guilty)
+		find_culprit(context);
 	describe(context, &fault);
 	return struct_out(result, size, offsetofend(struct accel_fault, message), &fault,
 			  sizeof(fault));

@@ -37,6 +37,7 @@ struct accel_context {
 	/* Taken last. */
 	pthread_mutex_t culprit_lock;
 	char culprit[MAX_KERNEL_NAME];
+	atomic_bool culprit_known;
 };
 
 enum buffer_kind {
@@ -119,8 +120,9 @@ extern const struct backend embedded_backend;
 
 void device_describe_chip(struct accel_device *device, const struct ferry_chip_info *chip);
 
-/* Let finished jobs go, with the memory that they keep alive. */
-void context_reap(struct accel_context *context);
+/* Let finished jobs go, with the memory that they keep alive. Say if others are in flight. */
+bool context_reap(struct accel_context *context);
+/* @culprit is the guilty job's kernel, "" if it has none, or NULL for any other job. */
 void context_note_failure(struct accel_context *context, const char *culprit);
 /* Leave the context's fault for accel_last_error(), and return @error. */
 int context_explain(struct accel_context *context, int error);

@@ -171,15 +171,14 @@ bool all_equal(const void *data, size_t size, uint8_t value)
 	return bytes[0] == value && !memcmp(bytes, bytes + 1, size - 1);
 }
 
-long process_status(pid_t pid, const char *field)
+long read_field(const char *path, const char *field)
 {
 	size_t length = strlen(field);
 	char line[PATH_MAX];
 	long value = -1;
 	FILE *file;
 
-	snprintf(line, sizeof(line), "/proc/%d/status", pid);
-	file = fopen(line, "re");
+	file = fopen(path, "re");
 	if (!file)
 		return -1;
 	while (fgets(line, sizeof(line), file)) {
@@ -188,6 +187,14 @@ long process_status(pid_t pid, const char *field)
 	}
 	fclose(file);
 	return value;
+}
+
+long process_status(pid_t pid, const char *field)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), "/proc/%d/status", pid);
+	return read_field(path, field);
 }
 
 size_t process_children(pid_t pid, pid_t *children, size_t room)

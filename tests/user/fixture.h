@@ -62,9 +62,10 @@ uint64_t random_below(uint64_t *seed, uint64_t limit);
 void *random_bytes(size_t size, uint64_t seed);
 void *zeroes(size_t size);
 bool all_equal(const void *data, size_t size, uint8_t value);
-/* A field of /proc/PID/status, such as "VmRSS", in its own unit. */
+/* A field such as "VmRSS" of a file in /proc, in its own unit, or -1. */
+long read_field(const char *path, const char *field);
 long process_status(pid_t pid, const char *field);
-/* Fill @children with those of all of @pid's threads, and count them. */
+/* Fill @children with @pid's, and count them. */
 size_t process_children(pid_t pid, pid_t *children, size_t room);
 bool child_succeeds(pid_t child);
 

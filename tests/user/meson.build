@@ -4,3 +4,9 @@ fixture_dep = declare_dependency(
   link_with: static_library('fixture', 'fixture.c', dependencies: fixture_deps),
   include_directories: '.',
   dependencies: fixture_deps)
+
+foreach name : ['callbacks', 'descriptors', 'dmabuf', 'events', 'faults', 'graph', 'isolation',
+                'limits', 'orphans', 'refusals', 'settings', 'sharing', 'soak', 'threads',
+                'unpinned']
+  executable('user-' + name, name + '.c', dependencies: fixture_dep, kwargs: staged_test)
+endforeach

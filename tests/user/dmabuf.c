@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: MIT
+/* dma-bufs, with their implicit fences. Only the driver has them. */
+#include <fcntl.h>
+#include <linux/udmabuf.h>
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "fixture.h"
+
+#define BYTES (256 * KIB)
+
+static struct rig rig;
+
+static void test_udmabuf(void)
+{
+	struct udmabuf_create create = { .memfd = memfd_create("test", MFD_ALLOW_SEALING),
+					 .size = BYTES };
+	int maker = open("/dev/udmabuf", O_RDWR), memfd = (int)create.memfd, fd;
+	char *in = random_bytes(BYTES, 1), *out = zeroes(BYTES);
+	struct accel_buffer *imported, *again;
+
+	tap_require(maker >= 0 && write(memfd, in, BYTES) == BYTES &&
+		    !fcntl(memfd, F_ADD_SEALS, F_SEAL_SHRINK));
+	fd = ioctl(maker, UDMABUF_CREATE, &create);
+	must(accel_buffer_import(rig.context, fd, &imported));
+	must(accel_buffer_import(rig.context, fd, &again));
+	close(fd);
+	accel_buffer_destroy(again);
+	tap_eq(accel_buffer_size(imported), BYTES, "a udmabuf is imported");
+
+	rig_read(&rig, imported, out, BYTES);
+	tap_ok(!memcmp(in, out, BYTES), "it outlives its descriptor and a second import");
+	must(accel_async_fill(rig.queue, accel_at(imported, 0), "x", 1, BYTES, NULL));
+	must(accel_queue_finish(rig.queue));
+	tap_ok(pread(memfd, out, BYTES, 0) == BYTES && all_equal(out, BYTES, 'x'),
+	       "the device writes its pages");
+	accel_buffer_destroy(imported);
+	tap_eq(accel_buffer_import(rig.context, memfd, &imported), -EINVAL,
+	       "a plain file is refused");
+	tap_eq(accel_buffer_import(rig.context, -1, &imported), -EBADF, "so is no file");
+	free(in);
+	free(out);
+}
+
+static void test_export(unsigned int device)
+{
+	struct accel_buffer *exported = rig_buffer(&rig, BYTES, ACCEL_BUFFER_HOST), *imported, *own;
+	struct pollfd written = { .fd = must(accel_buffer_export(exported)), .events = POLLIN };
+	char *out = zeroes(BYTES);
+	accel_event event = NULL;
+	struct gate gate;
+	struct rig peer;
+	void *mapped;
+
+	must(accel_buffer_import(rig.context, written.fd, &own));
+	accel_buffer_destroy(own);
+	rig_open(&peer, device);
+	must(accel_buffer_import(peer.context, written.fd, &imported));
+
+	gate_close(&gate, &rig);
+	must(accel_async_fill(rig.queue, accel_at(exported, 0), "y", 1, BYTES, NULL));
+	must(accel_async_copy(peer.queue, accel_host(out), accel_at(imported, 0), BYTES, &event));
+	tap_eq(poll(&written, 1, 0), 0, "a pending write is the dma-buf's fence");
+	tap_eq(accel_wait_all(1, &event, 50 * MS), -ETIME, "a reader on device %u waits for it",
+	       device);
+	gate_open(&gate);
+	must(accel_wait_group_events(1, &event));
+	tap_ok(all_equal(out, BYTES, 'y'), "and then sees the data");
+
+	accel_buffer_destroy(exported);
+	close(written.fd);
+	must(accel_buffer_map(imported, &mapped));
+	tap_ok(all_equal(mapped, BYTES, 'y'), "the import can be mapped, and outlives the export");
+	accel_buffer_destroy(imported);
+	rig_close(&peer);
+	free(out);
+}
+
+static void test_embedded(void)
+{
+	struct accel_buffer *buffer = rig_buffer(&rig, BYTES, ACCEL_BUFFER_HOST), *imported;
+
+	tap_eq(accel_buffer_export(buffer), -EOPNOTSUPP, "the embedded device exports no dma-buf");
+	tap_eq(accel_buffer_import(rig.context, 0, &imported), -EOPNOTSUPP, "and imports none");
+	tap_ok(strstr(accel_last_error(), "--vm"), "the message names the way to get them");
+	accel_buffer_destroy(buffer);
+}
+
+int main(void)
+{
+	rig_open(&rig, 0);
+	if (rig.info.backend == ACCEL_BACKEND_EMBEDDED) {
+		test_embedded();
+	} else {
+		test_udmabuf();
+		test_export(0);
+		test_export(1);
+	}
+	rig_close(&rig);
+	return tap_done();
+}
