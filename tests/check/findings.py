@@ -132,7 +132,7 @@ def test_lines() -> None:
 def test_command() -> None:
     test_report()
     test_lines()
-    launch = [*LAUNCH, CASES / "misuse/never_waited.cl"]
+    launch = [*LAUNCH, str(CASES / "misuse/never_waited.cl")]
     result = check("sh", "-c", 'cd /; "$@"; "$@"; exit 7', "sh", *launch)
     tap.eq((result.status, len(result.findings)), (7, 1),
            "two processes' findings are folded, and a failure's status is kept")

@@ -10,7 +10,7 @@ import re
 import sys
 from pathlib import Path
 
-import pyopencl as cl  # type: ignore
+import pyopencl as cl
 
 
 def run(context: cl.Context, source: bytes, options: list[str], binary: bool) -> None:
