@@ -16,9 +16,9 @@
 	FERRY_IMPORT(ferry_check_dma_fence) FERRY_IMPORT(ferry_check_barrier)	\
 	FERRY_RUNTIME_IMPORTS
 
-/* Only addresses matter here, and some of these have no declaration in C. */
-#define FERRY_IMPORT(name) void import_##name(void) __asm__(#name);
-IMPORTS
+/* One declaration of them all. Only addresses matter, and some have no prototype in C. */
+#define FERRY_IMPORT(name) , import_##name(void) __asm__(#name)
+void import_none(void) IMPORTS;
 #undef FERRY_IMPORT
 /* clang-format on */
 

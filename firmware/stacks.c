@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "stacks.h"
 
-#include <string.h>
 #include <sys/mman.h>
 
 #include "arena.h"
@@ -35,7 +34,7 @@ void stacks_init(struct stacks *stacks)
 	 * its anon_vma, which the first write makes.
 	 */
 	arena_open(stacks->arena.start, FERRY_PAGE_SIZE);
-	memset(to_pointer(stacks->arena.start), 0, 1);
+	*(volatile char *)to_pointer(stacks->arena.start) = 0;
 	arena_reset(stacks->arena);
 }
 
