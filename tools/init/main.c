@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* Process 1 of the guest that "ferry run --vm" boots. */
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
 #include <net/if.h>
 #include <pthread.h>
 #include <signal.h>
@@ -69,6 +72,24 @@ static void raise_loopback(void)
 	close(fd);
 }
 
+/* The kernel boots on one CPU. */
+static void start_other_cpus(void)
+{
+	glob_t found;
+
+	if (glob("/sys/devices/system/cpu/cpu[1-9]*/online", 0, NULL, &found))
+		return;
+	for (size_t i = 0; i < found.gl_pathc; i++) {
+		int fd = open(found.gl_pathv[i], O_WRONLY);
+
+		if (fd < 0 || !write_all(fd, "1", 1))
+			give_up("the guest cannot write %s: %s", found.gl_pathv[i],
+				strerror(errno));
+		close(fd);
+	}
+	globfree(&found);
+}
+
 int main(void)
 {
 	static struct request request;
@@ -86,6 +107,7 @@ int main(void)
 	raise_loopback();
 	enter_host_files(request.directory);
 	load_driver(&request);
+	start_other_cpus();
 	if (start->qmp)
 		monitor_listen();
 	run_program(&request);

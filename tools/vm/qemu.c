@@ -7,6 +7,7 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <sys/wait.h>
+#include <x86gprintrin.h>
 
 #include <json.h>
 
@@ -18,6 +19,9 @@
 #define DEFAULT_MEMORY (4ULL << 30)
 #define MAX_DEFAULT_CPUS 8
 #define CONSOLE_TAIL_BYTES 6000
+#define CLOCK_READINGS 8
+#define CALIBRATION_MICROSECONDS 5000
+#define MS_PER_JIFFY 4
 #define CPUID_VMX (1 << 5)
 #define CPUID_SVM (1 << 2)
 
@@ -27,12 +31,20 @@
  */
 #define EMULATED_CPU "max,la57=off,erms=off,fsrm=off"
 
-/*
- * The guest is no security boundary, so it pays for no mitigations. A busy host stops its CPUs
- * for long enough to fail the kernel's checks of its timers.
- */
-#define KERNEL_ARGUMENTS \
-	"console=ttyS0 panic=-1 mitigations=off no_timer_check tsc=reliable cryptomgr.notests"
+static const char *const kernel_arguments[] = {
+	"console=ttyS0 panic=-1",
+	/* The guest is no security boundary, so it pays for no hardening. */
+	"mitigations=off rodata=off lsm=capability init_on_alloc=0",
+	/* A busy host stops the CPUs for long enough to fail the checks of their timers. */
+	"no_timer_check tsc=reliable",
+	/* While it patches itself, a kernel mostly waits for its other CPUs. Init starts them. */
+	"maxcpus=1 noreplace-smp",
+	/* Self-tests, keys and BPF's types: a third of an emulated boot, and of no use here. */
+	"cryptomgr.notests initcall_blacklist=jent_mod_init,crypto_algapi_init,init_encrypted,"
+	"load_system_certificate_list,init_ima,btf_module_init,bpf_dummy_struct_ops_init,"
+	"bpf_tcp_ca_kfunc_init",
+	NULL,
+};
 
 G_GNUC_PRINTF(3, 4)
 static void add(GPtrArray *args, const char *option, const char *format, ...)
@@ -126,14 +138,48 @@ static char *guest_file(const struct qemu_config *config, const char *name)
 	     strerror(errno));
 }
 
+/* Read the time stamp counter and the clock together, with no preemption in between. */
+static void read_clocks(double *ticks, double *ms)
+{
+	uint64_t least = UINT64_MAX;
+	struct timespec now;
+
+	for (int i = 0; i < CLOCK_READINGS; i++) {
+		uint64_t before = __rdtsc(), taken;
+
+		clock_gettime(CLOCK_MONOTONIC, &now);
+		taken = __rdtsc() - before;
+		if (taken < least) {
+			least = taken;
+			*ticks = (double)before + (double)taken / 2;
+			*ms = (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+		}
+	}
+}
+
+/* An emulated guest reads the host's counter, and on a busy host it would measure it wrongly. */
+static void add_clock_rate(GString *line)
+{
+	double ticks[2] = {}, ms[2] = {}, khz;
+
+	read_clocks(&ticks[0], &ms[0]);
+	g_usleep(CALIBRATION_MICROSECONDS);
+	read_clocks(&ticks[1], &ms[1]);
+	khz = (ticks[1] - ticks[0]) / (ms[1] - ms[0]);
+	g_string_append_printf(line, " tsc_early_khz=%.0f lpj=%.0f", khz, khz * MS_PER_JIFFY);
+}
+
 static void add_kernel(GPtrArray *args, const struct qemu_config *config)
 {
 	g_autofree char *kernel = guest_file(config, "kernel");
 	g_autofree char *initramfs = guest_file(config, "initramfs");
-	g_autoptr(GString) line = g_string_new(KERNEL_ARGUMENTS);
+	g_autofree char *standard = g_strjoinv(" ", (char **)kernel_arguments);
+	g_autoptr(GString) line = g_string_new(standard);
 
 	g_string_append_printf(line, " loglevel=%d ferry.timeout_ms=%u", config->console ? 7 : 4,
 			       config->settings.timeout_ms);
+	if (!kvm_works())
+		add_clock_rate(line);
 	if (config->iommu)
 		g_string_append(line, " intel_iommu=on iommu.strict=1");
 	for (guint i = 0; config->kernel_args && i < config->kernel_args->len; i++)
