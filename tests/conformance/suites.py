@@ -1,0 +1,154 @@
+# SPDX-License-Identifier: MIT
+"""Other projects' tests and programs, and how to tell whether one has passed."""
+
+import ast
+import gzip
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+import sysconfig
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from hashlib import md5
+from pathlib import Path
+from xml.etree import ElementTree
+
+HERE = Path(__file__).resolve().parent
+BUILD = (HERE.parent.parent / os.environ.get("BUILD", "build")).resolve()
+PIGLIT = Path("/usr/lib", sysconfig.get_config_var("MULTIARCH"), "piglit")
+POCL_TESTS = BUILD / "pocl/tests"
+POCL_GROUPS = ("kernel", "workgroup", "regression", "runtime")
+
+# Compiling one program's kernels can take many minutes on a busy machine.
+TIME_LIMIT = 3600
+
+
+@dataclass
+class Test:
+    """It passes if it exits with 0, and its output has all that is wanted and nothing unwanted."""
+
+    name: str
+    argv: list[str]
+    wanted: list[str] = field(default_factory=list)
+    unwanted: list[str] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)
+    skip_status: int | None = None
+    directory: str | None = None
+    environment: dict[str, str] = field(default_factory=dict)
+    devices: int = 1
+
+    def run(self, scratch: str) -> tuple[str, str]:
+        """Return "pass", "skip" or "fail", and the output."""
+        environment = os.environ | self.environment
+        if self.devices > 1:
+            environment["FERRY_DEVICES"] = str(self.devices)
+            if environment.get("FERRY_POCL_DEVICES") == "cpu":
+                environment["FERRY_POCL_DEVICES"] = " ".join(["cpu"] * self.devices)
+        with subprocess.Popen(self.argv, cwd=self.directory or scratch, env=environment,
+                              stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+                              stderr=subprocess.STDOUT, text=True, errors="replace",
+                              start_new_session=True) as process:
+            try:
+                output = process.communicate(timeout=TIME_LIMIT)[0]
+            except subprocess.TimeoutExpired:
+                return "fail", f"It had not ended after {TIME_LIMIT} s."
+            finally:
+                if process.poll() is None:
+                    os.killpg(process.pid, signal.SIGKILL)
+        return self.judge(process.returncode, output), f"{output}\nStatus {process.returncode}"
+
+    def judge(self, status: int, output: str) -> str:
+        def found(patterns: list[str]) -> list[bool]:
+            return [bool(re.search(pattern, output, re.MULTILINE)) for pattern in patterns]
+
+        if status == self.skip_status or (status == 0 and any(found(self.skipped))):
+            return "skip"
+        if status == 0 and all(found(self.wanted)) and not any(found(self.unwanted)):
+            return "pass"
+        return "fail"
+
+
+def piglit() -> list[Test]:
+    tests = []
+    with gzip.open(PIGLIT / "tests/cl.xml.gz") as profile:
+        for entry in ElementTree.parse(profile).getroot():
+            value = ast.literal_eval(entry[0].attrib["value"])
+            argv = value if entry.get("type") == "cl" else ["cl-program-tester", PIGLIT / value]
+            name = entry.attrib["name"].replace("@", "/").replace(" ", "-")
+            tests.append(Test(f"piglit/{name}", [str(PIGLIT / "bin" / argv[0]), *map(str, argv[1:])],
+                              wanted=[r'^PIGLIT: \{"result": "pass"'],
+                              skipped=[r'^PIGLIT: \{"result": "skip"'],
+                              environment={"PIGLIT_SOURCE_DIR": str(PIGLIT)}))
+    return tests
+
+
+def pocl_group(group: str) -> list[Test]:
+    listing = subprocess.run(["ctest", "--show-only=json-v1"], cwd=POCL_TESTS / group, check=True,
+                             stdout=subprocess.PIPE).stdout
+    tests = {}
+    for entry in json.loads(listing)["tests"]:
+        properties = {item["name"]: item["value"] for item in entry["properties"]}
+        if properties.get("DISABLED"):
+            continue
+        # Most are listed once for each of the CPU device's work-group methods. Its default counts.
+        name = re.sub(r"_(loopvec|cbs|loops|repl)$", "", entry["name"].split("/")[-1])
+        environment = dict(item.split("=", 1) for item in properties.get("ENVIRONMENT", []))
+        passes = properties.get("PASS_REGULAR_EXPRESSION")
+        test = Test(f"pocl/{group}/{name}", entry["command"],
+                    wanted=["|".join(passes)] if passes else [],
+                    unwanted=properties.get("FAIL_REGULAR_EXPRESSION", []),
+                    skipped=properties.get("SKIP_REGULAR_EXPRESSION", []),
+                    skip_status=properties.get("SKIP_RETURN_CODE"),
+                    directory=properties["WORKING_DIRECTORY"], environment=environment,
+                    devices=len(environment.pop("POCL_DEVICES", "one").split()))
+        if name not in tests or entry["name"].endswith("_loopvec"):
+            tests[name] = test
+    return list(tests.values())
+
+
+def pocl() -> list[Test]:
+    return [test for group in POCL_GROUPS for test in pocl_group(group)]
+
+
+def programs() -> list[Test]:
+    def clpeak(name: str, options: list[str], *wanted: str) -> Test:
+        return Test(f"programs/{name}", ["clpeak", *options], list(wanted), [r"\(-\d+\)", "rror"])
+
+    def hashcat(name: str, options: list[str], wanted: str) -> Test:
+        # Type 3 is accelerators, which it otherwise leaves alone.
+        return Test(f"programs/{name}", ["hashcat", "-D", "3", "-m", "0", *options], [wanted],
+                    ["self-test failed", "ATTENTION"])
+
+    bandwidth, latency = r"enqueueReadBuffer +: [\d.]+", r"launch latency : [\d.]+"
+    return [
+        Test("programs/clinfo", ["clinfo"], [r"Device Name +Ferry", r"Device Type +Accelerator"],
+             [r": error -?\d+>", "size mismatch", "^ferry:"]),
+        clpeak("clpeak", [], r"double16 +: [\d.]+", r"int16 +: [\d.]+", bandwidth, latency),
+        clpeak("clpeak-transfer", ["--transfer-bandwidth"], bandwidth),
+        clpeak("clpeak-latency", ["--kernel-latency"], latency),
+        *(Test(f"programs/clblast-{routine}", [f"clblast_test_x{routine}", "-q"],
+               [r"[1-9]\d* test\(s\) passed"], [r"[1-9]\d* test\(s\) failed"])
+          for routine in ("axpy", "dot", "gemv", "gemm")),
+        Test("programs/pyopencl", [sys.executable, "-B", str(HERE / "numpy_match.py")]),
+        hashcat("hashcat-benchmark", ["--benchmark"], r"^Speed\.#1\.+: +[1-9]"),
+        # Its self-test runs before any search.
+        hashcat("hashcat-self-test", ["--potfile-disable", "--restore-disable", "-O", "-a", "3",
+                                      md5(b"ferry").hexdigest(), "?l?l?l?l?l"], ":ferry$"),
+    ]
+
+
+SUITES = {"piglit": piglit, "pocl": pocl, "programs": programs}
+
+
+def matches(name: str, patterns: list[str]) -> bool:
+    return any(fnmatchcase(name, pattern) for pattern in patterns)
+
+
+def select(patterns: list[str]) -> list[Test]:
+    """Only the suites that are asked for need to be installed."""
+    return [test for suite, tests in SUITES.items()
+            if matches(suite, [pattern.split("/")[0] for pattern in patterns])
+            for test in tests() if matches(test.name, patterns)]
