@@ -3,3 +3,5 @@ executable('accel', 'accel.c', dependencies: fixture_dep, kwargs: staged_bench)
 executable('cores', 'cores.c', ocl_embed.process('cores.cl'), dependencies: ocl_dep,
            kwargs: staged_bench)
 executable('small-blur', 'small-blur.c', dependencies: blur_dep, kwargs: staged_bench)
+executable('opencl', 'opencl.c', dependencies: [blur_dep, dependency('clblast')],
+           kwargs: staged_bench)

@@ -1,8 +1,13 @@
 # SPDX-License-Identifier: MIT
 
-.PHONY: pocl
+.PHONY: pocl pocl-peer
 
 user: pocl
 
 pocl: packages-demo
 	@scripts/build-pocl
+
+bench: pocl-peer
+
+pocl-peer:
+	@scripts/fetch-peer

@@ -3,9 +3,9 @@
 opencl_fixture = static_library('opencl-fixture', 'fixture.c', ocl_embed.process('kernels.cl'),
                                 dependencies: [ocl_dep, tap_dep])
 
-foreach name : ['buffers', 'events', 'faults', 'images', 'leaks']
+foreach name : ['buffers', 'events', 'faults', 'images', 'leaks', 'platforms', 'queries']
   executable('opencl-' + name, name + '.c',
              link_with: opencl_fixture,
-             dependencies: [ocl_dep, tap_dep, threads_dep],
+             dependencies: [libaccel_dep, ocl_dep, tap_dep, threads_dep],
              kwargs: staged_test)
 endforeach

@@ -1,0 +1,20 @@
+# SPDX-License-Identifier: MIT
+"""PoCL's CPU devices: the peers of the OpenCL rows."""
+
+from pathlib import Path
+
+from harness import BUILD, Command, Side, Word, command
+
+DEBIAN_ICD = Path("/etc/OpenCL/vendors/pocl.icd")
+CONDA_LIBRARY = BUILD / "pocl/conda/lib/libpocl.so"
+
+
+def peers(*argv: Word, key: str = "time", **environment: Word) -> list[Side]:
+    """The same program on each peer that is installed, for a Row's peers."""
+    def on(library: Path, **more: Word) -> Command:
+        return command(*argv, OCL_ICD_VENDORS=library, **environment, **more)
+
+    own = on(BUILD / "lib/ferry/pocl/lib/libpocl-ferry.so", FERRY_POCL_DEVICES="cpu")
+    others = {"PoCL 3.1 CPU": DEBIAN_ICD, "PoCL 7.1 CPU": CONDA_LIBRARY}
+    return [Side("PoCL 6.0 CPU", own, key),
+            *(Side(label, on(path), key) for label, path in others.items() if path.exists())]

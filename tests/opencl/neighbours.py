@@ -1,0 +1,88 @@
+# SPDX-License-Identifier: MIT
+"""Ferry beside the distribution's PoCL, behind PoCL-Remote, and with no device."""
+
+import os
+import socket
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import tap
+
+BUILD = Path(os.environ["BUILD"]).resolve()
+LIBRARY = BUILD / "lib/ferry/pocl/lib/libpocl-ferry.so"
+LOOPBACK = "127.0.0.1"
+
+
+def run(*argv: str | Path, **environment: str) -> "subprocess.CompletedProcess[str]":
+    return subprocess.run(argv, env=os.environ | environment, capture_output=True, text=True,
+                          check=False)
+
+
+def computes(name: str, *devices: str, **environment: str) -> None:
+    done = run(BUILD / "tests/opencl-platforms", *devices, **environment)
+    tap.ok(done.returncode == 0, name, done.stdout + done.stderr)
+
+
+def test_beside_pocl() -> None:
+    distribution = Path("/etc/OpenCL/vendors/pocl.icd").read_text().strip()
+    # The loader takes a directory's files in their order.
+    for order, libraries in (("after", [distribution, LIBRARY]), ("before", [LIBRARY, distribution])):
+        with tempfile.TemporaryDirectory() as vendors:
+            for number, library in enumerate(libraries):
+                Path(vendors, f"{number}.icd").write_text(f"{library}\n")
+            computes(f"Ferry works {order} the distribution's PoCL, whose POCL_DEVICES it ignores",
+                     "Ferry", "pthread", OCL_ICD_VENDORS=vendors, FERRY_BACKEND="embedded",
+                     POCL_DEVICES="pthread")
+
+
+def listening(port: int) -> bool:
+    """Asked of the kernel, because pocld takes any connection for a client."""
+    sockets = [line.split() for line in Path("/proc/net/tcp").read_text().splitlines()[1:]]
+    return any(fields[1].endswith(f":{port:04X}") and fields[3] == "0A" for fields in sockets)
+
+
+def free_ports() -> int:
+    """The first of the three in a row that pocld needs."""
+    while True:
+        with socket.socket() as first, socket.socket() as second, socket.socket() as third:
+            first.bind((LOOPBACK, 0))
+            port = int(first.getsockname()[1])
+            try:
+                second.bind((LOOPBACK, port + 1))
+                third.bind((LOOPBACK, port + 2))
+                return port
+            except (OSError, OverflowError):
+                continue
+
+
+def test_remote() -> None:
+    port = free_ports()
+    argv = [BUILD / "bin/ferry", "run", "--", BUILD / "pocl/pocld/pocld", "-a", LOOPBACK, "-p", port]
+    with subprocess.Popen(list(map(str, argv))) as server:
+        try:
+            while server.poll() is None and not listening(port + 1):
+                time.sleep(0.05)
+            client = {"OCL_ICD_VENDORS": str(LIBRARY), "FERRY_POCL_DEVICES": "remote",
+                      "POCL_REMOTE0_PARAMETERS": f"{LOOPBACK}:{port}/0"}
+            computes("a client on loopback uses the Ferry device that pocld serves", "Ferry",
+                     **client)
+        finally:
+            server.kill()
+
+
+def test_messages() -> None:
+    program = (BUILD / "tests/opencl-platforms", "Ferry")
+    done = run(*program, OCL_ICD_VENDORS=str(LIBRARY), FERRY_BACKEND="drm")
+    tap.ok(done.returncode and "/dev/accel" in done.stderr and "ferry run" in done.stderr,
+           "a missing device is named with its mend, and no CPU stands in", done.stderr)
+    done = run(BUILD / "bin/ferry", "run", "--", *program, FERRY_PRINTF_BUFFER="plenty")
+    tap.ok(done.returncode and "FERRY_PRINTF_BUFFER is 'plenty'" in done.stderr,
+           "a bad setting is named", done.stderr)
+
+
+test_beside_pocl()
+test_remote()
+test_messages()
+tap.done()
