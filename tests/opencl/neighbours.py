@@ -59,7 +59,7 @@ def free_ports() -> int:
 
 def test_remote() -> None:
     port = free_ports()
-    argv = [BUILD / "bin/ferry", "run", "--", BUILD / "pocl/pocld/pocld", "-a", LOOPBACK, "-p", port]
+    argv = [BUILD / "bin/ferry", "run", "--", BUILD / "pocl/pocld", "-a", LOOPBACK, "-p", port]
     with subprocess.Popen(list(map(str, argv))) as server:
         try:
             while server.poll() is None and not listening(port + 1):
