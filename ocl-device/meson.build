@@ -15,7 +15,17 @@ endforeach
 pocl_dep = declare_dependency(compile_args: pocl_args,
                               link_args: ['-L' + (pocl_tree / 'root/lib'), '-lpocl-ferry'])
 
-ocl_compiler_dep = declare_dependency()
+# The release that PoCL is built with, whose bitcode the compiler reads.
+llvm_config = find_program('llvm-config-16')
+llvm_paths = run_command(llvm_config, '--bindir', '--includedir', '--libdir', check: true)
+llvm_paths = llvm_paths.stdout().split()
+llvm_bindir = llvm_paths[0]
+llvm_dep = declare_dependency(compile_args: '-isystem' + llvm_paths[1],
+                              link_args: ['-L' + llvm_paths[2], '-lLLVM-16'])
+
+subdir('builtins')
+subdir('printf')
+subdir('compiler')
 
 # PoCL loads a driver from beside itself, and has its own library loaded by then.
 shared_module('pocl-devices-ferry',

@@ -58,8 +58,8 @@ struct ferry_image {
 /**
  * ferry_compiler_init_ops() - Fill in the ops that build programs.
  * @ops: Gets build_source, build_binary, link_program, post_build_program,
- *	free_program, setup_metadata, supports_binary, build_poclbinary,
- *	init_build and build_hash.
+ *	free_program, setup_metadata, supports_binary, init_build and
+ *	build_hash.
  */
 void ferry_compiler_init_ops(struct pocl_device_ops *ops);
 

@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: MIT
+/* What the device says about the kernel language, and where the compiler's files are. */
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common.h"
+#include "pocl_util.h"
+#include "unit.h"
+
+#define EXTENSIONS                                                                 \
+	"cl_khr_byte_addressable_store cl_khr_fp64 cl_khr_global_int32_base_atomics " \
+	"cl_khr_global_int32_extended_atomics cl_khr_local_int32_base_atomics "       \
+	"cl_khr_local_int32_extended_atomics cl_khr_int64_base_atomics "              \
+	"cl_khr_int64_extended_atomics"
+#define IMAGE_EXTENSIONS " cl_khr_3d_image_writes"
+
+#define FEATURES                                                                      \
+	"__opencl_c_int64 __opencl_c_fp64 __opencl_c_generic_address_space "          \
+	"__opencl_c_atomic_order_acq_rel __opencl_c_atomic_order_seq_cst "            \
+	"__opencl_c_atomic_scope_device __opencl_c_atomic_scope_all_devices"
+#define IMAGE_FEATURES " __opencl_c_images __opencl_c_3d_image_writes"
+
+/* PoCL's table of versions lacks these. */
+static const cl_name_version copy_extensions[] = {
+	{ CL_MAKE_VERSION(1, 0, 0), "cl_khr_extended_async_copies" },
+	{ CL_MAKE_VERSION(1, 0, 0), "cl_khr_async_work_group_copy_fence" },
+};
+
+char *ferry_compiler_file(const char *name)
+{
+	g_autofree char *directory = NULL;
+	Dl_info driver;
+
+	dladdr(copy_extensions, &driver);
+	directory = g_path_get_dirname(driver.dli_fname);
+	return g_build_filename(directory, name, NULL);
+}
+
+static void set_extensions(cl_device_id device, const char *host_extensions)
+{
+	GString *names = g_string_new(EXTENSIONS);
+	cl_name_version *list;
+	size_t count;
+
+	if (device->image_support)
+		g_string_append(names, IMAGE_EXTENSIONS);
+	if (*host_extensions)
+		g_string_append_printf(names, " %s", host_extensions);
+	device->extensions = names->str;
+	pocl_setup_extensions_with_version(device);
+
+	count = device->num_extensions_with_version;
+	list = g_renew(cl_name_version, (void *)device->extensions_with_version,
+		       count + G_N_ELEMENTS(copy_extensions));
+	for (size_t i = 0; i < G_N_ELEMENTS(copy_extensions); i++) {
+		list[count++] = copy_extensions[i];
+		g_string_append_printf(names, " %s", copy_extensions[i].name);
+	}
+	device->extensions_with_version = list;
+	device->num_extensions_with_version = count;
+	device->extensions = g_string_free(names, false);
+}
+
+/* A library is named for its CPU, or in a distribution's build for the instructions that it needs. */
+static bool find_library(cl_device_id device, const char *triple, const char *cpu)
+{
+	g_autofree char *own = g_strdup_printf("kernel-%s-%s", triple, cpu);
+	char directory[POCL_MAX_PATHNAME_LENGTH];
+	const char *names[] = { own, device->kernellib_name, device->kernellib_fallback_name };
+
+	pocl_get_private_datadir(directory);
+	for (size_t i = 0; i < G_N_ELEMENTS(names) && names[i]; i++) {
+		g_autofree char *path = g_strdup_printf("%s/%s.bc", directory, names[i]);
+
+		if (g_file_test(path, G_FILE_TEST_EXISTS)) {
+			device->kernellib_name = g_strdup(names[i]);
+			return true;
+		}
+	}
+	fprintf(stderr, "ferry: %s has no %s.bc; build Ferry with POCL_CPUS=%s\n", directory, own,
+		cpu);
+	return false;
+}
+
+cl_int ferry_compiler_init_device(cl_device_id device, const char *triple, const char *cpu,
+				  const char *extensions)
+{
+	const cl_device_atomic_capabilities atomics =
+		CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_ORDER_ACQ_REL |
+		CL_DEVICE_ATOMIC_ORDER_SEQ_CST | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP |
+		CL_DEVICE_ATOMIC_SCOPE_DEVICE | CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES;
+	const cl_device_fp_config ieee = CL_FP_FMA | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO |
+					 CL_FP_ROUND_TO_INF | CL_FP_INF_NAN | CL_FP_DENORM;
+
+	if (!find_library(device, triple, cpu))
+		return CL_COMPILER_NOT_AVAILABLE;
+	device->llvm_target_triplet = g_strdup(triple);
+	device->llvm_cpu = g_strdup(cpu);
+	device->use_only_clang_opencl_headers = CL_TRUE;
+	device->device_side_printf = CL_FALSE;
+
+	SETUP_DEVICE_CL_VERSION(device, 3, 0)
+	pocl_setup_opencl_c_with_version(device, CL_TRUE);
+	device->features = device->image_support ? FEATURES IMAGE_FEATURES : FEATURES;
+	pocl_setup_features_with_version(device);
+	set_extensions(device, extensions);
+
+	device->generic_as_support = CL_TRUE;
+	device->max_read_write_image_args = 0;
+	device->atomic_memory_capabilities = atomics;
+	device->atomic_fence_capabilities = atomics | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM;
+	device->single_fp_config = ieee | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+	device->double_fp_config = ieee;
+	device->native_vector_width_double = MAX(device->native_vector_width_float / 2, 1);
+	device->preferred_vector_width_double = MAX(device->preferred_vector_width_float / 2, 1);
+	return CL_SUCCESS;
+}

@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: MIT
+#include <cstring>
+
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/CFG.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/PostDominators.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Linker/Linker.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/KnownBits.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/Transforms/Scalar/Scalarizer.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include "llvm_extras.h"
+
+using namespace llvm;
+
+bool llvm_link_needed(LLVMModuleRef module, LLVMModuleRef source)
+{
+	return !Linker::linkModules(*unwrap(module), std::unique_ptr<Module>(unwrap(source)),
+				    Linker::LinkOnlyNeeded);
+}
+
+LLVMBasicBlockRef llvm_split_block(LLVMValueRef first)
+{
+	Instruction *instruction = unwrap<Instruction>(first);
+
+	return wrap(instruction->getParent()->splitBasicBlock(instruction));
+}
+
+LLVMValueRef llvm_constant_as_instruction(LLVMValueRef constant)
+{
+	return wrap(unwrap<ConstantExpr>(constant)->getAsInstruction());
+}
+
+char *llvm_constant_string(LLVMValueRef pointer)
+{
+	StringRef text;
+
+	return getConstantStringInfo(unwrap(pointer), text) ? strdup(text.str().c_str()) : nullptr;
+}
+
+bool llvm_is_kernel(LLVMValueRef function)
+{
+	return unwrap<Function>(function)->hasMetadata("kernel_arg_addr_space");
+}
+
+bool llvm_has_side_effects(LLVMValueRef instruction)
+{
+	return unwrap<Instruction>(instruction)->mayHaveSideEffects();
+}
+
+bool llvm_have_no_common_bits(LLVMValueRef instruction)
+{
+	Instruction *binary = unwrap<Instruction>(instruction);
+	AssumptionCache assumptions(*binary->getFunction());
+
+	return haveNoCommonBitsSet(binary->getOperand(0), binary->getOperand(1),
+				   binary->getModule()->getDataLayout(), &assumptions, binary);
+}
+
+unsigned int llvm_trailing_zeros(LLVMValueRef value, LLVMModuleRef module)
+{
+	return computeKnownBits(unwrap(value), unwrap(module)->getDataLayout())
+		.countMinTrailingZeros();
+}
+
+void llvm_copy_flags(LLVMValueRef to, LLVMValueRef from)
+{
+	if (auto *instruction = dyn_cast<Instruction>(unwrap(to)))
+		instruction->copyIRFlags(unwrap(from));
+}
+
+void llvm_drop_poison_flags(LLVMValueRef instruction)
+{
+	unwrap<Instruction>(instruction)->dropPoisonGeneratingFlags();
+}
+
+void llvm_post_dominators(LLVMValueRef function, LLVMBasicBlockRef *result)
+{
+	PostDominatorTree tree(*unwrap<Function>(function));
+
+	for (BasicBlock &block : *unwrap<Function>(function))
+		*result++ = wrap(tree.getNode(&block)->getIDom()->getBlock());
+}
+
+using BlockOrder = ReversePostOrderTraversal<Function *>;
+
+static void order_loop(const BlockOrder &order, const LoopInfo &loops, const Loop *loop,
+		       std::vector<BasicBlock *> &result)
+{
+	for (BasicBlock *block : order) {
+		const Loop *own = loops.getLoopFor(block);
+
+		if (own == loop)
+			result.push_back(block);
+		else if (own && own->getParentLoop() == loop && own->getHeader() == block)
+			order_loop(order, loops, own, result);
+	}
+}
+
+unsigned int llvm_order_blocks(LLVMValueRef function, LLVMBasicBlockRef *blocks,
+			       unsigned int *loop_depths, bool *irreducible)
+{
+	DominatorTree tree(*unwrap<Function>(function));
+	BlockOrder order(unwrap<Function>(function));
+	std::vector<BasicBlock *> result;
+	LoopInfo loops(tree);
+
+	*irreducible = containsIrreducibleCFG<BasicBlock *>(order, loops);
+	order_loop(order, loops, nullptr, result);
+	for (BasicBlock *block : result) {
+		*blocks++ = wrap(block);
+		*loop_depths++ = loops.getLoopDepth(block);
+	}
+	return result.size();
+}
+
+static void run_passes(Function &function, FunctionPassManager &passes)
+{
+	ModuleAnalysisManager module_analyses;
+	FunctionAnalysisManager analyses;
+	PassBuilder builder;
+
+	builder.registerModuleAnalyses(module_analyses);
+	builder.registerFunctionAnalyses(analyses);
+	analyses.registerPass([&] { return ModuleAnalysisManagerFunctionProxy(module_analyses); });
+	passes.run(function, analyses);
+}
+
+void llvm_run_function_passes(LLVMValueRef function, const char *pipeline)
+{
+	FunctionPassManager passes;
+
+	cantFail(PassBuilder().parsePassPipeline(passes, pipeline));
+	run_passes(*unwrap<Function>(function), passes);
+}
+
+LLVMValueRef llvm_scalarised_copy(LLVMValueRef function)
+{
+	ValueToValueMapTy map;
+	Function *copy = CloneFunction(unwrap<Function>(function), map);
+	FunctionPassManager passes;
+	ScalarizerPass scalarizer;
+
+	scalarizer.setScalarizeLoadStore(true);
+	passes.addPass(std::move(scalarizer));
+	run_passes(*copy, passes);
+	return wrap(copy);
+}
+
+unsigned int llvm_vector_bits(LLVMTargetMachineRef machine, LLVMValueRef function)
+{
+	return reinterpret_cast<TargetMachine *>(machine)
+		->getTargetTransformInfo(*unwrap<Function>(function))
+		.getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector)
+		.getFixedValue();
+}

@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: MIT */
+/* What the compiler needs from LLVM and its C API does not offer. */
+#ifndef FERRY_LLVM_EXTRAS_H
+#define FERRY_LLVM_EXTRAS_H
+
+#include <llvm-c/Core.h>
+#include <llvm-c/TargetMachine.h>
+#include <stdbool.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Bring in only the definitions that @module lacks. @source is consumed. */
+bool llvm_link_needed(LLVMModuleRef module, LLVMModuleRef source);
+
+/* Move @first and what follows it to a new block, to which its old block then branches. */
+LLVMBasicBlockRef llvm_split_block(LLVMValueRef first);
+
+/* An instruction, not yet in a block, that computes a constant expression. */
+LLVMValueRef llvm_constant_as_instruction(LLVMValueRef constant);
+
+/* The text that @pointer is known to point at, up to its NUL, to be freed; otherwise NULL. */
+char *llvm_constant_string(LLVMValueRef pointer);
+
+bool llvm_is_kernel(LLVMValueRef function);
+bool llvm_has_side_effects(LLVMValueRef instruction);
+bool llvm_have_no_common_bits(LLVMValueRef instruction);
+unsigned int llvm_trailing_zeros(LLVMValueRef value, LLVMModuleRef module);
+
+/* Wrapping, exactness and fast-math flags. Nothing happens unless @to is an instruction. */
+void llvm_copy_flags(LLVMValueRef to, LLVMValueRef from);
+void llvm_drop_poison_flags(LLVMValueRef instruction);
+
+/* For each block in order, its immediate post-dominator or NULL. */
+void llvm_post_dominators(LLVMValueRef function, LLVMBasicBlockRef *result);
+
+/*
+ * List the reachable blocks so that a loop's are together, and an edge that goes backwards
+ * closes a loop unless the function is irreducible. Returns their number.
+ */
+unsigned int llvm_order_blocks(LLVMValueRef function, LLVMBasicBlockRef *blocks,
+			       unsigned int *loop_depths, bool *irreducible);
+
+/* @pipeline must be valid. Its passes know nothing of the target. */
+void llvm_run_function_passes(LLVMValueRef function, const char *pipeline);
+
+/* A copy of @function that works on each element of a vector apart, in memory too. */
+LLVMValueRef llvm_scalarised_copy(LLVMValueRef function);
+
+/* The size of a vector register, for a function with @function's attributes. */
+unsigned int llvm_vector_bits(LLVMTargetMachineRef machine, LLVMValueRef function);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* FERRY_LLVM_EXTRAS_H */

@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: MIT
+/*
+ * PoCL's ops for programs. PoCL compiles source to bitcode and packs that into binaries; it is
+ * never asked to link its library, which ferry_link_program() does at less cost.
+ */
+#include <stdlib.h>
+#include <string.h>
+
+#include "compiler_hash.h"
+#include "ferry_core.h"
+#include "pocl_cache.h"
+#include "program.h"
+
+/* This one needs pocl_cl.h before it. */
+#include "common_driver.h"
+
+/* Raise this when a binary's bitcode means something else than it did. */
+#define BINARY_VERSION 1
+
+/* A binary is refused unless this is the same. It serves every mode and both back ends. */
+static char *build_hash(cl_device_id device)
+{
+	return g_strdup_printf("ferry-binary%d-abi%d-llvm%d-%s-%s", BINARY_VERSION,
+			       FERRY_CORE_ABI_MAJOR, LLVM_VERSION_MAJOR,
+			       device->llvm_target_triplet, device->llvm_cpu);
+}
+
+static char *init_build(void *data)
+{
+	g_autofree char *header = ferry_compiler_file("ferry-builtins.h");
+
+	/*
+	 * Clang's table of built-ins takes the place of opencl-c.h, whose guard is defined. Nothing
+	 * is optimised yet, and lines are kept so that any binary can go to the checker.
+	 */
+	return g_strdup_printf("-fdeclare-opencl-builtins -D_OPENCL_H_ -include \"%s\" "
+			       "-disable-llvm-passes -debug-info-kind=line-tables-only "
+			       "-dwarf-version=5 -gembed-source -Wno-psabi",
+			       header);
+}
+
+static int build_source(cl_program program, cl_uint device_i, cl_uint header_count,
+			const cl_program *headers, const char **header_names, int link)
+{
+	g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA1, program->source, -1);
+	char *options = program->compiler_options;
+	int result;
+
+	/* PoCL's cache key ignores comments and blank lines, but the line numbers do not. */
+	program->compiler_options = g_strdup_printf("%s -D__FERRY_SOURCE_%s", options ?: "", digest);
+	result = pocl_driver_build_source(program, device_i, header_count, headers, header_names, 0);
+	g_free(program->compiler_options);
+	program->compiler_options = options;
+	return result;
+}
+
+static int build_binary(cl_program program, cl_uint device_i, int link, int spir)
+{
+	if (!program->binaries[device_i])
+		return CL_INVALID_BINARY;
+	return pocl_driver_build_binary(program, device_i, 0, spir);
+}
+
+static int link_program(cl_program program, cl_uint device_i, cl_uint count,
+			const cl_program *inputs, int library)
+{
+	return pocl_driver_link_program(program, device_i, count, inputs, 1);
+}
+
+/* PoCL asks only about what is not one of its binaries for this device. */
+static int supports_binary(cl_device_id device, const size_t bytes, const char *binary)
+{
+	return 0;
+}
+
+static void forget_program(cl_program program, unsigned int device_i)
+{
+	struct ferry_program *own = g_steal_pointer(&program->data[device_i]);
+
+	if (!own)
+		return;
+	g_hash_table_unref(own->images);
+	g_mutex_clear(&own->lock);
+	g_free(own->path);
+	g_free(own);
+}
+
+static int free_program(cl_device_id device, cl_program program, unsigned int device_i)
+{
+	forget_program(program, device_i);
+	return pocl_driver_free_program(device, program, device_i);
+}
+
+static bool link_into_cache(cl_program program, cl_uint device_i, const char *path)
+{
+	char **log = &program->build_log[device_i];
+	struct ferry_unit u;
+	bool done = ferry_unit_init(&u, program->devices[device_i]) &&
+		    ferry_link_program(&u, program->binaries[device_i],
+				       program->binary_sizes[device_i], path);
+
+	if (!done) {
+		g_string_prepend(u.log, *log ?: "");
+		free(*log);
+		*log = strdup(u.log->str);
+	}
+	ferry_unit_clear(&u);
+	return done;
+}
+
+static int post_build_program(cl_program program, cl_uint device_i)
+{
+	char directory[POCL_MAX_PATHNAME_LENGTH];
+	g_autofree char *path = NULL;
+	struct ferry_program *own;
+
+	forget_program(program, device_i);
+	if (program->binary_type != CL_PROGRAM_BINARY_TYPE_EXECUTABLE)
+		return CL_SUCCESS;
+
+	pocl_cache_program_path(directory, program, device_i);
+	path = g_build_filename(directory, "ferry-" FERRY_COMPILER_HASH, NULL);
+	if (!g_file_test(path, G_FILE_TEST_EXISTS) && !link_into_cache(program, device_i, path))
+		return program->source || program->pocl_binaries[device_i] ?
+			       CL_BUILD_PROGRAM_FAILURE :
+			       CL_LINK_PROGRAM_FAILURE;
+
+	own = g_new(struct ferry_program, 1);
+	own->path = g_steal_pointer(&path);
+	own->images = ferry_image_table_new();
+	g_mutex_init(&own->lock);
+	program->data[device_i] = own;
+	return CL_SUCCESS;
+}
+
+void ferry_compiler_init_ops(struct pocl_device_ops *ops)
+{
+	ops->build_hash = build_hash;
+	ops->init_build = init_build;
+	ops->build_source = build_source;
+	ops->build_binary = build_binary;
+	ops->link_program = link_program;
+	ops->supports_binary = supports_binary;
+	ops->setup_metadata = pocl_driver_setup_metadata;
+	ops->post_build_program = post_build_program;
+	ops->free_program = free_program;
+}

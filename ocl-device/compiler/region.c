@@ -1,0 +1,281 @@
+// SPDX-License-Identifier: MIT
+/* Copies one region of the body into a function of its own. */
+#include <string.h>
+
+#include "group.h"
+
+struct copy {
+	struct ferry_group *g;
+	struct ferry_unit *u;
+	struct ferry_region region;
+	/* The body's blocks in this region, each after those that dominate it. */
+	GPtrArray *blocks;
+	/* From the body's values and blocks to the region's. */
+	GHashTable *map;
+	/*
+	 * A value that outlives a sync may both come from its home and be computed again in the same
+	 * region. It gets a variable, which leaves the phis to LLVM.
+	 */
+	GHashTable *variables;
+	LLVMValueRef item_index;
+	LLVMValueRef result;
+	LLVMBasicBlockRef end;
+};
+
+static LLVMValueRef extra_param(struct copy *c, enum ferry_region_param param)
+{
+	return LLVMGetParam(c->region.function, LLVMCountParams(c->u->body) + param);
+}
+
+static LLVMValueRef variable_of(struct copy *c, LLVMValueRef value)
+{
+	LLVMValueRef variable = g_hash_table_lookup(c->variables, value);
+
+	if (!variable) {
+		variable = ir_variable(c->u, LLVMTypeOf(value));
+		g_hash_table_insert(c->variables, value, variable);
+	}
+	return variable;
+}
+
+static LLVMValueRef element(struct copy *c, const struct ferry_home *home, uint64_t bytes)
+{
+	LLVMValueRef array = ir_offset(c->u, extra_param(c, FERRY_REGION_ARRAYS), home->offset);
+
+	return LLVMBuildInBoundsGEP2(c->u->builder, LLVMArrayType(c->u->i8, bytes), array,
+				     &c->item_index, 1, "");
+}
+
+static LLVMValueRef use(struct copy *c, LLVMValueRef value)
+{
+	const struct ferry_home *home = ferry_home_of(c->g, value);
+
+	if (!home)
+		return g_hash_table_lookup(c->map, value) ?: value;
+	if (home->kind == FERRY_HOME_MEMORY)
+		return element(c, home, ferry_private_bytes(c->u, value));
+	return ir_get(c->u, variable_of(c, value));
+}
+
+static LLVMValueRef clone_instruction(struct copy *c, LLVMValueRef instruction)
+{
+	LLVMValueRef clone = LLVMInstructionClone(instruction);
+
+	for (int i = 0; i < LLVMGetNumOperands(clone); i++)
+		LLVMSetOperand(clone, i, use(c, LLVMGetOperand(clone, i)));
+	LLVMInsertIntoBuilder(c->u->builder, clone);
+	return clone;
+}
+
+static void define(struct copy *c, LLVMValueRef value, LLVMValueRef clone)
+{
+	g_hash_table_insert(c->map, value, clone);
+	if (ferry_home_of(c->g, value))
+		LLVMBuildStore(c->u->builder, clone, variable_of(c, value));
+}
+
+/* A vector of i1 is packed into bits, so an array holds bytes for them. */
+static LLVMTypeRef kept_type(struct copy *c, LLVMValueRef value)
+{
+	bool array = ferry_home_of(c->g, value)->kind == FERRY_HOME_ARRAY;
+
+	return array && LLVMTypeOf(value) == c->u->i1 ? c->u->i8 : LLVMTypeOf(value);
+}
+
+static LLVMValueRef kept_at(struct copy *c, LLVMValueRef value, enum ferry_region_param frame)
+{
+	const struct ferry_home *home = ferry_home_of(c->g, value);
+
+	if (home->kind == FERRY_HOME_FRAME)
+		return ir_offset(c->u, extra_param(c, frame), home->offset);
+	return element(c, home, LLVMABISizeOfType(c->u->layout, LLVMTypeOf(value)));
+}
+
+static void restore(struct copy *c, LLVMValueRef value)
+{
+	LLVMBuilderRef b = c->u->builder;
+	LLVMValueRef restored;
+
+	if (ferry_home_of(c->g, value)->kind == FERRY_HOME_RECOMPUTED) {
+		restored = clone_instruction(c, value);
+	} else {
+		restored = LLVMBuildLoad2(b, kept_type(c, value),
+					  kept_at(c, value, FERRY_REGION_FRAME_IN), "");
+		restored = LLVMBuildTruncOrBitCast(b, restored, LLVMTypeOf(value), "");
+	}
+	LLVMBuildStore(b, restored, variable_of(c, value));
+}
+
+static void leave(struct copy *c, unsigned int next)
+{
+	LLVMBuildStore(c->u->builder, ir_int(c->u->i32, next), c->result);
+	LLVMBuildBr(c->u->builder, c->end);
+}
+
+static void leave_at_sync(struct copy *c, const struct ferry_sync *sync)
+{
+	LLVMBuilderRef b = c->u->builder;
+
+	for_each_value(value, sync->live) {
+		/* What this region cannot compute is at home already. */
+		if (ferry_home_of(c->g, value)->kind == FERRY_HOME_RECOMPUTED ||
+		    !g_hash_table_contains(c->map, value))
+			continue;
+		LLVMBuildStore(b, LLVMBuildZExtOrBitCast(b, use(c, value), kept_type(c, value), ""),
+			       kept_at(c, value, FERRY_REGION_FRAME_OUT));
+	}
+	for (unsigned int i = 0; i < LLVMGetNumArgOperands(sync->call); i++) {
+		LLVMValueRef argument = LLVMGetOperand(sync->call, i);
+
+		if (!LLVMIsConstant(argument))
+			LLVMBuildStore(b, use(c, argument),
+				       ir_offset(c->u, extra_param(c, FERRY_REGION_FRAME_OUT),
+						 sync->arguments + i * sizeof(uint64_t)));
+	}
+	leave(c, sync->region);
+}
+
+static void enter(struct copy *c, LLVMBasicBlockRef block)
+{
+	LLVMPositionBuilderAtEnd(c->u->builder, g_hash_table_lookup(c->map, block));
+}
+
+static void add_block(struct copy *c, LLVMBasicBlockRef block)
+{
+	struct ferry_sync *sync = g_hash_table_lookup(c->g->sync_at, block);
+
+	if (g_hash_table_contains(c->map, block))
+		return;
+	g_hash_table_insert(c->map, block, ir_new_block(c->u, c->region.function));
+	if (sync)
+		g_ptr_array_add(c->region.exits, sync);
+	else
+		g_ptr_array_add(c->blocks, block);
+}
+
+static void clone_alloca(struct copy *c, LLVMValueRef alloca)
+{
+	LLVMValueRef clone;
+
+	if (ferry_home_of(c->g, alloca))
+		return;
+	clone = ir_variable(c->u, LLVMGetAllocatedType(alloca));
+	LLVMSetAlignment(clone, LLVMGetAlignment(alloca));
+	define(c, alloca, clone);
+}
+
+static void clone_block(struct copy *c, LLVMBasicBlockRef block)
+{
+	LLVMValueRef terminator = LLVMGetBasicBlockTerminator(block);
+
+	for (unsigned int i = 0; i < LLVMGetNumSuccessors(terminator); i++)
+		add_block(c, LLVMGetSuccessor(terminator, i));
+
+	enter(c, block);
+	for_each_phi(phi, block)
+		g_hash_table_insert(c->map, phi, LLVMBuildPhi(c->u->builder, LLVMTypeOf(phi), ""));
+	for_each_instruction(instruction, block) {
+		if (LLVMIsAAllocaInst(instruction)) {
+			clone_alloca(c, instruction);
+			continue;
+		}
+		if (ir_is_hint(instruction))
+			continue;
+		c->region.uniform &= !ferry_is_varying(c->g, instruction);
+		if (LLVMIsAPHINode(instruction)) {
+			define(c, instruction, g_hash_table_lookup(c->map, instruction));
+		} else if (LLVMIsAReturnInst(instruction)) {
+			c->region.ends = true;
+			leave(c, FERRY_REGION_END);
+		} else {
+			define(c, instruction, clone_instruction(c, instruction));
+		}
+	}
+}
+
+static void connect_phi(struct copy *c, LLVMValueRef phi)
+{
+	g_autoptr(GHashTable) by_edge = ir_map_new(NULL);
+
+	for (unsigned int i = 0; i < LLVMCountIncoming(phi); i++) {
+		LLVMBasicBlockRef from = g_hash_table_lookup(c->map, LLVMGetIncomingBlock(phi, i));
+		LLVMValueRef value = g_hash_table_lookup(by_edge, from);
+
+		if (!from)
+			continue;
+		/* A switch may lead here by several cases, which have to bring one value. */
+		if (!value) {
+			LLVMPositionBuilderBefore(c->u->builder, LLVMGetBasicBlockTerminator(from));
+			value = use(c, LLVMGetIncomingValue(phi, i));
+			g_hash_table_insert(by_edge, from, value);
+		}
+		LLVMAddIncoming(g_hash_table_lookup(c->map, phi), &value, &from, 1);
+	}
+}
+
+static void begin_function(struct copy *c)
+{
+	struct ferry_unit *u = c->u;
+	unsigned int count = LLVMCountParams(u->body);
+	g_autofree LLVMTypeRef *types = g_new(LLVMTypeRef, count + FERRY_REGION_PARAMS);
+	LLVMValueRef function;
+
+	LLVMGetParamTypes(LLVMGlobalGetValueType(u->body), types);
+	for (unsigned int i = 0; i < FERRY_REGION_PARAMS; i++)
+		types[count + i] = u->ptr;
+	function = ir_new_function(u, "__ferry_region",
+				   LLVMFunctionType(u->i32, types, count + FERRY_REGION_PARAMS, false));
+	c->region.function = function;
+	for (unsigned int i = 0; i < count; i++)
+		g_hash_table_insert(c->map, LLVMGetParam(u->body, i), LLVMGetParam(function, i));
+
+	c->item_index = ir_int(u->i64, 0);
+	for (int d = 2; d >= 0; d--) {
+		LLVMValueRef rows = LLVMBuildNSWMul(u->builder, c->item_index,
+						    ir_int(u->i64, u->local_size[d]), "");
+
+		if (u->local_size[d] > 1)
+			c->item_index = LLVMBuildNSWAdd(
+				u->builder, rows, LLVMGetParam(function, FERRY_BODY_LOCAL_ID + d), "");
+	}
+	c->result = ir_variable(u, u->i32);
+	c->end = ir_new_block(u, function);
+}
+
+struct ferry_region ferry_extract_region(struct ferry_group *g, const struct ferry_sync *after)
+{
+	LLVMBasicBlockRef first = after ? after->next : LLVMGetEntryBasicBlock(g->u->body);
+	g_autoptr(GHashTable) map = ir_map_new(NULL), variables = ir_map_new(NULL);
+	g_autoptr(GPtrArray) blocks = g_ptr_array_new();
+	struct copy c = {
+		.g = g,
+		.u = g->u,
+		.region = { .exits = g_ptr_array_new(), .uniform = true },
+		.blocks = blocks,
+		.map = map,
+		.variables = variables,
+	};
+
+	begin_function(&c);
+	if (after)
+		for_each_value(value, after->live)
+			restore(&c, value);
+	add_block(&c, first);
+	LLVMBuildBr(c.u->builder, g_hash_table_lookup(map, first));
+
+	for (guint i = 0; i < blocks->len; i++)
+		clone_block(&c, blocks->pdata[i]);
+	for (guint i = 0; i < blocks->len; i++)
+		for_each_phi(phi, blocks->pdata[i])
+			connect_phi(&c, phi);
+	for (guint i = 0; i < c.region.exits->len; i++) {
+		const struct ferry_sync *sync = c.region.exits->pdata[i];
+
+		enter(&c, LLVMGetInstructionParent(sync->call));
+		leave_at_sync(&c, sync);
+	}
+	LLVMPositionBuilderAtEnd(c.u->builder, c.end);
+	LLVMBuildRet(c.u->builder, ir_get(c.u, c.result));
+	llvm_run_function_passes(c.region.function, "sroa,early-cse,simplifycfg,adce");
+	return c.region;
+}

@@ -1,0 +1,281 @@
+// SPDX-License-Identifier: MIT
+/* Turns printf records into text, one lane at a time, with the C library. */
+#include <glib.h>
+#include <locale.h>
+#include <math.h>
+#include <string.h>
+
+#include "decode.h"
+#include "ferry_core.h"
+#include "format.h"
+
+/* A conversion and its argument, made ready once for all of a call's records. */
+struct field {
+	struct ferry_conversion conversion;
+	unsigned int size;
+	size_t offset;
+	char c_format[16];
+};
+
+struct call {
+	const char *format;
+	GArray *fields;
+	size_t slot_bytes;
+};
+
+static bool is_real(char specifier)
+{
+	return strchr("aAeEfFgG", specifier);
+}
+
+/* Settles the size of a lane, and tells whether the argument suits the conversion. */
+static bool fit_argument(struct field *field)
+{
+	struct ferry_conversion *c = &field->conversion;
+	unsigned int stored_lanes = c->lanes == 3 ? 4 : c->lanes;
+
+	if ((c->specifier == 's') != (field->size == FERRY_PRINT_STRING))
+		return false;
+	if (c->lanes == 1) {
+		if (is_real(c->specifier) || c->specifier == 'p' || c->specifier == 's')
+			c->lane_bytes = sizeof(uint64_t);
+		else if (!c->lane_bytes)
+			c->lane_bytes = sizeof(uint32_t);
+		return true;
+	}
+	if (!c->lane_bytes)
+		c->lane_bytes = field->size / stored_lanes;
+	if (c->lane_bytes != 2 && c->lane_bytes != 4 && c->lane_bytes != 8 &&
+	    (c->lane_bytes != 1 || is_real(c->specifier)))
+		return false;
+	return c->lanes * c->lane_bytes <= field->size;
+}
+
+static void prepare_call(struct call *call, const char *format, const unsigned char *sizes)
+{
+	struct field field = { .conversion.end = format };
+	struct ferry_conversion *c = &field.conversion;
+
+	*call = (struct call){ format, g_array_new(false, false, sizeof(field)), 0 };
+	while (ferry_format_next(c->end, c)) {
+		field.size = c->specifier == '%' ? 0 : *sizes;
+		field.offset = call->slot_bytes;
+		if (field.size) {
+			call->slot_bytes += ferry_print_slot_bytes(*sizes++);
+			if (!fit_argument(&field))
+				continue;
+		} else if (c->specifier != '%') {
+			continue;
+		}
+		snprintf(field.c_format, sizeof(field.c_format), "%%%s*.*%s%c", c->flags,
+			 strchr("diouxX", c->specifier) ? "ll" : "", c->specifier);
+		g_array_append_val(call->fields, field);
+	}
+	while (*sizes)
+		call->slot_bytes += ferry_print_slot_bytes(*sizes++);
+}
+
+static void clear_call(void *call)
+{
+	g_array_unref(((struct call *)call)->fields);
+}
+
+static GArray *prepare_table(const char *table, size_t bytes)
+{
+	GArray *calls = g_array_new(false, false, sizeof(struct call));
+
+	g_array_set_clear_func(calls, clear_call);
+	while (bytes) {
+		size_t format_bytes = strnlen(table, bytes) + 1, entry_bytes;
+		struct call call;
+
+		if (format_bytes >= bytes)
+			break;
+		entry_bytes = format_bytes + strnlen(table + format_bytes, bytes - format_bytes) + 1;
+		if (entry_bytes > bytes)
+			break;
+		prepare_call(&call, table, (const unsigned char *)table + format_bytes);
+		g_array_append_val(calls, call);
+		table += entry_bytes;
+		bytes -= entry_bytes;
+	}
+	return calls;
+}
+
+static double real_value(uint64_t bits, unsigned int bytes)
+{
+	union {
+		uint64_t bits;
+		double wide;
+		float narrow;
+	} value = { bits };
+	int exponent = (int)(bits >> 10 & 31), fraction = (int)(bits & 1023);
+	double half;
+
+	if (bytes != 2)
+		return bytes == sizeof(double) ? value.wide : value.narrow;
+	if (exponent == 31)
+		half = fraction ? NAN : INFINITY;
+	else
+		half = exponent ? ldexp(fraction + 1024, exponent - 25) : ldexp(fraction, -24);
+	return bits >> 15 ? -half : half;
+}
+
+/* Most of what kernels print is plain integers, which fprintf() takes five times as long for. */
+static void print_decimal(FILE *out, uint64_t magnitude, bool negative)
+{
+	char digits[24], *first = digits + sizeof(digits);
+
+	do
+		*--first = (char)('0' + magnitude % 10);
+	while (magnitude /= 10);
+	if (negative)
+		*--first = '-';
+	fwrite_unlocked(first, 1, digits + sizeof(digits) - first, out);
+}
+
+static void print_lane(FILE *out, const struct field *field, const unsigned char *lane)
+{
+	const struct ferry_conversion *c = &field->conversion;
+	bool plain = !c->flags[0] && !c->width && c->precision < 0;
+	unsigned int spare_bits = 64 - 8 * c->lane_bytes;
+	uint64_t bits = 0;
+
+	memcpy(&bits, lane, c->lane_bytes);
+	switch (c->specifier) {
+	case 'd':
+	case 'i':
+		bits = (int64_t)(bits << spare_bits) >> spare_bits;
+		if (plain)
+			print_decimal(out, (int64_t)bits < 0 ? -bits : bits, (int64_t)bits < 0);
+		else
+			fprintf(out, field->c_format, c->width, c->precision, (long long)bits);
+		break;
+	case 'u':
+	case 'o':
+	case 'x':
+	case 'X':
+		if (plain && c->specifier == 'u')
+			print_decimal(out, bits, false);
+		else
+			fprintf(out, field->c_format, c->width, c->precision,
+				(unsigned long long)bits);
+		break;
+	case 'c':
+		fprintf(out, field->c_format, c->width, -1, (int)(unsigned char)bits);
+		break;
+	case 'p':
+		fprintf(out, field->c_format, c->width, -1, GSIZE_TO_POINTER(bits));
+		break;
+	default:
+		fprintf(out, field->c_format, c->width, c->precision,
+			real_value(bits, c->lane_bytes));
+	}
+}
+
+static uint64_t string_bytes(const struct field *field, const unsigned char *slots)
+{
+	uint64_t bytes = 0;
+
+	if (field->size == FERRY_PRINT_STRING)
+		memcpy(&bytes, slots + field->offset, sizeof(bytes));
+	return bytes;
+}
+
+static bool record_is_whole(const struct call *call, const unsigned char *slots, size_t bytes)
+{
+	if (bytes < call->slot_bytes)
+		return false;
+	bytes -= call->slot_bytes;
+	for (guint i = 0; i < call->fields->len; i++) {
+		uint64_t string = string_bytes(&g_array_index(call->fields, struct field, i), slots);
+
+		if (string > bytes || string > FERRY_PRINT_MAX_STRING)
+			return false;
+		bytes -= string;
+	}
+	return true;
+}
+
+static void print_record(FILE *out, const struct call *call, const unsigned char *slots)
+{
+	const unsigned char *strings = slots + call->slot_bytes;
+	const char *text = call->format;
+
+	for (guint i = 0; i < call->fields->len; i++) {
+		const struct field *field = &g_array_index(call->fields, struct field, i);
+		const struct ferry_conversion *c = &field->conversion;
+
+		fwrite_unlocked(text, 1, c->start - text, out);
+		text = c->end;
+		if (c->specifier == '%') {
+			putc_unlocked('%', out);
+		} else if (c->specifier == 's') {
+			int bytes = (int)string_bytes(field, slots);
+
+			fprintf(out, field->c_format, c->width,
+				c->precision < 0 ? bytes : MIN(bytes, c->precision),
+				bytes ? (const char *)strings : "");
+			strings += bytes;
+		} else {
+			for (size_t lane = 0; lane < c->lanes; lane++) {
+				if (lane)
+					putc_unlocked(',', out);
+				print_lane(out, field, slots + field->offset + lane * c->lane_bytes);
+			}
+		}
+	}
+	fputs_unlocked(text, out);
+}
+
+static uint64_t print_records(FILE *out, const GArray *calls, const unsigned char *next, size_t left)
+{
+	struct ferry_record record;
+	uint64_t corrupt = 0;
+
+	for (; left >= sizeof(record); next += record.bytes, left -= record.bytes) {
+		const struct call *call = NULL;
+
+		memcpy(&record, next, sizeof(record));
+		if (!record.bytes)
+			break;
+		if (record.bytes > left || record.bytes % FERRY_RECORD_ALIGN)
+			return corrupt + 1;
+		if (record.tag < calls->len)
+			call = &g_array_index(calls, struct call, record.tag);
+		if (call &&
+		    record_is_whole(call, next + sizeof(record), record.bytes - sizeof(record)))
+			print_record(out, call, next + sizeof(record));
+		else
+			corrupt++;
+	}
+	return corrupt;
+}
+
+struct ferry_print_result ferry_print_log(FILE *out, const char *table, size_t table_bytes,
+					  const void *log, size_t log_bytes)
+{
+	struct ferry_print_result result = { 0 };
+	locale_t c_locale, host_locale;
+	struct ferry_log header;
+	GArray *calls;
+
+	if (log_bytes < sizeof(header))
+		return result;
+	memcpy(&header, log, sizeof(header));
+	result.lost = header.lost;
+	calls = prepare_table(table, table_bytes);
+
+	/* A decimal comma would be taken for the comma between lanes. */
+	c_locale = newlocale(LC_ALL_MASK, "C", NULL);
+	host_locale = uselocale(c_locale);
+	flockfile(out);
+	result.corrupt = print_records(out, calls, (const unsigned char *)log + sizeof(header),
+				       MIN(header.used, log_bytes - sizeof(header)));
+	fflush_unlocked(out);
+	funlockfile(out);
+	uselocale(host_locale);
+	freelocale(c_locale);
+	g_array_unref(calls);
+	return result;
+}
