@@ -151,7 +151,7 @@ bool ferry_simplify_body(struct ferry_unit *u)
 			changed |= select_from_array(u, instruction);
 	if (changed && !ferry_run_passes(u, "function(sroa,instcombine)"))
 		return false;
-	if (!ferry_run_passes(u, "function(unreachableblockelim,loop-simplify)"))
+	if (!ferry_run_passes(u, "function(simplifycfg,loop-simplify)"))
 		return false;
 	restore_sums(u);
 	return true;
