@@ -53,6 +53,7 @@ subdir('tests/firmware')
 subdir('tests/user')
 subdir('tests/model')
 subdir('tests/opencl')
+subdir('tests/manual')
 
 # Last of the tests, since it uses their helpers.
 subdir('tests/fuzz')
