@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: MIT
 
 # The built-ins use only integers and pointers, so one build serves every CPU of an architecture.
+# C reads as a pointer what OpenCL C wrote as an event, so types say nothing about aliasing.
 builtins_clang = [find_program(llvm_bindir / 'clang'), '-c', '-emit-llvm', '-O2', '-fPIC',
+                  '-fno-strict-aliasing',
                   '-Xclang', '-disable-llvm-passes', '-Wall', '-Wextra', '-Werror',
                   '-Wno-unused-parameter', '-I', meson.project_source_root() / 'uapi',
                   '-I', meson.current_source_dir() / '..' / 'printf',

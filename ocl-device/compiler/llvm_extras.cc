@@ -8,11 +8,13 @@
 #include <llvm/Analysis/PostDominators.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/KnownBits.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Scalar/Scalarizer.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "llvm_extras.h"
@@ -54,13 +56,20 @@ bool llvm_has_side_effects(LLVMValueRef instruction)
 	return unwrap<Instruction>(instruction)->mayHaveSideEffects();
 }
 
-bool llvm_have_no_common_bits(LLVMValueRef instruction)
+void llvm_restore_sums(LLVMValueRef function)
 {
-	Instruction *binary = unwrap<Instruction>(instruction);
-	AssumptionCache assumptions(*binary->getFunction());
+	Function &body = *unwrap<Function>(function);
+	AssumptionCache assumptions(body);
+	std::vector<Instruction *> sums;
+	DominatorTree tree(body);
 
-	return haveNoCommonBitsSet(binary->getOperand(0), binary->getOperand(1),
-				   binary->getModule()->getDataLayout(), &assumptions, binary);
+	for (Instruction &i : instructions(body))
+		if (i.getOpcode() == Instruction::Or && !i.getType()->isIntOrIntVectorTy(1) &&
+		    haveNoCommonBitsSet(i.getOperand(0), i.getOperand(1),
+					body.getParent()->getDataLayout(), &assumptions, &i, &tree))
+			sums.push_back(&i);
+	for (Instruction *i : sums)
+		ReplaceInstWithInst(i, BinaryOperator::CreateNSWAdd(i->getOperand(0), i->getOperand(1)));
 }
 
 unsigned int llvm_trailing_zeros(LLVMValueRef value, LLVMModuleRef module)

@@ -25,8 +25,10 @@ char *llvm_constant_string(LLVMValueRef pointer);
 
 bool llvm_is_kernel(LLVMValueRef function);
 bool llvm_has_side_effects(LLVMValueRef instruction);
-bool llvm_have_no_common_bits(LLVMValueRef instruction);
 unsigned int llvm_trailing_zeros(LLVMValueRef value, LLVMModuleRef module);
+
+/* LLVM writes a sum as an "or" where it can. This undoes that. */
+void llvm_restore_sums(LLVMValueRef function);
 
 /* Wrapping, exactness and fast-math flags. Nothing happens unless @to is an instruction. */
 void llvm_copy_flags(LLVMValueRef to, LLVMValueRef from);

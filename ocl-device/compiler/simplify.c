@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Optimises the body while it is still one work-item's code, with syncs as opaque calls. */
-#include <string.h>
-
 #include "group.h"
 
 /* An array of up to this many scalars is kept in registers even if its index is a variable. */
@@ -117,24 +115,6 @@ static bool select_from_array(struct ferry_unit *u, LLVMValueRef array)
 	return changed;
 }
 
-/* LLVM writes a sum as an "or" where it can, which hides how it runs from lane to lane. */
-static void restore_sums(struct ferry_unit *u)
-{
-	g_autoptr(GPtrArray) instructions = ir_instructions(u->body);
-	g_autoptr(GPtrArray) sums = g_ptr_array_new();
-
-	for_each_value(instruction, instructions)
-		if (LLVMGetInstructionOpcode(instruction) == LLVMOr &&
-		    (LLVMTypeOf(instruction) == u->i32 || LLVMTypeOf(instruction) == u->i64) &&
-		    llvm_have_no_common_bits(instruction))
-			g_ptr_array_add(sums, instruction);
-	for_each_value(sum, sums) {
-		LLVMPositionBuilderBefore(u->builder, sum);
-		ir_replace(sum, LLVMBuildNSWAdd(u->builder, LLVMGetOperand(sum, 0),
-						LLVMGetOperand(sum, 1), ""));
-	}
-}
-
 bool ferry_simplify_body(struct ferry_unit *u)
 {
 	bool changed = false;
@@ -153,6 +133,7 @@ bool ferry_simplify_body(struct ferry_unit *u)
 		return false;
 	if (!ferry_run_passes(u, "function(simplifycfg,loop-simplify)"))
 		return false;
-	restore_sums(u);
+	/* An "or" would hide how an index runs from lane to lane. */
+	llvm_restore_sums(u->body);
 	return true;
 }
