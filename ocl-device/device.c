@@ -72,10 +72,11 @@ static void describe_execution(cl_device_id cl, const struct accel_device_info *
 static void describe_memory(cl_device_id cl, const struct accel_device_info *info)
 {
 	cl->global_mem_size = info->memory_bytes;
-	cl->max_mem_alloc_size = info->max_buffer_bytes;
-	cl->max_constant_buffer_size = info->max_buffer_bytes;
+	/* The largest buffer must leave room for the kernels that use it, and their logs. */
+	cl->max_mem_alloc_size = min(info->max_buffer_bytes, info->memory_bytes / 4 * 3);
+	cl->max_constant_buffer_size = cl->max_mem_alloc_size;
 	cl->max_constant_args = MAX_CONSTANT_ARGS;
-	cl->image_max_buffer_size = info->max_buffer_bytes / MAX_PIXEL_BYTES;
+	cl->image_max_buffer_size = cl->max_mem_alloc_size / MAX_PIXEL_BYTES;
 	cl->host_unified_memory = CL_FALSE;
 	cl->local_mem_type = CL_LOCAL;
 	cl->local_mem_size = info->scratchpad_bytes;

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#define CL_USE_DEPRECATED_OPENCL_1_1_APIS
 #include "fixture.h"
 
 #define INTS 64
@@ -133,7 +134,7 @@ static void test_out_of_order(void)
 	       "out of order, a kernel, a marker and a blocking read pass a held command");
 
 	OCL_CHECK(clEnqueueBarrierWithWaitList(queue, 0, NULL, NULL));
-	OCL_CHECK(clEnqueueBarrierWithWaitList(queue, 1, &marker, NULL));
+	OCL_CHECK(clEnqueueWaitForEvents(queue, 1, &marker));
 	last = fixture_affine(queue, affine, held, 1, 5, NULL);
 	usleep(GRACE_US);
 	tap_ok(fixture_status(last) > CL_RUNNING, "nothing passes a barrier, even after a second");

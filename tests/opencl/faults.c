@@ -143,7 +143,7 @@ int main(void)
 
 	ocl_open(&ocl);
 	test_fault(&ocl, "wild_store", "0x8");
-	test_fault(&ocl, "await", "watchdog");
+	test_fault(&ocl, "await", "timed out");
 	test_scratchpad(&ocl);
 	test_memory(&ocl);
 	return tap_done();

@@ -8,7 +8,6 @@
 
 #define OBJECTS 10000
 #define CONTEXTS 30
-#define PROGRAMS 30
 
 /* The allocator's caches count as in use. One malloc() lost for each object is far above this. */
 #define HEAP_SLACK 65536
@@ -64,26 +63,19 @@ static void use_objects(void)
 	OCL_CHECK(clFinish(ocl.queue));
 }
 
-static void use_program(void)
-{
-	cl_kernel kernel = fixture_kernel(&ocl, "affine");
-	cl_mem buffer = fixture_filled(&ocl, 1, 1);
-
-	OCL_CHECK(clReleaseEvent(fixture_affine(ocl.queue, kernel, buffer, 1, 1, NULL)));
-	tap_require(fixture_holds(ocl.queue, buffer, 2));
-	OCL_CHECK(clReleaseMemObject(buffer));
-	OCL_CHECK(clReleaseKernel(kernel));
-}
-
 static void use_context(void)
 {
 	struct ocl other;
+	cl_kernel kernel;
 	cl_mem buffer;
 
 	ocl_open(&other);
+	kernel = fixture_kernel(&other, "affine");
 	buffer = fixture_filled(&other, 1, 1);
-	tap_require(fixture_holds(other.queue, buffer, 1));
+	OCL_CHECK(clReleaseEvent(fixture_affine(other.queue, kernel, buffer, 1, 1, NULL)));
+	tap_require(fixture_holds(other.queue, buffer, 2));
 	OCL_CHECK(clReleaseMemObject(buffer));
+	OCL_CHECK(clReleaseKernel(kernel));
 	ocl_close(&other);
 }
 
@@ -116,7 +108,6 @@ int main(void)
 	OCL_CHECK(clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof(cl_program), &program, NULL));
 
 	test("buffers, events and kernels", use_objects, OBJECTS);
-	test("programs", use_program, PROGRAMS);
-	test("contexts", use_context, CONTEXTS);
+	test("contexts and programs", use_context, CONTEXTS);
 	return tap_done();
 }

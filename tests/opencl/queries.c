@@ -19,6 +19,30 @@ static cl_ulong number(cl_device_info query)
 
 #define EXPECT(query, want) tap_eq(number(query), want, #query " is " #want)
 
+static void test_absent_features(void)
+{
+	const cl_queue_properties on_device[] = {
+		CL_QUEUE_PROPERTIES, CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, 0
+	};
+	cl_int error;
+
+	EXPECT(CL_DEVICE_SVM_CAPABILITIES, 0);
+	tap_ok(!clSVMAlloc(ocl.context, CL_MEM_READ_WRITE, 64, 0), "and clSVMAlloc refuses");
+	EXPECT(CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES, 0);
+	clCreateCommandQueueWithProperties(ocl.context, ocl.device, on_device, &error);
+	tap_eq(error, CL_INVALID_QUEUE_PROPERTIES, "and such a queue is refused");
+}
+
+static void test_attributes(void)
+{
+	const char *source = "__attribute__((reqd_work_group_size(4,2,1))) kernel void k(void) {}";
+	cl_kernel kernel = ocl_kernel(ocl_build(&ocl, source, NULL), "k");
+	char text[128];
+
+	OCL_CHECK(clGetKernelInfo(kernel, CL_KERNEL_ATTRIBUTES, sizeof(text), text, NULL));
+	tap_ok(!strcmp(text, "reqd_work_group_size(4,2,1)"), "attributes read as they are written");
+}
+
 int main(void)
 {
 	struct accel_device_info info;
@@ -44,8 +68,8 @@ int main(void)
 	EXPECT(CL_DEVICE_GLOBAL_MEM_SIZE, info.memory_bytes);
 	EXPECT(CL_DEVICE_HOST_UNIFIED_MEMORY, CL_FALSE);
 	EXPECT(CL_DEVICE_EXECUTION_CAPABILITIES, CL_EXEC_KERNEL);
-	EXPECT(CL_DEVICE_SVM_CAPABILITIES, 0);
-	tap_ok(!clSVMAlloc(ocl.context, CL_MEM_READ_WRITE, 64, 0), "and clSVMAlloc refuses");
+	test_absent_features();
+	test_attributes();
 
 	accel_device_close(device);
 	ocl_close(&ocl);
