@@ -5,3 +5,5 @@ executable('cores', 'cores.c', ocl_embed.process('cores.cl'), dependencies: ocl_
 executable('small-blur', 'small-blur.c', dependencies: blur_dep, kwargs: staged_bench)
 executable('opencl', 'opencl.c', dependencies: [blur_dep, dependency('clblast')],
            kwargs: staged_bench)
+executable('kernels', 'kernels.c', ocl_embed.process('kernels.cl'), dependencies: ocl_dep,
+           kwargs: staged_bench)

@@ -100,6 +100,7 @@ static bool link_library(struct ferry_unit *u)
 	g_autoptr(GPtrArray) missing = g_ptr_array_new();
 	char directory[POCL_MAX_PATHNAME_LENGTH];
 	g_autofree char *path = NULL;
+	LLVMValueRef own_printf;
 	LLVMModuleRef library;
 
 	for_each_function(function, u->module)
@@ -113,6 +114,10 @@ static bool link_library(struct ferry_unit *u)
 	library = open_bitcode(u, path);
 	if (!library)
 		return false;
+	/* ferry_lower_printf() takes the calls, so the library's must not be found. */
+	own_printf = LLVMGetNamedFunction(library, "printf");
+	if (own_printf)
+		LLVMSetValueName2(own_printf, "", 0);
 	for_each_value(function, missing)
 		use_library_name(u, function, library);
 	return llvm_link_needed(u->module, library);
