@@ -13,56 +13,50 @@
 
 static LLVMValueRef splat(LLVMTypeRef type, uint64_t value)
 {
-	LLVMValueRef lanes[16];
+	g_autofree LLVMValueRef *lanes = NULL;
 
 	if (LLVMGetTypeKind(type) != LLVMVectorTypeKind)
 		return ir_int(type, value);
+	lanes = g_new(LLVMValueRef, LLVMGetVectorSize(type));
 	for (unsigned int i = 0; i < LLVMGetVectorSize(type); i++)
 		lanes[i] = ir_int(LLVMGetElementType(type), value);
 	return LLVMConstVector(lanes, LLVMGetVectorSize(type));
 }
 
-/* In OpenCL a division by zero, or one that overflows, gives some value. Here it divides by one. */
-static void guard_division(struct ferry_unit *u, LLVMValueRef division, bool is_signed)
+/*
+ * In OpenCL a division by zero, or one that overflows, gives some value. Here it divides by one.
+ * Zeros go first and by themselves: given a choice between vectors of which one has a zero in any
+ * lane, LLVM 16 takes the other for all lanes.
+ */
+LLVMValueRef ferry_safe_divisor(struct ferry_unit *u, LLVMOpcode opcode, LLVMValueRef dividend,
+				LLVMValueRef divisor)
 {
-	LLVMValueRef dividend = LLVMGetOperand(division, 0), divisor = LLVMGetOperand(division, 1);
-	LLVMTypeRef type = LLVMTypeOf(division);
+	LLVMTypeRef type = LLVMTypeOf(divisor);
 	bool vector = LLVMGetTypeKind(type) == LLVMVectorTypeKind;
 	unsigned int bits = LLVMGetIntTypeWidth(vector ? LLVMGetElementType(type) : type);
+	LLVMValueRef one = splat(type, 1), least, negates, is_least;
 	LLVMBuilderRef b = u->builder;
-	LLVMValueRef bad;
 
-	if (bits > 64 || (vector && LLVMGetVectorSize(type) > 16))
-		return;
-	LLVMPositionBuilderBefore(b, division);
-	bad = LLVMBuildIsNull(b, divisor, "");
-	if (is_signed) {
-		LLVMValueRef least = splat(type, 1ULL << (bits - 1));
-		LLVMValueRef negates = LLVMBuildICmp(b, LLVMIntEQ, divisor, LLVMConstAllOnes(type), "");
-		LLVMValueRef is_least = LLVMBuildICmp(b, LLVMIntEQ, dividend, least, "");
-
-		bad = LLVMBuildOr(b, bad, LLVMBuildAnd(b, is_least, negates, ""), "");
-	}
-	LLVMSetOperand(division, 1, LLVMBuildSelect(b, bad, splat(type, 1), divisor, ""));
+	divisor = LLVMBuildSelect(b, LLVMBuildIsNull(b, divisor, ""), one, divisor, "");
+	if (opcode == LLVMUDiv || opcode == LLVMURem)
+		return divisor;
+	least = LLVMConstShl(one, splat(type, bits - 1));
+	negates = LLVMBuildICmp(b, LLVMIntEQ, divisor, LLVMConstAllOnes(type), "");
+	is_least = LLVMBuildICmp(b, LLVMIntEQ, dividend, least, "");
+	return LLVMBuildSelect(b, LLVMBuildAnd(b, is_least, negates, ""), one, divisor, "");
 }
 
 static void prepare_instruction(struct ferry_unit *u, LLVMValueRef instruction)
 {
-	switch (LLVMGetInstructionOpcode(instruction)) {
-	case LLVMSDiv:
-	case LLVMSRem:
-		guard_division(u, instruction, true);
-		break;
-	case LLVMUDiv:
-	case LLVMURem:
-		guard_division(u, instruction, false);
-		break;
-	case LLVMCall:
+	if (ir_is_division(instruction)) {
+		LLVMPositionBuilderBefore(u->builder, instruction);
+		LLVMSetOperand(instruction, 1,
+			       ferry_safe_divisor(u, LLVMGetInstructionOpcode(instruction),
+						  LLVMGetOperand(instruction, 0),
+						  LLVMGetOperand(instruction, 1)));
+	} else if (LLVMIsACallInst(instruction)) {
 		LLVMSetInstructionCallConv(instruction, LLVMCCallConv);
 		ir_remove_attribute(instruction, LLVMAttributeFunctionIndex, "noinline");
-		break;
-	default:
-		break;
 	}
 }
 

@@ -118,6 +118,8 @@ bool ferry_link_builtins(struct ferry_unit *u);
 
 /* prepare.c */
 void ferry_prepare_functions(struct ferry_unit *u);
+LLVMValueRef ferry_safe_divisor(struct ferry_unit *u, LLVMOpcode opcode, LLVMValueRef dividend,
+				LLVMValueRef divisor);
 bool ferry_inline_calls(struct ferry_unit *u);
 
 /* body.c */

@@ -224,8 +224,11 @@ static LLVMValueRef emit_all(struct emitter *e, LLVMValueRef instruction)
 		return LLVMBuildICmp(e->b, LLVMGetICmpPredicate(instruction), a, b, "");
 	if (opcode == LLVMFCmp)
 		return LLVMBuildFCmp(e->b, LLVMGetFCmpPredicate(instruction), a, b, "");
-	if (ir_is_division(instruction) && !LLVMIsConstant(b))
-		b = LLVMBuildSelect(e->b, e->mask, b, splat(e, ir_int(type, 1)), "");
+	/* Unused lanes divide too, and may hold anything. */
+	if (ir_is_division(instruction) && !LLVMIsConstant(b) && ferry_block_is_masked(e->block)) {
+		a = LLVMBuildFreeze(e->b, a, "");
+		b = ferry_safe_divisor(e->u, opcode, a, LLVMBuildFreeze(e->b, b, ""));
+	}
 	return LLVMBuildBinOp(e->b, opcode, a, b, "");
 }
 
