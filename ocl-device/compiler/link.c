@@ -151,6 +151,7 @@ bool ferry_link_program(struct ferry_unit *u, const void *bitcode, size_t bytes,
 		return ferry_unit_fail(u, "the program's binary is damaged");
 	LLVMDisposeModule(u->module);
 	u->module = program;
+	ferry_define_vector_accesses(u);
 	if (!ferry_link_builtins(u) || !link_library(u) || !all_is_defined(u))
 		return false;
 

@@ -5,7 +5,8 @@ add_languages('cpp', native: false)
 compiler_sources = files('args.c', 'body.c', 'check.c', 'check_origin.c', 'device.c', 'emit.c',
                          'homes.c', 'image.c', 'ir.c', 'link.c', 'llvm_extras.cc', 'loops.c',
                          'prepare.c', 'print.c', 'program.c', 'region.c', 'simplify.c', 'unit.c',
-                         'varying.c', 'widen.c', 'widen_emit.c', 'widen_flow.c', 'widen_shape.c')
+                         'varying.c', 'vectors.c',
+                         'widen.c', 'widen_emit.c', 'widen_flow.c', 'widen_shape.c')
 
 # Names the compiler's files in the kernel cache, so that no other compiler's are ever used.
 compiler_hash = custom_target(

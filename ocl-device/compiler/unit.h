@@ -116,6 +116,9 @@ bool ferry_link_program(struct ferry_unit *u, const void *bitcode, size_t bytes,
 bool ferry_link_kernel(struct ferry_unit *u, const char *path);
 bool ferry_link_builtins(struct ferry_unit *u);
 
+/* vectors.c */
+void ferry_define_vector_accesses(struct ferry_unit *u);
+
 /* prepare.c */
 void ferry_prepare_functions(struct ferry_unit *u);
 LLVMValueRef ferry_safe_divisor(struct ferry_unit *u, LLVMOpcode opcode, LLVMValueRef dividend,
