@@ -41,10 +41,10 @@ kernel void fenced_copies(global const int *in, global int *out)
 kernel void shared_and_zero_events(global const int *in, global int *out)
 {
 	local int a[32], b[32];
-	event_t e[3];
+	event_t e[3], none = 0;
 	e[0] = async_work_group_copy(a, in, 32, 0);
 	e[1] = async_work_group_copy(b + 32, in, 0, e[0]);
-	e[2] = 0;
+	e[2] = none;
 	wait_group_events(3, e);
 }
 
