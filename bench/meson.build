@@ -7,3 +7,4 @@ executable('opencl', 'opencl.c', dependencies: [blur_dep, dependency('clblast')]
            kwargs: staged_bench)
 executable('kernels', 'kernels.c', ocl_embed.process('kernels.cl'), dependencies: ocl_dep,
            kwargs: staged_bench)
+executable('rays', 'rays.c', dependencies: render_dep, kwargs: staged_bench)

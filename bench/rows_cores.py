@@ -2,8 +2,10 @@
 """The rows of the cores' firmware, and of its checker."""
 
 from harness import BUILD, Row, Side, command, ferry
+from peers import peers
 
 CORES = BUILD / "bench/cores"
+RAYS = BUILD / "bench/rays"
 BLUR = BUILD / "bench/small-blur"
 
 
@@ -19,6 +21,11 @@ def rows() -> list[Row]:
         Row("overlap", "Double against single buffering: 64 tiles, copying as long as computing",
             "ms", Side("double", overlap, "double"), [Side("single", overlap, "single")],
             "speedup", at_least=1.9),
+        Row("raytracer", "The ray tracer: time against PoCL's CPU device", "ms",
+            Side("Ferry", ferry("run", "--", RAYS)), peers(RAYS), at_most=1.05, rounds=3),
+        Row("two-cores", "Two cores against one, on the ray tracer", "ms",
+            Side("2 cores", ferry("run", "--cores", 2, "--", RAYS)),
+            [Side("1 core", ferry("run", "--cores", 1, "--", RAYS))], "speedup", at_least=1.9),
         Row("checker", "The checker on the convolution: speed against Oclgrind", "ms",
             Side("ferry check", ferry("check", "--", BLUR)),
             [Side("oclgrind --data-races", oclgrind)], "speedup",

@@ -2,3 +2,4 @@
 executable('copy', 'copy.c', dependencies: libaccel_dep, kwargs: staged_example)
 subdir('common')
 subdir('convolution')
+subdir('raytracer')

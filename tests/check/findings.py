@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Tests of "ferry check": findings.py cases|variants|command|guest.
+"""Tests of "ferry check": findings.py cases|variants|examples|command|guest.
 
 In the kernels beside this file, a comment that names a kind marks the line of the next (or the
 enclosing) kernel's one finding, and "related" marks its related line.
@@ -142,6 +142,16 @@ def test_command() -> None:
            "a file that cannot be written is named before the program runs", done)
 
 
+def test_examples() -> None:
+    examples = Path(os.environ["BUILD"], "examples")
+    with tempfile.NamedTemporaryFile(suffix=".png") as picture:
+        subprocess.run([examples / "convolution", "--generate", "700x210", picture.name],
+                       check=True)
+        for name, files in (("convolution", 2), ("raytracer", 1)):
+            result = check(examples / name, *[picture.name] * files)
+            tap.eq((result.status, result.errors), (0, "ferry: no findings\n"), name)
+
+
 def test_guest() -> None:
     path = CASES / "misuse/wrong_buffer_waited.cl"
     # The first run also leaves the kernel in the cache for the slower guest.
@@ -150,6 +160,6 @@ def test_guest() -> None:
 
 
 if __name__ == "__main__":
-    {"cases": test_cases, "variants": test_variants, "command": test_command,
-     "guest": test_guest}[sys.argv[1]]()
+    {"cases": test_cases, "variants": test_variants, "examples": test_examples,
+     "command": test_command, "guest": test_guest}[sys.argv[1]]()
     tap.done()
