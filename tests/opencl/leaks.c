@@ -9,8 +9,8 @@
 #define OBJECTS 10000
 #define CONTEXTS 30
 
-/* The allocator's caches count as in use. One malloc() lost for each object is far above this. */
-#define HEAP_SLACK 65536
+/* One malloc() lost for each object is far above this. Run with the allocator's caches off. */
+#define HEAP_SLACK 32768
 
 struct usage {
 	long heap;
