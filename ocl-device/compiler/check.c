@@ -48,49 +48,82 @@ struct check {
 	LLVMValueRef value;
 };
 
-static GPtrArray *split_lines(const char *text, size_t length)
+static GPtrArray *split_lines(const char *text)
 {
 	GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
-	size_t start = 0;
 
-	if (length >= strlen(BYTE_ORDER_MARK) &&
-	    !memcmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
-		start = strlen(BYTE_ORDER_MARK);
-	for (size_t at = start; length && at <= length; at++) {
-		if (at < length && text[at] != '\n' && text[at] != '\r')
-			continue;
-		g_ptr_array_add(lines, g_strstrip(g_strndup(text + start, at - start)));
-		if (at + 1 < length && text[at] == '\r' && text[at + 1] == '\n')
-			at++;
-		start = at + 1;
+	if (g_str_has_prefix(text, BYTE_ORDER_MARK))
+		text += strlen(BYTE_ORDER_MARK);
+	while (*text) {
+		size_t length = strcspn(text, "\r\n");
+		char *line = g_strstrip(g_strndup(text, length));
+
+		/* With this, a line's number no longer tells where its text is. */
+		if (g_str_has_prefix(line, "#line")) {
+			g_free(line);
+			g_ptr_array_set_size(lines, 0);
+			break;
+		}
+		g_ptr_array_add(lines, line);
+		text += length;
+		text += g_str_has_prefix(text, "\r\n") ? 2 : !!*text;
 	}
 	return lines;
 }
 
-static const char *line_text(struct pass *pass, LLVMMetadataRef file, unsigned int line)
+static char *file_path(LLVMMetadataRef file)
 {
-	GPtrArray *lines = g_hash_table_lookup(pass->sources, file);
+	unsigned int name_length, directory_length;
+	const char *name = LLVMDIFileGetFilename(file, &name_length);
+	const char *directory = LLVMDIFileGetDirectory(file, &directory_length);
 
-	if (!lines) {
-		unsigned int length;
-		const char *source = LLVMDIFileGetSource(file, &length);
-
-		lines = split_lines(source, length);
-		g_hash_table_insert(pass->sources, file, lines);
-	}
-	return line && line <= lines->len ? lines->pdata[line - 1] : "";
+	if (!directory_length || (name_length && *name == '/'))
+		return g_strndup(name ?: "", name_length);
+	return g_strdup_printf("%.*s/%.*s", (int)directory_length, directory, (int)name_length,
+			       name);
 }
 
+/* Empty for the program's own source. */
 static char *file_name(LLVMMetadataRef file)
 {
-	unsigned int length;
-	const char *text = LLVMDIFileGetFilename(file, &length);
-	g_autofree char *path = g_strndup(text ?: "", length);
+	g_autofree char *path = file_path(file);
 	char *name = g_path_get_basename(path);
 
 	if (g_str_has_prefix(name, OWN_SOURCE_PREFIX))
 		*name = '\0';
 	return name;
+}
+
+/* The program's own source is in the debug flags (program.c). An included file may be gone. */
+static char *read_source(LLVMMetadataRef location, LLVMMetadataRef file)
+{
+	g_autofree char *name = file_name(file), *path = file_path(file), *encoded = NULL;
+	g_autofree guchar *decoded = NULL;
+	char *text = NULL;
+	gsize length;
+
+	if (*name) {
+		if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+			g_file_get_contents(path, &text, NULL, NULL);
+		return text;
+	}
+	encoded = llvm_debug_flags(location);
+	decoded = g_base64_decode(encoded, &length);
+	return g_strndup((char *)decoded, length);
+}
+
+static const char *line_text(struct pass *pass, LLVMMetadataRef location, LLVMMetadataRef file)
+{
+	GPtrArray *lines = g_hash_table_lookup(pass->sources, file);
+	unsigned int line = LLVMDILocationGetLine(location);
+
+	if (!lines) {
+		g_autofree char *source = read_source(location, file);
+
+		lines = split_lines(source ?: "");
+		g_hash_table_insert(pass->sources, file, lines);
+	}
+	return line && line <= lines->len ? lines->pdata[line - 1] : "";
 }
 
 static LLVMValueRef make_site(struct pass *pass, const struct step *step, uint32_t flags)
@@ -103,7 +136,7 @@ static LLVMValueRef make_site(struct pass *pass, const struct step *step, uint32
 	g_autofree char *name = file ? file_name(file) : g_strdup("");
 	LLVMValueRef fields[] = {
 		ferry_check_text(u, name),
-		ferry_check_text(u, file ? line_text(pass, file, line) : ""),
+		ferry_check_text(u, file ? line_text(pass, location, file) : ""),
 		ir_int(u->i32, line),
 		ir_int(u->i32, flags),
 		ir_int(u->i32, step->order),

@@ -8,6 +8,7 @@
 #include <llvm/Analysis/PostDominators.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/Passes/PassBuilder.h>
@@ -46,6 +47,13 @@ char *llvm_constant_string(LLVMValueRef pointer)
 	return getConstantStringInfo(unwrap(pointer), text) ? strdup(text.str().c_str()) : nullptr;
 }
 
+char *llvm_debug_flags(LLVMMetadataRef location)
+{
+	DISubprogram *function = unwrap<DILocation>(location)->getScope()->getSubprogram();
+
+	return strdup(function->getUnit()->getFlags().str().c_str());
+}
+
 bool llvm_is_kernel(LLVMValueRef function)
 {
 	return unwrap<Function>(function)->hasMetadata("kernel_arg_addr_space");
@@ -69,7 +77,8 @@ void llvm_restore_sums(LLVMValueRef function)
 					body.getParent()->getDataLayout(), &assumptions, &i, &tree))
 			sums.push_back(&i);
 	for (Instruction *i : sums)
-		ReplaceInstWithInst(i, BinaryOperator::CreateNSWAdd(i->getOperand(0), i->getOperand(1)));
+		ReplaceInstWithInst(i, BinaryOperator::CreateNSWAdd(i->getOperand(0),
+								    i->getOperand(1)));
 }
 
 unsigned int llvm_trailing_zeros(LLVMValueRef value, LLVMModuleRef module)

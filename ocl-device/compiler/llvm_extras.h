@@ -23,6 +23,9 @@ LLVMValueRef llvm_constant_as_instruction(LLVMValueRef constant);
 /* The text that @pointer is known to point at, up to its NUL, to be freed; otherwise NULL. */
 char *llvm_constant_string(LLVMValueRef pointer);
 
+/* What -dwarf-debug-flags gave the compilation that a debug location is from, to be freed. */
+char *llvm_debug_flags(LLVMMetadataRef location);
+
 bool llvm_is_kernel(LLVMValueRef function);
 bool llvm_has_side_effects(LLVMValueRef instruction);
 unsigned int llvm_trailing_zeros(LLVMValueRef value, LLVMModuleRef module);

@@ -35,19 +35,25 @@ static char *init_build(void *data)
 	 */
 	return g_strdup_printf("-fdeclare-opencl-builtins -D_OPENCL_H_ -include \"%s\" "
 			       "-disable-llvm-passes -debug-info-kind=line-tables-only "
-			       "-dwarf-version=5 -gembed-source -Wno-psabi",
+			       "-dwarf-version=4 -Wno-psabi",
 			       header);
 }
 
 static int build_source(cl_program program, cl_uint device_i, cl_uint header_count,
 			const cl_program *headers, const char **header_names, int link)
 {
-	g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA1, program->source, -1);
+	g_autofree char *source =
+		g_base64_encode((const guchar *)program->source, strlen(program->source) + 1);
 	char *options = program->compiler_options;
 	int result;
 
-	/* PoCL's cache key ignores comments and blank lines, but the line numbers do not. */
-	program->compiler_options = g_strdup_printf("%s -D__FERRY_SOURCE_%s", options ?: "", digest);
+	/*
+	 * The checker quotes the source, from a binary too, so it rides in the debug information.
+	 * (-gembed-source makes invalid IR for a function that a macro defines.) That also puts it
+	 * in PoCL's cache key, which would ignore an edit that only moves lines.
+	 */
+	program->compiler_options =
+		g_strdup_printf("%s -dwarf-debug-flags %s", options ?: "", source);
 	result = pocl_driver_build_source(program, device_i, header_count, headers, header_names, 0);
 	g_free(program->compiler_options);
 	program->compiler_options = options;

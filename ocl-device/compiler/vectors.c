@@ -29,6 +29,8 @@ static LLVMValueRef begin(struct ferry_unit *u, LLVMValueRef function, LLVMTypeR
 	unsigned int count = LLVMCountParams(function);
 	LLVMValueRef offset = LLVMGetParam(function, count - 2);
 
+	/* With no debug information of its own, it takes its caller's line when inlined. */
+	LLVMGlobalClearMetadata(function);
 	LLVMPositionBuilderAtEnd(u->builder,
 				 LLVMAppendBasicBlockInContext(u->context, function, ""));
 	LLVMSetCurrentDebugLocation2(u->builder, NULL);

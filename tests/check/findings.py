@@ -115,6 +115,8 @@ def test_lines() -> None:
 
     tap.eq(check_source("\n" + STRAY, "--binary").pick("line", "text"), [(2, STRAY)],
            "a line in a reloaded binary")
+    tap.eq(check_source(f"#define K {STRAY}\n// {'long ' * 400000}\nK").pick("line", "text"),
+           [(3, "K")], "a kernel that a macro defines, in a long source")
     tap.eq(check_source('#line 70 "made.cl"\n' + STRAY).pick("file", "line"), [("made.cl", 70)],
            "a line after #line")
     with tempfile.TemporaryDirectory() as directory:
