@@ -3,13 +3,13 @@
 .PHONY: install uninstall deb check-packages check-fresh
 
 # Under sudo, a build would start again in root's cache, and leave root's files in build/.
-install: $(if $(SUDO_USER),,host guest) ## Install into PREFIX (/usr/local), below DESTDIR
+install: $(if $(SUDO_USER),,all) ## Install into PREFIX (/usr/local), below DESTDIR
 	@scripts/install-tree
 
 uninstall: ## Remove what "make install" put there
 	@scripts/install-tree --remove
 
-deb: host guest packages-deb ## Make Debian packages, in build/deb
+deb: all packages-deb ## Make Debian packages, in build/deb
 	@scripts/build-debs
 
 check-packages: deb packages-root ## As root: try the Debian packages in a fresh Debian 12

@@ -11,6 +11,11 @@ ROOT=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
 BUILD=$(realpath -m "${BUILD:-$ROOT/build}")
 CACHE=$(realpath -m "${FERRY_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/ferry}")
 
+[[ $CACHE != *[[:space:]:]* ]] || {
+	echo "Linux and QEMU cannot be built below '$CACHE'; set FERRY_CACHE to a path with no space or colon" >&2
+	exit 1
+}
+
 # A build that a script starts is no part of the make that started the script.
 unset MAKEFLAGS MAKELEVEL MFLAGS DESTDIR
 

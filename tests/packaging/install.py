@@ -36,7 +36,7 @@ def succeeds(result: subprocess.CompletedProcess[str], name: str) -> None:
 
 def make(target: str, *variables: str) -> subprocess.CompletedProcess[str]:
     """The tree is built already, and other tests are running from it."""
-    return run("make", "-C", ROOT, "-o", "host", "-o", "guest", target, *variables, MAKEFLAGS="")
+    return run("make", "-C", ROOT, "-o", "all", target, *variables, MAKEFLAGS="")
 
 
 def check_staging() -> None:
