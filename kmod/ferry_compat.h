@@ -14,6 +14,10 @@
 #define FERRY_IMPORT_NS(name) MODULE_IMPORT_NS(#name)
 #endif
 
+#ifdef FERRY_HAVE_SW_SIGNALING
+#define dma_fence_enable_signaling dma_fence_enable_sw_signaling
+#endif
+
 /* A scheduler with one run queue, a workqueue of its own and no timeout. */
 static inline int ferry_compat_sched_init(struct drm_gpu_scheduler *sched,
 					  const struct drm_sched_backend_ops *ops, u32 credits,

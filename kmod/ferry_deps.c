@@ -228,7 +228,7 @@ struct dma_fence *ferry_deps_take_fence(struct ferry_deps *deps)
 	/* An array gathers its members' errors only once signalling is enabled. */
 	fence = ferry_deps_take_array(deps);
 	if (fence)
-		dma_fence_enable_sw_signaling(fence);
+		dma_fence_enable_signaling(fence);
 	return fence;
 }
 

@@ -52,34 +52,44 @@ static bool ferry_wait_hurry(struct ferry_device *fdev, struct dma_fence *fence)
 	return true;
 }
 
-static long ferry_wait_any(struct ferry_device *fdev, struct dma_fence **fences, u32 count,
-			   s64 deadline_ns, u32 *first)
+static int ferry_wait_sleep(struct dma_fence **fences, u32 count, s64 deadline_ns, u32 *first)
 {
-	long timeout = deadline_ns == S64_MAX ? MAX_SCHEDULE_TIMEOUT :
-						drm_timeout_abs_to_jiffies(deadline_ns);
+	long timeout, ret;
+
+	/* Jiffies lag behind the clock in a guest whose CPU was stopped, and then catch up. */
+	do {
+		timeout = deadline_ns == S64_MAX ? MAX_SCHEDULE_TIMEOUT :
+						   drm_timeout_abs_to_jiffies(deadline_ns);
+		*first = 0;
+		if (count == 1)
+			ret = dma_fence_wait_timeout(fences[0], true, timeout);
+		else
+			ret = dma_fence_wait_any_timeout(fences, count, true, timeout, first);
+	} while (!ret && timeout);
+
+	return ret > 0 ? 0 : ret ?: -ETIME;
+}
+
+static int ferry_wait_any(struct ferry_device *fdev, struct dma_fence **fences, u32 count,
+			  s64 deadline_ns, u32 *first)
+{
 	struct dma_fence_unwrap cursor;
 	unsigned int hurried = 0;
 	struct dma_fence *fence;
-	long ret;
+	int ret;
 
-	for (u32 i = 0; timeout && i < count; i++) {
+	for (u32 i = 0; deadline_ns && i < count; i++) {
 		dma_fence_unwrap_for_each(fence, &cursor, fences[i])
 			hurried += ferry_wait_hurry(fdev, fence);
 	}
-
-	*first = 0;
-	if (count == 1)
-		ret = dma_fence_wait_timeout(fences[0], true, timeout);
-	else
-		ret = dma_fence_wait_any_timeout(fences, count, true, timeout, first);
-
+	ret = ferry_wait_sleep(fences, count, deadline_ns, first);
 	if (hurried) {
 		guard(spinlock_irq)(&fdev->job_lock);
 		fdev->hurried -= hurried;
 		if (!fdev->hurried)
 			ferry_ring_set_irq_delay(fdev);
 	}
-	return ret > 0 ? 0 : ret ?: -ETIME;
+	return ret;
 }
 
 static int ferry_wait_fences(struct ferry_device *fdev, struct dma_fence **fences,
