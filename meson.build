@@ -50,6 +50,7 @@ subdir('examples')
 
 # tests
 subdir('tests/firmware')
+subdir('tests/kselftest')
 subdir('tests/user')
 subdir('tests/model')
 subdir('tests/opencl')

@@ -115,7 +115,8 @@ debian_apt() (
 		mkdir -p "$state/lists/partial" "$state/cache"
 		for type in deb deb-src; do
 			echo "$type $main $suite main"
-			echo "$type ${security:-$main-security} $suite-security main"
+			[[ $suite == *-backports ]] ||
+				echo "$type ${security:-$main-security} $suite-security main"
 		done >"$state/sources.list"
 		touch -d @0 "$state/status"
 		step "Reading Debian's package lists for $suite" "$state/update.log" \

@@ -1,0 +1,312 @@
+// SPDX-License-Identifier: MIT
+/* Faults of kernels and of the chip: who fails, with what error, and what works afterwards. */
+#include <linux/pci_regs.h>
+#include <sys/syscall.h>
+
+#include "fixture.h"
+#include "trace.h"
+
+#define SHORT_TIMEOUT_MS 500
+/* Short enough to wait out, and long enough for a healthy command on a busy host. */
+#define ADMIN_TIMEOUT_MS 2000
+#define WILD_ADDRESS 0x1230
+#define JOBS 40
+
+static const struct drm_ferry_job nothing;
+
+/* Run @job in @guilty beside the innocent @c, and return how it ended. */
+static struct drm_ferry_status fail_alone(struct __test_metadata *_metadata, struct client *c,
+					  struct client *guilty, struct drm_ferry_job job,
+					  long timeout_ms)
+{
+	struct drm_ferry_queue_create create = { .slots = 1 };
+	struct queue second = queue_create(guilty, 1);
+	struct drm_ferry_job jobs[] = { job, nothing };
+	uint64_t resets = query_usage(c).resets;
+	struct drm_ferry_context_state state;
+	struct drm_ferry_status status;
+	struct buffer buffer;
+	struct gate gate;
+
+	gate_create(&gate, 1);
+	submit_after(guilty, guilty->queue, nothing, import_fence(guilty, gate_fence(&gate)));
+	must(!try_submit(guilty, guilty->queue, jobs, ARRAY_SIZE(jobs), NULL));
+	submit_after(guilty, second, nothing, point_of(guilty->queue, 2));
+	gate_open(&gate);
+	client_close(&gate.client);
+	set_parameter("timeout_ms", timeout_ms);
+	do {
+		EXPECT_TRUE(computes(c));
+	} while (!has_ended(guilty->queue, 2));
+
+	status = finish(guilty, guilty->queue, 2);
+	state = query_state(guilty);
+	EXPECT_TRUE(status.flags & DRM_FERRY_STATUS_GUILTY);
+	EXPECT_EQ(status.error, fence_result(export_point(guilty, point_of(guilty->queue, 2))));
+	EXPECT_EQ(status.cause, state.cause);
+	EXPECT_EQ(status.address, state.address);
+	EXPECT_EQ(guilty->queue.id, state.queue);
+	EXPECT_EQ(2, state.point);
+	EXPECT_EQ(0, finish(guilty, guilty->queue, 1).error);
+	EXPECT_EQ(-ECANCELED, finish(guilty, guilty->queue, 3).error);
+	EXPECT_EQ(-ECANCELED, finish(guilty, second, 1).error);
+
+	EXPECT_EQ(-ECANCELED, try_submit(guilty, guilty->queue, &nothing, 1, NULL));
+	EXPECT_EQ(-ECANCELED, try_buffer(guilty, DRM_FERRY_BUFFER_HOST, NULL, 1, 0, &buffer));
+	EXPECT_EQ(-ECANCELED, try_ioctl(guilty->fd, DRM_IOCTL_FERRY_QUEUE_CREATE, &create));
+	queue_destroy(guilty, second);
+
+	EXPECT_TRUE(computes(c));
+	EXPECT_EQ(DRM_FERRY_STATE_OK, query_state(c).state);
+	EXPECT_EQ(resets, query_usage(c).resets);
+	return status;
+}
+
+static struct drm_ferry_status kernel_faults(struct __test_metadata *_metadata, struct client *c,
+					     uint64_t entry, struct test_args args)
+{
+	struct drm_ferry_status status;
+	struct client guilty;
+
+	client_open(&guilty, 0);
+	status = fail_alone(_metadata, c, &guilty, launch_job(&guilty, entry, 1, args),
+			    PATIENCE_MS);
+	EXPECT_EQ(-EIO, status.error);
+	EXPECT_EQ(DRM_FERRY_STATE_FAULT, query_state(&guilty).state);
+	return status;
+}
+
+FERRY_TEST(endless_kernel)
+{
+	struct drm_ferry_job spin;
+	struct client guilty;
+
+	ASSERT_TRUE(computes(c));
+	client_open(&guilty, 0);
+	spin = launch_job(&guilty, TEST_ENTRY_SPIN, 64, (struct test_args){});
+	EXPECT_EQ(-ETIMEDOUT, fail_alone(_metadata, c, &guilty, spin, 2 * SHORT_TIMEOUT_MS).error);
+	EXPECT_EQ(DRM_FERRY_STATE_TIMEOUT, query_state(&guilty).state);
+}
+
+FERRY_TEST(wild_store)
+{
+	struct drm_ferry_status status = kernel_faults(_metadata, c, TEST_ENTRY_WILD_STORE,
+						       (struct test_args){ .out = WILD_ADDRESS });
+
+	EXPECT_EQ(FERRY_CAUSE_CORE_ACCESS, status.cause);
+	EXPECT_EQ(WILD_ADDRESS, status.address);
+}
+
+FERRY_TEST(stack_overflow)
+{
+	EXPECT_EQ(
+		FERRY_CAUSE_STACK_OVERFLOW,
+		kernel_faults(_metadata, c, TEST_ENTRY_STACK_OVERFLOW, (struct test_args){}).cause);
+}
+
+FERRY_TEST(forbidden_system_call)
+{
+	struct test_args args = { .n = SYS_getppid };
+
+	EXPECT_EQ(FERRY_CAUSE_SYSTEM_CALL,
+		  kernel_faults(_metadata, c, TEST_ENTRY_SYSTEM_CALL, args).cause);
+}
+
+FERRY_TEST(bad_descriptor_of_a_core)
+{
+	EXPECT_EQ(
+		FERRY_CAUSE_BAD_DESCRIPTOR,
+		kernel_faults(_metadata, c, TEST_ENTRY_BAD_DESCRIPTOR, (struct test_args){}).cause);
+}
+
+FERRY_TEST(bad_descriptor_of_an_engine)
+{
+	struct drm_ferry_job job;
+	struct client guilty;
+
+	client_open(&guilty, 0);
+	job = copy_job(&guilty, UINT64_MAX - 7, guilty.packets.address, PAGE);
+	EXPECT_EQ(FERRY_CAUSE_BAD_DESCRIPTOR,
+		  fail_alone(_metadata, c, &guilty, job, PATIENCE_MS).cause);
+}
+
+FERRY_TEST(watchdog_spares_progress_and_waiting)
+{
+	struct test_args args = { .out = device_buffer(c, PAGE).address, .n = 1000000 };
+	struct drm_ferry_job endless = launch_job(c, TEST_ENTRY_DELAY, 1ULL << 40, args);
+	struct queue chained = queue_create(c, 1), launches = queue_create(c, 1);
+
+	ASSERT_TRUE(computes(c));
+	set_parameter("timeout_ms", SHORT_TIMEOUT_MS);
+	EXPECT_EQ(SHORT_TIMEOUT_MS, query_limits(c).timeout_ms);
+	submit_after(c, chained, nothing, point_of(c->queue, submit(c, c->queue, endless)));
+	submit(c, launches, endless);
+
+	EXPECT_EQ(-ETIME, try_wait(c, point_of(chained, 1), 4L * SHORT_TIMEOUT_MS));
+	EXPECT_EQ(DRM_FERRY_STATE_OK, query_state(c).state);
+}
+
+/* Return: How many of the jobs, which each fill a word, succeeded before the first that did not. */
+static int each_job_ends_once(struct __test_metadata *_metadata, struct client *c,
+			      const char *fault, unsigned int count)
+{
+	struct buffer out = host_buffer(c, PAGE);
+	struct drm_ferry_job jobs[JOBS];
+	uint64_t last = 0;
+	int good = 0;
+
+	for (int i = 0; i < JOBS; i++)
+		jobs[i] = fill_job(c, out.address + i * sizeof(uint32_t), 7, sizeof(uint32_t));
+	trace_start();
+	for (int i = 0; i < JOBS; i += JOBS / 4) {
+		if (i == JOBS / 2)
+			inject(fault, count);
+		if (try_submit(c, c->queue, &jobs[i], JOBS / 4, &last))
+			break;
+		/* A wait in the driver might look at the ring, and so hide a lost interrupt. */
+		fence_result(export_point(c, point_of(c->queue, last)));
+	}
+	trace_stop();
+
+	EXPECT_EQ(0, injections_left(fault));
+	for (uint64_t point = 1; point <= last; point++) {
+		EXPECT_TRUE(has_ended(c->queue, point));
+		EXPECT_EQ(1, trace_count("ferry_job_complete", "point=%lu ", point));
+	}
+	while (good < JOBS && !c->queue.status[good].error && out.words[good] == 7)
+		good++;
+	return good;
+}
+
+FERRY_TEST(dropped_interrupt)
+{
+	EXPECT_EQ(JOBS, each_job_ends_once(_metadata, c, "drop-irq", 1));
+}
+
+FERRY_TEST(doubled_interrupt)
+{
+	EXPECT_EQ(JOBS, each_job_ends_once(_metadata, c, "double-irq", 1));
+}
+
+FERRY_TEST(spurious_interrupt)
+{
+	struct gate gate;
+
+	EXPECT_EQ(JOBS, each_job_ends_once(_metadata, c, "spurious-irq", 2));
+
+	gate_create(&gate, 0);
+	inject("spurious-irq", 2);
+	EXPECT_TRUE(computes(c));
+	EXPECT_TRUE(eventually(!injections_left("spurious-irq")));
+	EXPECT_FALSE(has_ended(gate.client.queue, gate.point));
+}
+
+FERRY_TEST(corrupt_completion)
+{
+	struct client other;
+
+	client_open(&other, 0);
+	EXPECT_EQ(JOBS / 2, each_job_ends_once(_metadata, c, "corrupt-completion", 1));
+	EXPECT_EQ(-EIO, c->queue.status[JOBS / 2].error);
+	EXPECT_EQ(-ECANCELED, c->queue.status[JOBS / 2 + 1].error);
+	EXPECT_EQ(FERRY_CAUSE_BUS_ERROR, query_state(c).cause);
+	EXPECT_TRUE(computes(&other));
+}
+
+static void new_context_works(struct __test_metadata *_metadata)
+{
+	struct client fresh;
+
+	set_parameter("admin_timeout_ms", PATIENCE_MS);
+	set_parameter("timeout_ms", PATIENCE_MS);
+	client_open(&fresh, 0);
+	EXPECT_TRUE(computes(&fresh));
+	client_close(&fresh);
+}
+
+/* A hang whose context cannot be killed. The innocent @c has a job that waits for it. */
+static void hang_with_a_dead_admin_queue(struct __test_metadata *_metadata, struct client *c)
+{
+	uint64_t resets = query_usage(c).resets;
+	struct gate guilty;
+
+	gate_create(&guilty, 0);
+	trace_start();
+	submit_after(c, c->queue, nothing, import_fence(c, gate_fence(&guilty)));
+	inject("dead-admin", 1);
+	set_parameter("admin_timeout_ms", ADMIN_TIMEOUT_MS);
+	set_parameter("timeout_ms", SHORT_TIMEOUT_MS);
+
+	EXPECT_EQ(-ETIMEDOUT, finish(&guilty.client, guilty.client.queue, guilty.point).error);
+	EXPECT_EQ(-ECANCELED, finish(c, c->queue, 1).error);
+	trace_stop();
+	EXPECT_EQ(2, trace_count("ferry_job_complete", "point=1 "));
+	EXPECT_EQ(DRM_FERRY_STATE_TIMEOUT, query_state(&guilty.client).state);
+	EXPECT_EQ(DRM_FERRY_STATE_RESET, query_state(c).state);
+	EXPECT_EQ(resets + 1, query_usage(c).resets);
+}
+
+FERRY_TEST(failed_kill_resets_the_chip)
+{
+	hang_with_a_dead_admin_queue(_metadata, c);
+	new_context_works(_metadata);
+}
+
+FERRY_TEST(failed_reset_resets_the_function)
+{
+	inject("fail-reset", 1);
+	hang_with_a_dead_admin_queue(_metadata, c);
+	new_context_works(_metadata);
+	EXPECT_EQ(0, injections_left("fail-reset"));
+}
+
+static bool is_bus_master(void)
+{
+	const char *config = read_text(DRIVER_DIR "/%s/config", device_address(0));
+
+	must(config);
+	return config[PCI_COMMAND] & PCI_COMMAND_MASTER;
+}
+
+FERRY_TEST(chip_that_never_resets_loses_the_bus)
+{
+	inject("fail-reset", 2);
+	hang_with_a_dead_admin_queue(_metadata, c);
+	EXPECT_EQ(-ENODEV, try_open_device(0));
+	EXPECT_FALSE(is_bus_master());
+
+	client_close(c);
+	EXPECT_EQ(0, try_write_text(DRIVER_DIR "/unbind", device_address(0)));
+	EXPECT_EQ(0, try_write_text(DRIVER_DIR "/bind", device_address(0)));
+	EXPECT_TRUE(is_bus_master());
+	new_context_works(_metadata);
+}
+
+FERRY_TEST(dead_admin_queue_at_a_close_and_an_open)
+{
+	struct buffer buffer = host_buffer(c, PAGE);
+
+	set_parameter("admin_timeout_ms", ADMIN_TIMEOUT_MS);
+	inject("dead-admin", 1);
+	buffer_close(c, buffer);
+	EXPECT_EQ(DRM_FERRY_STATE_RESET, query_state(c).state);
+
+	inject("dead-admin", 1);
+	EXPECT_GE(try_open_device(0), 0);
+	new_context_works(_metadata);
+}
+
+FERRY_TEST(reset_behind_the_drivers_back)
+{
+	const char *reset = find_path(DRIVER_DIR "/%s/reset", device_address(0));
+	struct gate gate;
+	char path[PAGE];
+
+	snprintf(path, sizeof(path), "%s", reset);
+	gate_create(&gate, 0);
+	write_number(path, 1);
+	EXPECT_EQ(-ECANCELED, fence_result(gate_fence(&gate)));
+	new_context_works(_metadata);
+}
+
+TEST_HARNESS_MAIN

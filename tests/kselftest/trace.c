@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: MIT
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "machine.h"
+#include "trace.h"
+
+#define TRACING "/sys/kernel/tracing"
+
+static char *records;
+
+void trace_start(void)
+{
+	must(!try_write_text(TRACING "/trace", ""));
+	write_number(TRACING "/events/ferry/enable", 1);
+}
+
+void trace_stop(void)
+{
+	const char *text;
+
+	write_number(TRACING "/events/ferry/enable", 0);
+	text = read_text(TRACING "/trace");
+	must(text);
+	free(records);
+	records = strdup(text);
+}
+
+int trace_count(const char *event, const char *format, ...)
+{
+	char text[PAGE];
+	va_list values;
+	int count = 0;
+
+	va_start(values, format);
+	vsnprintf(text, sizeof(text), format, values);
+	va_end(values);
+
+	for (const char *at = strstr(records, event); at; at = strstr(at + 1, event))
+		count += !!memmem(at, strcspn(at, "\n"), text, strlen(text));
+	return count;
+}
