@@ -108,6 +108,10 @@ int main(void)
 	OCL_CHECK(clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof(cl_program), &program, NULL));
 
 	test("buffers, events and kernels", use_objects, OBJECTS);
+
+	/* PoCL keeps one LLVM context, which only grows, for as long as any of its own lives. */
+	OCL_CHECK(clReleaseKernel(kernel));
+	ocl_close(&ocl);
 	test("contexts and programs", use_context, CONTEXTS);
 	return tap_done();
 }
