@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
+#include <strings.h>
 
 #include "driver.h"
 #include "ferry_check.h"
@@ -20,6 +20,8 @@
 #define MAX_PIXEL_BYTES 16
 
 #define MAX_CONSTANT_ARGS 128
+
+#define TYPE_VARIABLE "FERRY_DEVICE_TYPE"
 
 POCL_EXPORT void pocl_ferry_init_device_ops(struct pocl_device_ops *ops);
 
@@ -38,13 +40,29 @@ static unsigned int probe(struct pocl_device_ops *ops)
 	return count;
 }
 
+/* Many programs look only for a GPU, or only for a CPU. Returns 0 for an unknown name. */
+static cl_device_type wanted_type(void)
+{
+	const char *name = getenv(TYPE_VARIABLE);
+
+	if (!name || !*name || !strcasecmp(name, "accelerator"))
+		return CL_DEVICE_TYPE_ACCELERATOR;
+	if (!strcasecmp(name, "gpu"))
+		return CL_DEVICE_TYPE_GPU;
+	if (!strcasecmp(name, "cpu"))
+		return CL_DEVICE_TYPE_CPU;
+
+	fprintf(stderr, "ferry: %s is '%s'; give accelerator, gpu or cpu\n", TYPE_VARIABLE, name);
+	return 0;
+}
+
 static void describe_identity(cl_device_id cl, struct ferry_device *device)
 {
 	snprintf(device->name, sizeof(device->name), "%s (%s)", device->info.name,
 		 device->info.path);
 	cl->short_name = device->name;
 	cl->long_name = device->name;
-	cl->type = CL_DEVICE_TYPE_ACCELERATOR;
+	cl->type = wanted_type();
 	cl->vendor = "Ferry";
 	cl->vendor_id = FERRY_PCI_VENDOR;
 	SETUP_DEVICE_CL_VERSION(cl, 3, 0);
@@ -88,6 +106,9 @@ static cl_int describe(cl_device_id cl, struct ferry_device *device)
 
 	pocl_init_default_device_infos(cl, "");
 	describe_identity(cl, device);
+	if (!cl->type)
+		return CL_DEVICE_NOT_FOUND;
+
 	describe_execution(cl, &device->info);
 	describe_memory(cl, &device->info);
 	err = ferry_log_init_device(cl);

@@ -22,6 +22,18 @@ PIGLIT = Path("/usr/lib", sysconfig.get_config_var("MULTIARCH"), "piglit")
 POCL_TESTS = BUILD / "pocl/tests"
 POCL_GROUPS = ("kernel", "workgroup", "regression", "runtime")
 
+# These expect work-items to print in the order that the CPU device's loops happen to give,
+# where OpenCL defines none. They must print the same lines, in any order.
+ANY_ORDER = {
+    "b_loop_with_two_latches",
+    "conditional_barrier",
+    "different_implicit_barrier_injection_scenarios",
+    "forcing_horizontal_parallelization_to_some_outer",
+    "loop_with_two_paths_to_the_latch",
+}
+
+TWO_DEVICES = {"test_buffer_migration", "test_buffer_ping_pong"}
+
 # Compiling one program's kernels can take many minutes on a busy machine.
 TIME_LIMIT = 3600
 
@@ -35,6 +47,7 @@ class Test:
     wanted: list[str] = field(default_factory=list)
     unwanted: list[str] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
+    lines: list[str] | None = None
     skip_status: int | None = None
     directory: str | None = None
     environment: dict[str, str] = field(default_factory=dict)
@@ -66,6 +79,8 @@ class Test:
 
         if status == self.skip_status or (status == 0 and any(found(self.skipped))):
             return "skip"
+        if self.lines is not None and sorted(output.splitlines()) != sorted(self.lines):
+            return "fail"
         if status == 0 and all(found(self.wanted)) and not any(found(self.unwanted)):
             return "pass"
         return "fail"
@@ -85,17 +100,28 @@ def piglit() -> list[Test]:
     return tests
 
 
+def accept_any_order(test: Test) -> None:
+    """Take a test out of its CMake wrapper, which compares the output byte for byte."""
+    settings = dict(word[2:].split("=", 1) for word in test.argv if word.startswith("-D"))
+    test.argv = settings["test_cmd"].split("####")
+    test.lines = Path(settings["output_blessed"]).read_text().splitlines()
+
+
 def pocl_group(group: str) -> list[Test]:
     listing = subprocess.run(["ctest", "--show-only=json-v1"], cwd=POCL_TESTS / group, check=True,
                              stdout=subprocess.PIPE).stdout
     tests = {}
     for entry in json.loads(listing)["tests"]:
         properties = {item["name"]: item["value"] for item in entry["properties"]}
-        if properties.get("DISABLED"):
+        # The remote driver's tests are in these directories too, and start servers of their own.
+        if properties.get("DISABLED") or entry["name"].startswith("remote/"):
             continue
         # Most are listed once for each of the CPU device's work-group methods. Its default counts.
         name = re.sub(r"_(loopvec|cbs|loops|repl)$", "", entry["name"].split("/")[-1])
         environment = dict(item.split("=", 1) for item in properties.get("ENVIRONMENT", []))
+        # Some look only for a CPU or a GPU, and one compares the platform's name.
+        environment |= {"FERRY_DEVICE_TYPE": "cpu",
+                        "POCL_PLATFORM_NAME_OVERRIDE": "Portable Computing Language"}
         passes = properties.get("PASS_REGULAR_EXPRESSION")
         test = Test(f"pocl/{group}/{name}", entry["command"],
                     wanted=["|".join(passes)] if passes else [],
@@ -103,7 +129,9 @@ def pocl_group(group: str) -> list[Test]:
                     skipped=properties.get("SKIP_REGULAR_EXPRESSION", []),
                     skip_status=properties.get("SKIP_RETURN_CODE"),
                     directory=properties["WORKING_DIRECTORY"], environment=environment,
-                    devices=len(environment.pop("POCL_DEVICES", "one").split()))
+                    devices=2 if name in TWO_DEVICES else 1)
+        if name in ANY_ORDER:
+            accept_any_order(test)
         if name not in tests or entry["name"].endswith("_loopvec"):
             tests[name] = test
     return list(tests.values())

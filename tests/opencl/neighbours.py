@@ -77,9 +77,13 @@ def test_messages() -> None:
     done = run(*program, OCL_ICD_VENDORS=str(LIBRARY), FERRY_BACKEND="drm")
     tap.ok(done.returncode and "/dev/accel" in done.stderr and "ferry run" in done.stderr,
            "a missing device is named with its mend, and no CPU stands in", done.stderr)
-    done = run(BUILD / "bin/ferry", "run", "--", *program, FERRY_PRINTF_BUFFER="plenty")
-    tap.ok(done.returncode and "FERRY_PRINTF_BUFFER is 'plenty'" in done.stderr,
-           "a bad setting is named", done.stderr)
+    for variable in ("FERRY_PRINTF_BUFFER", "FERRY_DEVICE_TYPE"):
+        done = run(BUILD / "bin/ferry", "run", "--", *program, **{variable: "plenty"})
+        tap.ok(done.returncode and f"{variable} is 'plenty'" in done.stderr,
+               f"a bad {variable} is named", done.stderr)
+    done = run(BUILD / "bin/ferry", "run", "--", "clinfo", "--prop", "CL_DEVICE_TYPE",
+               FERRY_DEVICE_TYPE="GPU")
+    tap.ok("CL_DEVICE_TYPE_GPU" in done.stdout, "the device can pass for a GPU", done.stdout)
 
 
 test_beside_pocl()
