@@ -124,7 +124,7 @@ def pocl_group(group: str) -> list[Test]:
                         "POCL_PLATFORM_NAME_OVERRIDE": "Portable Computing Language"}
         passes = properties.get("PASS_REGULAR_EXPRESSION")
         test = Test(f"pocl/{group}/{name}", entry["command"],
-                    wanted=["|".join(passes)] if passes else [],
+                    wanted=["(?s)" + "|".join(passes)] if passes else [],
                     unwanted=properties.get("FAIL_REGULAR_EXPRESSION", []),
                     skipped=properties.get("SKIP_REGULAR_EXPRESSION", []),
                     skip_status=properties.get("SKIP_RETURN_CODE"),
