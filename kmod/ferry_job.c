@@ -140,16 +140,19 @@ static void ferry_job_judge(struct ferry_job *job, bool clean, struct drm_ferry_
 {
 	struct ferry_context *ctx = job->queue->ctx;
 	const struct drm_ferry_context_state *state = &ctx->state;
+	bool guilty = state->queue == job->queue->id && state->point == job->fence.seqno;
 
-	if (state->queue == job->queue->id && state->point == job->fence.seqno) {
-		status->error = state->state == DRM_FERRY_STATE_TIMEOUT ? -ETIMEDOUT : -EIO;
-		status->flags |= DRM_FERRY_STATUS_GUILTY;
-	} else if (clean && !job->skipped) {
+	if (clean && !guilty && !job->skipped)
 		return;
-	} else if (clean && job->dependency_failed) {
+	if (clean && !guilty && job->dependency_failed) {
 		status->error = -ECANCELED;
 		status->flags |= DRM_FERRY_STATUS_DEPENDENCY;
 		return;
+	}
+
+	if (guilty) {
+		status->error = state->state == DRM_FERRY_STATE_TIMEOUT ? -ETIMEDOUT : -EIO;
+		status->flags |= DRM_FERRY_STATUS_GUILTY;
 	} else {
 		status->error = ctx->error;
 	}
