@@ -19,6 +19,9 @@
 /* A region returns this at the kernel's end, and otherwise the number of the next region. */
 #define FERRY_REGION_END 0
 
+/* A shortcut returns this where the work-items have to run the region itself. */
+#define FERRY_REGION_UNDECIDED INT32_MAX
+
 /* A region's parameters are the body's, and then these. */
 enum ferry_region_param {
 	/* The frame as the region found it, and as it leaves it. */
@@ -124,5 +127,11 @@ uint64_t ferry_private_bytes(const struct ferry_unit *u, LLVMValueRef alloca);
 
 /* region.c. @after is NULL for the first region. */
 struct ferry_region ferry_extract_region(struct ferry_group *g, const struct ferry_sync *after);
+
+/*
+ * The ways through a region that are the same for all work-items, as a function to run once, or
+ * NULL if none leads to a sync. It spares a loop of copies the loop over work-items that follows.
+ */
+LLVMValueRef ferry_extract_shortcut(struct ferry_group *g, const struct ferry_sync *after);
 
 #endif /* FERRY_GROUP_H */

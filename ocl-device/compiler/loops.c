@@ -134,11 +134,37 @@ static void branch_to_exit(struct assembly *a, const struct ferry_region *region
 	}
 }
 
+static void forget_exits(struct assembly *a)
+{
+	LLVMBuildStore(a->u->builder, LLVMConstAllOnes(a->u->i32), a->all);
+	LLVMBuildStore(a->u->builder, ir_int(a->u->i32, 0), a->any);
+}
+
+static void take_shortcut(struct assembly *a, LLVMValueRef shortcut,
+			  const struct ferry_region *region)
+{
+	struct ferry_unit *u = a->u;
+	LLVMBasicBlockRef decided = ir_new_block(u, a->function);
+	LLVMBasicBlockRef undecided = ir_new_block(u, a->function);
+
+	inline_always(shortcut);
+	call_region(a, shortcut);
+	LLVMBuildCondBr(u->builder,
+			LLVMBuildICmp(u->builder, LLVMIntEQ, ir_get(u, a->any),
+				      ir_int(u->i32, FERRY_REGION_UNDECIDED), ""),
+			undecided, decided);
+	LLVMPositionBuilderAtEnd(u->builder, decided);
+	branch_to_exit(a, region);
+	LLVMPositionBuilderAtEnd(u->builder, undecided);
+	forget_exits(a);
+}
+
 static void run_region(struct assembly *a, const struct ferry_sync *after)
 {
 	struct ferry_unit *u = a->u;
 	LLVMBasicBlockRef here = LLVMGetInsertBlock(u->builder);
 	struct ferry_region region = ferry_extract_region(a->g, after);
+	LLVMValueRef shortcut = after && !region.uniform ? ferry_extract_shortcut(a->g, after) : NULL;
 	struct ferry_wide wide = { 0 };
 
 	if (!region.uniform)
@@ -148,10 +174,11 @@ static void run_region(struct assembly *a, const struct ferry_sync *after)
 	inline_always(region.function);
 
 	LLVMPositionBuilderAtEnd(u->builder, here);
-	LLVMBuildStore(u->builder, LLVMConstAllOnes(u->i32), a->all);
-	LLVMBuildStore(u->builder, ir_int(u->i32, 0), a->any);
+	forget_exits(a);
 	for (unsigned int d = 0; d < 3; d++)
 		a->args[FERRY_BODY_LOCAL_ID + d] = ir_int(u->i64, 0);
+	if (shortcut)
+		take_shortcut(a, shortcut, &region);
 	if (region.uniform)
 		call_region(a, region.function);
 	else

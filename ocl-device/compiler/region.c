@@ -17,6 +17,8 @@ struct copy {
 	 * region. It gets a variable, which leaves the phis to LLVM.
 	 */
 	GHashTable *variables;
+	/* In a shortcut, the blocks at which it gives up. Otherwise NULL. */
+	GHashTable *left_out;
 	LLVMValueRef item_index;
 	LLVMValueRef result;
 	LLVMBasicBlockRef end;
@@ -140,6 +142,20 @@ static void enter(struct copy *c, LLVMBasicBlockRef block)
 	LLVMPositionBuilderAtEnd(c->u->builder, g_hash_table_lookup(c->map, block));
 }
 
+/* Whether it is the same for all work-items, and harmless if they then run it again. */
+static bool suits_shortcut(struct copy *c, LLVMBasicBlockRef block)
+{
+	for_each_instruction(instruction, block) {
+		if (ir_is_hint(instruction))
+			continue;
+		if (ferry_is_varying(c->g, instruction) || LLVMIsAStoreInst(instruction) ||
+		    LLVMIsAMemIntrinsic(instruction) || LLVMIsAAllocaInst(instruction) ||
+		    (LLVMIsACallInst(instruction) && !LLVMIsAIntrinsicInst(instruction)))
+			return false;
+	}
+	return true;
+}
+
 static void add_block(struct copy *c, LLVMBasicBlockRef block)
 {
 	struct ferry_sync *sync = g_hash_table_lookup(c->g->sync_at, block);
@@ -149,6 +165,8 @@ static void add_block(struct copy *c, LLVMBasicBlockRef block)
 	g_hash_table_insert(c->map, block, ir_new_block(c->u, c->region.function));
 	if (sync)
 		g_ptr_array_add(c->region.exits, sync);
+	else if (c->left_out && !suits_shortcut(c, block))
+		g_hash_table_add(c->left_out, block);
 	else
 		g_ptr_array_add(c->blocks, block);
 }
@@ -201,7 +219,8 @@ static void connect_phi(struct copy *c, LLVMValueRef phi)
 		LLVMBasicBlockRef from = g_hash_table_lookup(c->map, LLVMGetIncomingBlock(phi, i));
 		LLVMValueRef value = g_hash_table_lookup(by_edge, from);
 
-		if (!from)
+		if (!from || (c->left_out &&
+			      g_hash_table_contains(c->left_out, LLVMGetIncomingBlock(phi, i))))
 			continue;
 		/* A switch may lead here by several cases, which have to bring one value. */
 		if (!value) {
@@ -242,7 +261,14 @@ static void begin_function(struct copy *c)
 	c->end = ir_new_block(u, function);
 }
 
-struct ferry_region ferry_extract_region(struct ferry_group *g, const struct ferry_sync *after)
+static void give_up(void *block, void *unused, void *copy)
+{
+	enter(copy, block);
+	leave(copy, FERRY_REGION_UNDECIDED);
+}
+
+static struct ferry_region extract(struct ferry_group *g, const struct ferry_sync *after,
+				   GHashTable *left_out)
 {
 	LLVMBasicBlockRef first = after ? after->next : LLVMGetEntryBasicBlock(g->u->body);
 	g_autoptr(GHashTable) map = ir_map_new(NULL), variables = ir_map_new(NULL);
@@ -254,6 +280,7 @@ struct ferry_region ferry_extract_region(struct ferry_group *g, const struct fer
 		.blocks = blocks,
 		.map = map,
 		.variables = variables,
+		.left_out = left_out,
 	};
 
 	begin_function(&c);
@@ -274,8 +301,28 @@ struct ferry_region ferry_extract_region(struct ferry_group *g, const struct fer
 		enter(&c, LLVMGetInstructionParent(sync->call));
 		leave_at_sync(&c, sync);
 	}
+	if (left_out)
+		g_hash_table_foreach(left_out, give_up, &c);
 	LLVMPositionBuilderAtEnd(c.u->builder, c.end);
 	LLVMBuildRet(c.u->builder, ir_get(c.u, c.result));
 	llvm_run_function_passes(c.region.function, "sroa,early-cse,simplifycfg,adce");
 	return c.region;
+}
+
+struct ferry_region ferry_extract_region(struct ferry_group *g, const struct ferry_sync *after)
+{
+	return extract(g, after, NULL);
+}
+
+LLVMValueRef ferry_extract_shortcut(struct ferry_group *g, const struct ferry_sync *after)
+{
+	g_autoptr(GHashTable) left_out = ir_map_new(NULL);
+	struct ferry_region shortcut = extract(g, after, left_out);
+	bool useful = shortcut.exits->len;
+
+	g_ptr_array_unref(shortcut.exits);
+	if (useful)
+		return shortcut.function;
+	LLVMDeleteFunction(shortcut.function);
+	return NULL;
 }
