@@ -187,8 +187,8 @@ static void ferry_write_config(PCIDevice *dev, uint32_t address, uint32_t value,
     pcie_cap_flr_write_config(dev, address, value, size);
 
     /* A driver frees its pages as soon as it has cleared bus mastering. */
-    if (s->model && !(pci_get_word(dev->config + PCI_COMMAND) &
-                      PCI_COMMAND_MASTER)) {
+    if (s->model &&
+        !(pci_get_word(dev->config + PCI_COMMAND) & PCI_COMMAND_MASTER)) {
         ferry_dma_set_paused(&s->dma, true);
         ferry_dma_set_paused(&s->dma, !runstate_is_running());
     }
@@ -229,8 +229,8 @@ static bool ferry_finish_config(FerryState *s, Error **errp)
     static const QEnumLookup modes = { .array = names,
                                        .size = ARRAY_SIZE(names) };
     QemuOptsList *sandbox = qemu_find_opts_err("sandbox", NULL);
-    int mode = s->dma_mode ? qapi_enum_parse(&modes, s->dma_mode, -1, NULL) :
-                             FERRY_DMA_ASYNC;
+    int mode = s->dma_mode ? qapi_enum_parse(&modes, s->dma_mode, -1, NULL)
+                           : FERRY_DMA_ASYNC;
 
     if (sandbox && qemu_opts_foreach(sandbox, ferry_denies_spawn, NULL, NULL)) {
         error_setg(errp, "ferry runs kernels in processes of their own, "
@@ -320,8 +320,8 @@ static void ferry_get_injection(Object *obj, Visitor *v, const char *name,
 {
     FerryState *s = FERRY(obj);
     enum ferry_injection kind = GPOINTER_TO_UINT(opaque);
-    uint32_t count = s->model ? ferry_model_injections_left(s->model, kind) :
-                                s->inject_at_start[kind];
+    uint32_t count = s->model ? ferry_model_injections_left(s->model, kind)
+                              : s->inject_at_start[kind];
 
     visit_type_uint32(v, name, &count, errp);
 }
