@@ -7,8 +7,8 @@
 
 #include "blur.h"
 
-#define WIDTH 512
-#define HEIGHT 256
+#define WIDTH 256
+#define HEIGHT 64
 
 int main(void)
 {

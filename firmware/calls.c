@@ -17,25 +17,28 @@ void *ferry_print_reserve(__u32 format, __u32 bytes)
 	return log_reserve(&launch.packet.print, format, bytes);
 }
 
-static inline void require_reach(const struct core *core, const struct ferry_descriptor *descriptor,
-				 struct side side)
+static inline void require_reach(const struct core *core, __u64 address, __u64 extent)
 {
-	__u64 extent = descriptor_extent(descriptor, side);
-
-	if (!range_holds(core->scratchpad, side.address, extent) &&
-	    !range_holds(device_window(), side.address, extent) &&
-	    !range_holds(launch.image, side.address, extent))
-		fault_raise(FERRY_CAUSE_BAD_DESCRIPTOR, side.address);
+	if (!range_holds(core->scratchpad, address, extent) &&
+	    !range_holds(device_window(), address, extent) &&
+	    !range_holds(launch.image, address, extent))
+		fault_raise(FERRY_CAUSE_BAD_DESCRIPTOR, address);
 }
 
 static void start_copy(struct core *core, const struct ferry_descriptor *descriptor, __u64 event)
 {
+	__u64 src_extent = descriptor->line_bytes, dst_extent = descriptor->line_bytes;
+
 	if (descriptor_is_empty(descriptor))
 		return;
-	require_reach(core, descriptor, descriptor_src(descriptor));
-	require_reach(core, descriptor, descriptor_dst(descriptor));
-	if (descriptor_bytes(descriptor) > chip.device_window_bytes)
-		fault_raise(FERRY_CAUSE_BAD_DESCRIPTOR, descriptor->dst);
+	if (!descriptor_is_plain(descriptor)) {
+		if (descriptor_bytes(descriptor) > chip.device_window_bytes)
+			fault_raise(FERRY_CAUSE_BAD_DESCRIPTOR, descriptor->dst);
+		src_extent = descriptor_extent(descriptor, descriptor_src(descriptor));
+		dst_extent = descriptor_extent(descriptor, descriptor_dst(descriptor));
+	}
+	require_reach(core, descriptor->src, src_extent);
+	require_reach(core, descriptor->dst, dst_extent);
 	dma_start(core->dma, descriptor, event);
 }
 

@@ -28,6 +28,11 @@ static inline bool descriptor_is_empty(const struct ferry_descriptor *descriptor
 	return !descriptor->line_bytes || !descriptor->lines || !descriptor->planes;
 }
 
+static inline bool descriptor_is_plain(const struct ferry_descriptor *descriptor)
+{
+	return descriptor->lines == 1 && descriptor->planes == 1;
+}
+
 /* The bytes that it moves, or UINT64_MAX if they are more. */
 static inline __u64 descriptor_bytes(const struct ferry_descriptor *descriptor)
 {

@@ -3,14 +3,16 @@
  * The model's DMA unit. Moving the bytes and keeping time are separate matters.
  *
  * The core itself moves them: at the start on the blocking platform, and
- * otherwise at the wait. The async platform offers large copies to a mover
- * while the host has a CPU to spare.
+ * otherwise at the wait. The async platform makes tiny copies at once, and
+ * offers large ones to a mover while the host has a CPU to spare.
  *
  * With a latency or a bandwidth, each copy is given a time at which it is
  * ready, and a wait does not return before. So a copy overlaps the computing
  * between its start and its wait, even on a host with one CPU.
  */
 #include "dma.h"
+
+#include <string.h>
 
 #include "arch.h"
 #include "arena.h"
@@ -22,6 +24,9 @@
 
 /* Below this, waking another CPU and sharing its cache costs more than the copy. */
 #define OFFER_BYTES (64UL << 10)
+
+/* Up to this, noting a copy for later costs more than making it. */
+#define PROMPT_BYTES 128
 
 /* The end of a stall is spun, as the host may wake a sleeper this late. */
 #define SLEEP_MARGIN_NS 200000
@@ -135,7 +140,9 @@ static bool is_worth_offering(const struct dma_unit *unit, __u64 bytes)
 	       unit->slots[0]->epoch == unit->epoch;
 }
 
-void dma_start(struct dma_unit *unit, const struct ferry_descriptor *descriptor, __u64 event)
+static __attribute__((noinline)) void enqueue(struct dma_unit *unit,
+					      const struct ferry_descriptor *descriptor,
+					      __u64 event)
 {
 	__u64 bytes = descriptor_bytes(descriptor);
 	struct transfer *transfer;
@@ -160,6 +167,22 @@ void dma_start(struct dma_unit *unit, const struct ferry_descriptor *descriptor,
 	} else {
 		descriptor_prefetch(descriptor, descriptor_dst(descriptor));
 	}
+}
+
+static bool can_be_prompt(const struct dma_unit *unit, const struct ferry_descriptor *descriptor)
+{
+	return descriptor_is_plain(descriptor) && descriptor->line_bytes <= PROMPT_BYTES &&
+	       chip.dma_mode != FERRY_DMA_DEFERRED && !is_timed() && !unit->trace->on &&
+	       (!unit->count || unit->slots[0]->epoch == unit->epoch);
+}
+
+void dma_start(struct dma_unit *unit, const struct ferry_descriptor *descriptor, __u64 event)
+{
+	if (can_be_prompt(unit, descriptor))
+		memcpy(to_pointer(descriptor->dst), to_pointer(descriptor->src),
+		       descriptor->line_bytes);
+	else
+		enqueue(unit, descriptor, event);
 }
 
 /* What one wait has done. */
@@ -201,7 +224,7 @@ static void trace_wait(struct dma_unit *unit, __u64 begin_ns, const struct landi
 		trace_copy(unit->trace, begin_ns, end_ns, landing->bytes_by_core);
 }
 
-void dma_wait(struct dma_unit *unit, __u64 event)
+static __attribute__((noinline)) void land_event(struct dma_unit *unit, __u64 event)
 {
 	struct landing landing = { 0 };
 	unsigned int end = unit->count, kept = 0;
@@ -233,6 +256,12 @@ void dma_wait(struct dma_unit *unit, __u64 event)
 		stall_until(landing.ready_ns);
 	if (unit->trace->on)
 		trace_wait(unit, begin_ns, &landing);
+}
+
+void dma_wait(struct dma_unit *unit, __u64 event)
+{
+	if (unit->count)
+		land_event(unit, event);
 }
 
 void dma_fence(struct dma_unit *unit)

@@ -52,6 +52,8 @@ struct access {
  * @launch: The launch that it last saw, by &launch.number.
  * @muted: A mask of kinds. After a divergence these would only be its echo.
  * @calls: Where each work-item stands.
+ * @agreeing: The work-items, from the first on, that have made one call in this round.
+ * @event: What the group's last copy returns.
  * @flight: The copies in flight.
  * @history: The accesses that no barrier has ordered.
  * @folds: The launch's findings so far.
@@ -64,6 +66,8 @@ struct checker {
 	__u64 launch;
 	unsigned int muted;
 	struct call *calls[FERRY_MAX_GROUP_SIZE];
+	unsigned int agreeing;
+	__u64 event;
 	struct flight *flight;
 	struct history *history;
 	struct folds *folds;

@@ -58,11 +58,44 @@ void ferry_check_begin(const struct ferry_check_object *objects, __u32 count, __
 	}
 }
 
+static const char *differing_argument(const struct call *one, const struct call *other)
+{
+	const struct ferry_descriptor *a = one->descriptor, *b = other->descriptor;
+
+	if (one->kind == CALL_FENCE)
+		return one->flags != other->flags ? "set of flags" : NULL;
+	if (one->kind == CALL_WAIT)
+		return one->count != other->count || memcmp(one->events, other->events,
+							    one->count * sizeof(*one->events)) ?
+			       "list of events" :
+			       NULL;
+	if (one->kind == CALL_BARRIER)
+		return NULL;
+
+	if (!memcmp(a, b, sizeof(*a)))
+		return one->event != other->event ? "event" : NULL;
+	if (a->src != b->src)
+		return "source";
+	if (a->dst != b->dst)
+		return "destination";
+	if (a->line_bytes != b->line_bytes || a->lines != b->lines || a->planes != b->planes)
+		return "count";
+	return "stride";
+}
+
 static void stand_at(struct call *call)
 {
 	struct core *core = this_core;
+	struct checker *checker = core->checker;
+	unsigned int item = current_item(core);
 
-	core->checker->calls[current_item(core)] = call;
+	checker->calls[item] = call;
+	/* Comparing now, with the call in the cache, spares a correct kernel the search. */
+	if (!item)
+		checker->agreeing = 1;
+	else if (checker->agreeing == item && call->site == checker->calls[0]->site &&
+		 !differing_argument(checker->calls[0], call))
+		checker->agreeing++;
 	spmd_suspend(core);
 }
 
@@ -76,7 +109,7 @@ __u64 ferry_check_dma_start(const struct ferry_descriptor *descriptor, __u64 eve
 			     .event = event };
 
 	stand_at(&call);
-	return call.event;
+	return this_core->checker->event;
 }
 
 void ferry_check_dma_wait(__s32 count, const __u64 *events, const struct ferry_site *site,
@@ -134,31 +167,6 @@ static struct work_item *find_hindmost(struct core *core, __u32 last_order)
 		}
 	}
 	return hindmost;
-}
-
-static const char *differing_argument(const struct call *one, const struct call *other)
-{
-	const struct ferry_descriptor *a = one->descriptor, *b = other->descriptor;
-
-	if (one->kind == CALL_FENCE)
-		return one->flags != other->flags ? "set of flags" : NULL;
-	if (one->kind == CALL_WAIT)
-		return one->count != other->count || memcmp(one->events, other->events,
-							    one->count * sizeof(*one->events)) ?
-			       "list of events" :
-			       NULL;
-	if (one->kind == CALL_BARRIER)
-		return NULL;
-
-	if (a->src != b->src)
-		return "source";
-	if (a->dst != b->dst)
-		return "destination";
-	if (a->line_bytes != b->line_bytes || a->lines != b->lines || a->planes != b->planes)
-		return "count";
-	if (memcmp(a, b, sizeof(*a)))
-		return "stride";
-	return one->event != other->event ? "event" : NULL;
 }
 
 static void check_arguments(struct checker *checker, unsigned int first, unsigned int item)
@@ -228,13 +236,10 @@ static void make_call(struct core *core, unsigned int first)
 {
 	struct checker *checker = core->checker;
 	const struct call *call = checker->calls[first];
-	__u64 event;
 
 	switch (call->kind) {
 	case CALL_COPY:
-		event = copy_start(checker, call, first);
-		for (struct work_item *item = &core->spmd.items[first]; item; item = item->next)
-			checker->calls[item - core->spmd.items]->event = event;
+		checker->event = copy_start(checker, call, first);
 		break;
 	case CALL_WAIT:
 		copy_wait(checker, call, first);
@@ -251,23 +256,29 @@ static void make_call(struct core *core, unsigned int first)
 
 void check_finish_group(struct core *core)
 {
+	struct checker *checker = core->checker;
 	unsigned int divergent_calls = 0;
 	__u32 last_order = 0;
 
 	while (divergent_calls < MAX_DIVERGENT_CALLS) {
-		struct work_item *hindmost = find_hindmost(core, last_order);
+		bool agreed = checker->agreeing == launch.items;
+		struct work_item *next = agreed ? core->spmd.items :
+						  find_hindmost(core, last_order);
 		unsigned int first;
 
-		if (!hindmost)
+		if (!next)
 			break;
-		first = hindmost - core->spmd.items;
-		last_order = core->checker->calls[first]->site->order;
-		divergent_calls += !gather(core, first);
+		first = next - core->spmd.items;
+		last_order = checker->calls[first]->site->order;
+		if (!agreed && !gather(core, first))
+			divergent_calls++;
 		make_call(core, first);
-		spmd_run_round(core, hindmost);
+		checker->agreeing = 0;
+		spmd_run_round(core, next);
 	}
+	checker->agreeing = 0;
 
-	flight_end_group(core->checker);
+	flight_end_group(checker);
 	core->spmd.checked = false;
 	/* The chain of work-items is broken, and some may never have ended. */
 	if (divergent_calls)

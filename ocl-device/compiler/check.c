@@ -94,22 +94,22 @@ static char *file_name(LLVMMetadataRef file)
 	return name;
 }
 
-/* The program's own source is in the debug flags (program.c). An included file may be gone. */
+/* The debug flags name the kept copy of the program's own source (program.c). */
 static char *read_source(LLVMMetadataRef location, LLVMMetadataRef file)
 {
-	g_autofree char *name = file_name(file), *path = file_path(file), *encoded = NULL;
-	g_autofree guchar *decoded = NULL;
+	g_autofree char *name = file_name(file), *path = file_path(file);
 	char *text = NULL;
-	gsize length;
 
-	if (*name) {
-		if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
-			g_file_get_contents(path, &text, NULL, NULL);
-		return text;
+	if (!*name) {
+		g_autofree char *directory = g_path_get_dirname(path);
+		g_autofree char *kept = llvm_debug_flags(location);
+
+		g_free(path);
+		path = g_build_filename(directory, kept, NULL);
 	}
-	encoded = llvm_debug_flags(location);
-	decoded = g_base64_decode(encoded, &length);
-	return g_strndup((char *)decoded, length);
+	if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+		g_file_get_contents(path, &text, NULL, NULL);
+	return text;
 }
 
 static const char *line_text(struct pass *pass, LLVMMetadataRef location, LLVMMetadataRef file)

@@ -3,6 +3,7 @@
  * PoCL's ops for programs. PoCL compiles source to bitcode and packs that into binaries; it is
  * never asked to link its library, which ferry_link_program() does at less cost.
  */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -39,22 +40,41 @@ static char *init_build(void *data)
 			       header);
 }
 
+/*
+ * The checker quotes a program's lines, after it was reloaded from a binary too. So the source
+ * stays beside PoCL's temporary copy of it; without it, findings only lack the quotation.
+ * (-gembed-source makes invalid IR for a function that a macro defines.)
+ */
+static void keep_source(const char *source, const char *name)
+{
+	char temporary[POCL_MAX_PATHNAME_LENGTH];
+	g_autofree char *directory = NULL, *path = NULL;
+
+	if (pocl_cache_tempname(temporary, ".cl", NULL))
+		return;
+	directory = g_path_get_dirname(temporary);
+	path = g_build_filename(directory, name, NULL);
+	if (!g_file_set_contents_full(temporary, source, -1, G_FILE_SET_CONTENTS_NONE, 0600,
+				      NULL) ||
+	    rename(temporary, path))
+		remove(temporary);
+}
+
 static int build_source(cl_program program, cl_uint device_i, cl_uint header_count,
 			const cl_program *headers, const char **header_names, int link)
 {
-	g_autofree char *source =
-		g_base64_encode((const guchar *)program->source, strlen(program->source) + 1);
+	g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA1, program->source,
+								-1);
+	g_autofree char *name = g_strconcat("source-", digest, NULL);
 	char *options = program->compiler_options;
 	int result;
 
-	/*
-	 * The checker quotes the source, from a binary too, so it rides in the debug information.
-	 * (-gembed-source makes invalid IR for a function that a macro defines.) That also puts it
-	 * in PoCL's cache key, which would ignore an edit that only moves lines.
-	 */
-	program->compiler_options =
-		g_strdup_printf("%s -dwarf-debug-flags %s", options ?: "", source);
-	result = pocl_driver_build_source(program, device_i, header_count, headers, header_names, 0);
+	keep_source(program->source, name);
+	/* This also enters PoCL's cache key, which would ignore an edit that only moves lines. */
+	program->compiler_options = g_strdup_printf("%s -dwarf-debug-flags %s", options ?: "",
+						    name);
+	result = pocl_driver_build_source(program, device_i, header_count, headers, header_names,
+					  0);
 	g_free(program->compiler_options);
 	program->compiler_options = options;
 	return result;

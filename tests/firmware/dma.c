@@ -124,10 +124,10 @@ static void test_events(struct script *script)
 		      "garbage handles and empty copies do nothing, and the end drains");
 }
 
-static void test_fence(struct script *script, __u64 bytes)
+static void test_fence(struct script *script, __u64 bytes_in, __u64 bytes)
 {
 	clear_scratchpad(script);
-	copy_in(script, 0, 0, bytes);
+	copy_in(script, 0, 0, bytes_in);
 	add(script, TEST_FENCE, 0);
 	copy_out(script, 1, 0, bytes);
 	add(script, TEST_WAIT, 1);
@@ -241,8 +241,9 @@ static void test_timing(__u32 mode)
 static void test_platform(struct script *script)
 {
 	test_events(script);
-	test_fence(script, 100);
-	test_fence(script, BUFFER_BYTES);
+	test_fence(script, 100, 100);
+	test_fence(script, 1000, 100);
+	test_fence(script, BUFFER_BYTES, BUFFER_BYTES);
 	test_shapes(script);
 }
 
