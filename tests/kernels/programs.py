@@ -1,0 +1,109 @@
+# SPDX-License-Identifier: MIT
+"""Program binaries, the kernel cache, and which kernels the compiler turns into vector code."""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pyopencl as cl
+
+import tap
+from device import Device, capture
+
+HEAD = "kernel void k(global const int *in, global int *out)"
+PRINTING = HEAD + """ {
+    local int shared;
+    if (get_local_id(0) == 3)
+        shared = clz(in[1]);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (!get_local_id(0))
+        printf("%s %v2d\\n", "kept", (int2)(shared, in[2]));
+}"""
+
+# Each must come out with vector arithmetic, and with no lane-by-lane access to memory.
+WIDENED = {
+    "a loop inside a bounds check": HEAD + """ {
+        int i = get_global_id(0), sum = 0;
+        if (i < in[100]) {
+            for (int k = 0; k < in[3]; k++)
+                sum += in[k] * in[k * 64 + i];
+            out[i] = sum;
+        }
+    }""",
+    "a loop whose trips differ": HEAD + """ {
+        uint n = in[get_global_id(0)], steps = 0;
+        for (; n > 1; steps++)
+            n = n & 1 ? n * 3 + 1 : n / 2;
+        out[get_global_id(0)] = steps;
+    }""",
+    "a counter that starts from an id and crosses barriers": HEAD + """ {
+        for (int i = get_local_id(0), t = 0; t < in[9]; i += 64, t++) {
+            out[i] = in[i] * in[i];
+            barrier(CLK_GLOBAL_MEM_FENCE);
+        }
+    }""",
+    "double buffering": Path("tests/cases/valid/double_buffer.cl").read_text(),
+}
+
+
+def run_binary(path: str) -> None:
+    device = Device()
+    program = cl.Program(device.context, [device.device], [Path(path).read_bytes()]).build()
+    device.run_case(program.k, 8, 8)
+
+
+def test_binaries(device: Device) -> None:
+    binary = device.build(PRINTING).binaries[0]
+    for spmd in "01":
+        with tempfile.TemporaryDirectory() as cache:
+            path = Path(cache, "binary")
+            path.write_bytes(binary)
+            for attempt in ("an empty", "a warm", "a damaged"):
+                out = subprocess.run([sys.executable, __file__, path], stdout=subprocess.PIPE,
+                                     env=os.environ | {"FERRY_SPMD": spmd, "POCL_CACHE_DIR": cache},
+                                     text=True, check=False).stdout
+                tap.eq(out, "kept 29,7\n", f"a binary prints with {attempt} cache, SPMD {spmd}")
+                if attempt == "a warm":
+                    for image in Path(cache).rglob("ferry-*-*"):
+                        image.write_bytes(image.read_bytes()[:100])
+
+    # After PoCL's eight-byte mark comes the hash of the binary's version, ABI, triple and CPU.
+    others = {"for another ABI or CPU": binary[:8] + bytes([binary[8] ^ 1]) + binary[9:],
+              "of bare bitcode": binary[binary.index(b"BC\xc0\xde"):],
+              "of text": b"kernel void k() {}" * 20}
+    for name, other in others.items():
+        code = None
+        try:
+            cl.Program(device.context, [device.device], [other])
+        except cl.Error as error:
+            code = error.code
+        tap.eq(code, cl.status_code.INVALID_BINARY, f"a binary {name} is refused")
+
+
+def test_widening(device: Device) -> None:
+    os.environ["FERRY_COMPILER_DUMP"] = "1"
+    for name, source in WIDENED.items():
+        with capture(2) as code:
+            device.run_case(device.build(source).k, 64, 32)
+        tap.ok(re.search(r"= (add|mul)[a-z ]* <\d+ x i32>", code.text)
+               and not re.search(r"masked\.(gather|scatter)", code.text),
+               f"{name} is widened", code.text)
+
+
+def main() -> None:
+    if len(sys.argv) > 1:
+        run_binary(sys.argv[1])
+        return
+    with tempfile.TemporaryDirectory() as cache:
+        os.environ["POCL_CACHE_DIR"] = cache
+        device = Device()
+        test_binaries(device)
+        test_widening(device)
+    tap.done()
+
+
+if __name__ == "__main__":
+    main()
