@@ -11,6 +11,7 @@ fuzzers = {
   'packets': guest_dep,
   'mailbox': guest_dep,
   'loader': [loader_dep, test_image_dep],
+  'printf': printf_dep,
 }
 
 if get_option('libfuzzer')
