@@ -62,7 +62,7 @@ static float stencil(size_t i)
 
 static float stream(size_t i)
 {
-	return in(i) * 3 + 1;
+	return in(i)*3 + 1;
 }
 
 static float arithmetic(size_t i)
@@ -90,9 +90,13 @@ static const struct job {
 	size_t global[2];
 	size_t local[2];
 } jobs[] = {
-	{ "matrix_product", matrix_product, (size_t)MATRIX * MATRIX, { MATRIX, MATRIX }, { 32, 32 } },
-	{ "transpose", transpose, (size_t)SQUARE * SQUARE, { SQUARE, SQUARE }, { 32, 32 } },
-	{ "stencil", stencil, (size_t)CUBE * CUBE * CUBE, { CUBE, CUBE }, { CUBE, ROWS } },
+	{ "matrix_product",
+	  matrix_product,
+	  (size_t)MATRIX *MATRIX,
+	  { MATRIX, MATRIX },
+	  { 32, 32 } },
+	{ "transpose", transpose, (size_t)SQUARE *SQUARE, { SQUARE, SQUARE }, { 32, 32 } },
+	{ "stencil", stencil, (size_t)CUBE *CUBE *CUBE, { CUBE, CUBE }, { CUBE, ROWS } },
 	{ "stream", stream, FLOATS, { FLOATS / TILES / 4, 1 }, { 256, 1 } },
 	{ "arithmetic", arithmetic, CHURNED, { CHURNED, 1 }, { 256, 1 } },
 	{ "reduction", reduction, FLOATS / 4 / SUMMED, { FLOATS / 4, 1 }, { SUMMED, 1 } },

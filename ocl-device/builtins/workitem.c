@@ -9,7 +9,9 @@
 	((d) == 0 ? function(0) : (d) == 1 ? function(1) : (d) == 2 ? function(2) : (beyond))
 
 /* Only its name matters: it is part of work_group_barrier()'s symbol. */
-enum memory_scope { MEMORY_SCOPE_WORK_ITEM };
+enum memory_scope {
+	MEMORY_SCOPE_WORK_ITEM
+};
 
 unsigned int BUILTIN get_work_dim(void)
 {
@@ -89,13 +91,13 @@ void BUILTIN work_group_barrier(unsigned int flags, enum memory_scope scope)
 }
 
 /* A group never leaves its core, so only global memory needs more than the compiler's restraint. */
-#define FENCE(name, order)                                                                         \
-	void BUILTIN name(unsigned int flags)                                                      \
-	{                                                                                          \
-		if (flags & FERRY_FENCE_GLOBAL)                                                    \
-			__atomic_thread_fence(order);                                              \
-		else                                                                               \
-			__atomic_signal_fence(order);                                              \
+#define FENCE(name, order)                            \
+	void BUILTIN name(unsigned int flags)         \
+	{                                             \
+		if (flags & FERRY_FENCE_GLOBAL)       \
+			__atomic_thread_fence(order); \
+		else                                  \
+			__atomic_signal_fence(order); \
 	}
 
 FENCE(mem_fence, __ATOMIC_SEQ_CST)

@@ -194,7 +194,8 @@ static LLVMValueRef lowered_value(struct ferry_unit *u, LLVMValueRef call)
 	if (!strcmp(what, "spmd"))
 		return ir_int(u->i1, !loops);
 	if (!strcmp(what, "points_into"))
-		return points_into(u, LLVMGetOperand(call, 0), !LLVMIsNull(LLVMGetOperand(call, 1)));
+		return points_into(u, LLVMGetOperand(call, 0),
+				   !LLVMIsNull(LLVMGetOperand(call, 1)));
 
 	d = LLVMConstIntGetZExtValue(LLVMGetOperand(call, 0));
 	if (!strcmp(what, "local_id"))
@@ -217,7 +218,8 @@ static bool check_inlined(struct ferry_unit *u)
 
 				if (g_str_has_prefix(callee, FERRY_LOWERED_PREFIX) ||
 				    ir_is_group_function(callee) || !strcmp(callee, "printf"))
-					return ferry_unit_fail(u, "OpenCL C does not allow recursion");
+					return ferry_unit_fail(u,
+							       "OpenCL C does not allow recursion");
 			}
 		}
 	}
@@ -275,16 +277,16 @@ void ferry_build_entry(struct ferry_unit *u)
 {
 	g_autofree LLVMValueRef *values = g_new(LLVMValueRef, LLVMCountParams(u->body));
 	LLVMTypeRef types[] = { u->ptr, u->ptr };
-	LLVMValueRef entry = ir_new_function(
-		u, FERRY_ENTRY_SYMBOL,
-		LLVMFunctionType(LLVMVoidTypeInContext(u->context), types, 2, false));
+	LLVMValueRef entry = ir_new_function(u, FERRY_ENTRY_SYMBOL,
+					     LLVMFunctionType(LLVMVoidTypeInContext(u->context),
+							      types, 2, false));
 	LLVMValueRef args = LLVMGetParam(entry, 0), item = LLVMGetParam(entry, 1);
 
 	values[FERRY_BODY_ARGS] = args;
 	values[FERRY_BODY_ITEM] = item;
 	for (unsigned int d = 0; d < 3; d++)
-		values[FERRY_BODY_LOCAL_ID + d] =
-			ir_load(u, u->i64, item, offsetof(struct ferry_item, local_id[d]));
+		values[FERRY_BODY_LOCAL_ID + d] = ir_load(u, u->i64, item,
+							  offsetof(struct ferry_item, local_id[d]));
 	for (unsigned int i = 0; i < u->objects->len; i++)
 		values[FERRY_BODY_OBJECTS + i] = object_address(u, object_at(u, i), args, item);
 	ir_call(u, u->body, values);

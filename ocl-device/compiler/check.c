@@ -243,7 +243,9 @@ static void poison_events(struct pass *pass, LLVMValueRef list)
 
 	/* These would make the contents undefined again. */
 	users = ir_users(list);
-	for_each_value(user, users) if (ir_is_hint(user)) LLVMInstructionEraseFromParent(user);
+	for_each_value(user, users)
+		if (ir_is_hint(user))
+			LLVMInstructionEraseFromParent(user);
 
 	LLVMPositionBuilderBefore(u->builder, pass->origins.start);
 	LLVMBuildMemSet(u->builder, list, ir_int(u->i8, UNSET_EVENT_BYTE),
@@ -332,8 +334,7 @@ static GArray *list_steps(LLVMValueRef body)
 	count = llvm_order_blocks(body, blocks, depths, &irreducible);
 	for (unsigned int i = 0; i < count; i++) {
 		firsts[i] = steps->len;
-		for_each_instruction(instruction, blocks[i])
-		{
+		for_each_instruction(instruction, blocks[i]) {
 			const struct step step = { instruction, steps->len + 1, 0 };
 
 			if (!ir_is_hint(instruction))

@@ -49,8 +49,7 @@ static LLVMValueRef after_prologue(struct ferry_unit *u)
 	g_autoptr(GPtrArray) instructions = ir_instructions(u->body);
 	LLVMValueRef last = NULL;
 
-	for_each_value(instruction, instructions)
-	{
+	for_each_value(instruction, instructions) {
 		if (LLVMIsAAllocaInst(instruction)) {
 			LLVMInstructionRemoveFromParent(instruction);
 			LLVMPositionBuilderBefore(u->builder, LLVMGetFirstInstruction(entry));
@@ -58,8 +57,7 @@ static LLVMValueRef after_prologue(struct ferry_unit *u)
 						      ir_name(instruction));
 		}
 	}
-	for_each_instruction(instruction, entry)
-	{
+	for_each_instruction(instruction, entry) {
 		if (LLVMIsAAllocaInst(instruction))
 			last = instruction;
 		for (guint i = 0; i < u->objects->len; i++)

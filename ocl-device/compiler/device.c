@@ -9,16 +9,16 @@
 #include "pocl_util.h"
 #include "unit.h"
 
-#define EXTENSIONS                                                                 \
+#define EXTENSIONS                                                                    \
 	"cl_khr_byte_addressable_store cl_khr_fp64 cl_khr_global_int32_base_atomics " \
 	"cl_khr_global_int32_extended_atomics cl_khr_local_int32_base_atomics "       \
 	"cl_khr_local_int32_extended_atomics cl_khr_int64_base_atomics "              \
 	"cl_khr_int64_extended_atomics"
 #define IMAGE_EXTENSIONS " cl_khr_3d_image_writes"
 
-#define FEATURES                                                                      \
-	"__opencl_c_int64 __opencl_c_fp64 __opencl_c_generic_address_space "          \
-	"__opencl_c_atomic_order_acq_rel __opencl_c_atomic_order_seq_cst "            \
+#define FEATURES                                                             \
+	"__opencl_c_int64 __opencl_c_fp64 __opencl_c_generic_address_space " \
+	"__opencl_c_atomic_order_acq_rel __opencl_c_atomic_order_seq_cst "   \
 	"__opencl_c_atomic_scope_device __opencl_c_atomic_scope_all_devices"
 #define IMAGE_FEATURES " __opencl_c_images __opencl_c_3d_image_writes"
 

@@ -53,8 +53,8 @@ static uint64_t stack_bound(struct ferry_unit *u)
 				bytes += SPILL_BYTES;
 				if (LLVMIsAAllocaInst(instruction))
 					bytes += LLVMGetAlignment(instruction) +
-						 LLVMABISizeOfType(u->layout,
-								   LLVMGetAllocatedType(instruction));
+						 LLVMABISizeOfType(u->layout, LLVMGetAllocatedType(
+										      instruction));
 			}
 		}
 	}
@@ -64,8 +64,8 @@ static uint64_t stack_bound(struct ferry_unit *u)
 static void add_abi_note(struct ferry_unit *u)
 {
 	static const struct ferry_abi_note note = FERRY_ABI_NOTE_INIT;
-	LLVMValueRef bytes =
-		LLVMConstStringInContext(u->context, (const char *)&note, sizeof(note), true);
+	LLVMValueRef bytes = LLVMConstStringInContext(u->context, (const char *)&note, sizeof(note),
+						      true);
 	LLVMValueRef global = LLVMAddGlobal(u->module, LLVMTypeOf(bytes), "__ferry_note");
 
 	LLVMSetInitializer(global, bytes);
@@ -77,8 +77,9 @@ static void add_abi_note(struct ferry_unit *u)
 /* The exit status is no use: a program that ignores SIGCHLD never gets it. A failure leaves no file. */
 static bool run_linker(struct ferry_unit *u, char *object, char *image)
 {
-	char *argv[] = { FERRY_LINKER, "-shared", "-Bsymbolic", "-s", "-z", "noexecstack", "-z",
-			 "now", "-e", FERRY_ENTRY_SYMBOL, "-o", image, object, NULL };
+	char *argv[] = { FERRY_LINKER,	"-shared", "-Bsymbolic", "-s", "-z",
+			 "noexecstack", "-z",	   "now",	 "-e", FERRY_ENTRY_SYMBOL,
+			 "-o",		image,	   object,	 NULL };
 	char *environment[] = { NULL };
 	pid_t child;
 	int error = posix_spawn(&child, argv[0], NULL, NULL, argv, environment);

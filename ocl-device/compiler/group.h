@@ -110,7 +110,8 @@ static inline bool ferry_is_varying(const struct ferry_group *g, LLVMValueRef va
 	return g_hash_table_contains(g->varying, value);
 }
 
-static inline const struct ferry_home *ferry_home_of(const struct ferry_group *g, LLVMValueRef value)
+static inline const struct ferry_home *ferry_home_of(const struct ferry_group *g,
+						     LLVMValueRef value)
 {
 	return g_hash_table_lookup(g->homes, value);
 }

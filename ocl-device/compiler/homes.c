@@ -50,7 +50,8 @@ static unsigned int recomputed_depth(struct search *s, LLVMValueRef value)
 
 	if (depth)
 		return depth - 1;
-	if (!LLVMIsAInstruction(value) || LLVMIsAAllocaInst(value) || !ferry_is_varying(s->g, value))
+	if (!LLVMIsAInstruction(value) || LLVMIsAAllocaInst(value) ||
+	    !ferry_is_varying(s->g, value))
 		return 0;
 	if (!is_cheap(value))
 		return MAX_RECOMPUTED_DEPTH + 1;
@@ -103,8 +104,8 @@ static const struct ferry_home *find_home(struct search *s, LLVMValueRef value)
 
 	if (LLVMIsAAllocaInst(value)) {
 		home->kind = FERRY_HOME_MEMORY;
-		home->offset =
-			reserve_array(g, ferry_private_bytes(g->u, value), LLVMGetAlignment(value));
+		home->offset = reserve_array(g, ferry_private_bytes(g->u, value),
+					     LLVMGetAlignment(value));
 	} else if (!ferry_is_varying(g, value)) {
 		home->kind = FERRY_HOME_FRAME;
 		home->offset = reserve_frame(g, bytes, alignment);
@@ -183,8 +184,8 @@ void ferry_find_homes(struct ferry_group *g)
 	for (guint i = 0; i < g->syncs->len; i++) {
 		struct ferry_sync *sync = g->syncs->pdata[i];
 
-		sync->arguments = reserve_frame(g, LLVMGetNumArgOperands(sync->call) * sizeof(uint64_t),
-						sizeof(uint64_t));
+		sync->arguments = reserve_frame(
+			g, LLVMGetNumArgOperands(sync->call) * sizeof(uint64_t), sizeof(uint64_t));
 	}
 	if (!g->syncs->len)
 		return;

@@ -87,7 +87,8 @@ static GBytes *pack(const struct ferry_unit *u, uint64_t stack_bytes, GBytes *im
 	return g_variant_get_data_as_bytes(stored);
 }
 
-static GBytes *compile(const struct ferry_compiled *c, cl_device_id device, const char *program_path)
+static GBytes *compile(const struct ferry_compiled *c, cl_device_id device,
+		       const char *program_path)
 {
 	g_autoptr(GBytes) image = NULL;
 	GBytes *contents = NULL;
@@ -113,9 +114,9 @@ static bool load_or_compile(struct ferry_compiled *c, cl_device_id device, const
 {
 	/* A kernel's name may be longer than a file's. */
 	g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_SHA1, c->kernel->name, -1);
-	g_autofree char *path =
-		g_strdup_printf("%s-%s-%d-%zux%zux%zu", program_path, name, c->image.mode,
-				c->local_size[0], c->local_size[1], c->local_size[2]);
+	g_autofree char *path = g_strdup_printf("%s-%s-%d-%zux%zux%zu", program_path, name,
+						c->image.mode, c->local_size[0], c->local_size[1],
+						c->local_size[2]);
 	g_autoptr(GBytes) contents = NULL;
 	gsize bytes;
 	char *data;
@@ -162,12 +163,13 @@ struct ferry_image *ferry_compiler_get_image(cl_kernel kernel, unsigned int devi
 void ferry_compiler_print(const struct ferry_image *image, const void *buffer, size_t size)
 {
 	const struct ferry_compiled *c = ferry_compiled_of(image);
-	struct ferry_print_result result =
-		ferry_print_log(stdout, c->formats, c->format_bytes, buffer, size);
+	struct ferry_print_result result = ferry_print_log(stdout, c->formats, c->format_bytes,
+							   buffer, size);
 
 	if (result.lost)
 		fprintf(stderr,
-			"ferry: kernel '%s': %" G_GUINT64_FORMAT " printf calls were lost to a full buffer; enlarge it with FERRY_PRINTF_BUFFER=SIZE\n",
+			"ferry: kernel '%s': %" G_GUINT64_FORMAT
+			" printf calls were lost to a full buffer; enlarge it with FERRY_PRINTF_BUFFER=SIZE\n",
 			c->kernel->name, result.lost);
 	if (result.corrupt)
 		fprintf(stderr,

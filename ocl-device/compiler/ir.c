@@ -81,7 +81,8 @@ LLVMTypeRef ir_byval_type(LLVMValueRef function, unsigned int argument)
 {
 	unsigned int kind = attribute_kind("byval");
 	LLVMAttributeRef byval = LLVMIsACallInst(function) ?
-					 LLVMGetCallSiteEnumAttribute(function, argument + 1, kind) :
+					 LLVMGetCallSiteEnumAttribute(function, argument + 1,
+								      kind) :
 					 LLVMGetEnumAttributeAtIndex(function, argument + 1, kind);
 
 	return byval ? LLVMGetTypeAttributeValue(byval) : NULL;

@@ -7,18 +7,19 @@
 
 #define for_each_function(f, module) \
 	for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f))
-#define for_each_block(b, function) \
-	for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(function); b; b = LLVMGetNextBasicBlock(b))
+#define for_each_block(b, function)                                     \
+	for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(function); b; \
+	     b = LLVMGetNextBasicBlock(b))
 #define for_each_instruction(i, block) \
 	for (LLVMValueRef i = LLVMGetFirstInstruction(block); i; i = LLVMGetNextInstruction(i))
-#define for_each_phi(i, block) \
+#define for_each_phi(i, block)                                                   \
 	for (LLVMValueRef i = LLVMGetFirstInstruction(block); LLVMIsAPHINode(i); \
 	     i = LLVMGetNextInstruction(i))
 #define for_each_use(use, value) \
 	for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use))
 
 /* Over a GPtrArray of values. It may grow meanwhile. */
-#define for_each_value(v, array)                            \
+#define for_each_value(v, array)                             \
 	for (guint v##_i = 0; v##_i < (array)->len; v##_i++) \
 		for (LLVMValueRef v = (array)->pdata[v##_i]; v; v = NULL)
 

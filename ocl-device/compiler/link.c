@@ -141,7 +141,8 @@ static bool all_is_defined(struct ferry_unit *u)
 
 bool ferry_link_program(struct ferry_unit *u, const void *bitcode, size_t bytes, const char *path)
 {
-	LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRange(bitcode, bytes, "", false);
+	LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRange(bitcode, bytes, "",
+									   false);
 	g_autoptr(GError) error = NULL;
 	LLVMModuleRef program;
 	bool done = !LLVMParseBitcodeInContext2(u->context, buffer, &program);
@@ -156,9 +157,9 @@ bool ferry_link_program(struct ferry_unit *u, const void *bitcode, size_t bytes,
 		return false;
 
 	buffer = LLVMWriteBitcodeToMemoryBuffer(u->module);
-	done = g_file_set_contents_full(path, LLVMGetBufferStart(buffer),
-					(gssize)LLVMGetBufferSize(buffer),
-					G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0666, &error);
+	done = g_file_set_contents_full(
+		path, LLVMGetBufferStart(buffer), (gssize)LLVMGetBufferSize(buffer),
+		G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0666, &error);
 	LLVMDisposeMemoryBuffer(buffer);
 	return done || ferry_unit_fail(u, "%s", error->message);
 }

@@ -121,8 +121,9 @@ static void branch_to_exit(struct assembly *a, const struct ferry_region *region
 	LLVMBasicBlockRef agreed = ir_new_block(u, a->function);
 	LLVMValueRef next = ir_get(u, a->any), choice;
 
-	LLVMBuildCondBr(u->builder, LLVMBuildICmp(u->builder, LLVMIntEQ, ir_get(u, a->all), next, ""),
-			agreed, a->diverged);
+	LLVMBuildCondBr(u->builder,
+			LLVMBuildICmp(u->builder, LLVMIntEQ, ir_get(u, a->all), next, ""), agreed,
+			a->diverged);
 	LLVMPositionBuilderAtEnd(u->builder, agreed);
 	choice = LLVMBuildSwitch(u->builder, next, a->diverged, region->exits->len + 1);
 	if (region->ends)
@@ -164,7 +165,8 @@ static void run_region(struct assembly *a, const struct ferry_sync *after)
 	struct ferry_unit *u = a->u;
 	LLVMBasicBlockRef here = LLVMGetInsertBlock(u->builder);
 	struct ferry_region region = ferry_extract_region(a->g, after);
-	LLVMValueRef shortcut = after && !region.uniform ? ferry_extract_shortcut(a->g, after) : NULL;
+	LLVMValueRef shortcut = after && !region.uniform ? ferry_extract_shortcut(a->g, after) :
+							   NULL;
 	struct ferry_wide wide = { 0 };
 
 	if (!region.uniform)
@@ -256,8 +258,8 @@ static void begin_function(struct assembly *a)
 static LLVMValueRef assemble(struct ferry_group *g)
 {
 	struct ferry_unit *u = g->u;
-	g_autofree LLVMValueRef *args =
-		g_new(LLVMValueRef, LLVMCountParams(u->body) + FERRY_REGION_PARAMS);
+	g_autofree LLVMValueRef *args = g_new(LLVMValueRef,
+					      LLVMCountParams(u->body) + FERRY_REGION_PARAMS);
 	g_autofree LLVMBasicBlockRef *exits = g_new(LLVMBasicBlockRef, g->syncs->len + 1);
 	struct assembly a = { .g = g, .u = u, .args = args, .exits = exits };
 
@@ -306,7 +308,8 @@ bool ferry_form_loops(struct ferry_unit *u)
 	ferry_find_homes(&g);
 	if (g.array_bytes > FERRY_MAX_STACK_BYTES)
 		return ferry_unit_fail(u,
-				       "a group's private memory takes %" G_GUINT64_FORMAT " bytes, and a core has %llu; use a smaller local size",
+				       "a group's private memory takes %" G_GUINT64_FORMAT
+				       " bytes, and a core has %llu; use a smaller local size",
 				       g.array_bytes, FERRY_MAX_STACK_BYTES);
 	replace_body(&g);
 	return true;

@@ -112,9 +112,9 @@ static const struct summary *summarise(GHashTable *all, LLVMValueRef function)
 	g_hash_table_insert(all, function, summary);
 
 	/* Only the body knows the ids, and where a kernel's __local variables are. */
-	summary->needs_body =
-		g_str_has_prefix(name, FERRY_LOWERED_PREFIX) || ir_is_group_function(name) ||
-		!strcmp(name, "printf") || llvm_is_kernel(function);
+	summary->needs_body = g_str_has_prefix(name, FERRY_LOWERED_PREFIX) ||
+			      ir_is_group_function(name) || !strcmp(name, "printf") ||
+			      llvm_is_kernel(function);
 
 	for_each_block(block, function) {
 		for_each_instruction(instruction, block) {
@@ -124,8 +124,8 @@ static const struct summary *summarise(GHashTable *all, LLVMValueRef function)
 			if (!*ir_callee(instruction))
 				continue;
 			callee = summarise(all, LLVMGetCalledValue(instruction));
-			summary->instructions =
-				MIN(summary->instructions + callee->instructions, UINT32_MAX);
+			summary->instructions = MIN(summary->instructions + callee->instructions,
+						    UINT32_MAX);
 			summary->needs_body |= callee->needs_body;
 		}
 	}

@@ -140,7 +140,8 @@ static void store_arguments(struct call *call, LLVMValueRef slot, uint64_t slot_
 			strings = LLVMBuildGEP2(u->builder, u->i8, strings, &value, 1, "");
 		}
 		if (argument->indirect)
-			LLVMBuildMemCpy(u->builder, slot, 1, value, 1, ir_int(u->i64, argument->size));
+			LLVMBuildMemCpy(u->builder, slot, 1, value, 1,
+					ir_int(u->i64, argument->size));
 		else
 			LLVMSetAlignment(LLVMBuildStore(u->builder, value, slot), FERRY_PRINT_SLOT);
 		slot = ir_offset(u, slot, ferry_print_slot_bytes(argument->size));
@@ -200,7 +201,8 @@ bool ferry_lower_printf(struct ferry_unit *u)
 	instructions = ir_instructions(u->body);
 	LLVMSetCurrentDebugLocation2(u->builder, NULL);
 	for_each_value(instruction, instructions)
-		if (!strcmp(ir_callee(instruction), "printf") && !lower_call(u, instruction, &entries))
+		if (!strcmp(ir_callee(instruction), "printf") &&
+		    !lower_call(u, instruction, &entries))
 			return false;
 
 	if (!ferry_link_builtins(u))

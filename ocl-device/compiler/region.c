@@ -243,7 +243,8 @@ static void begin_function(struct copy *c)
 	for (unsigned int i = 0; i < FERRY_REGION_PARAMS; i++)
 		types[count + i] = u->ptr;
 	function = ir_new_function(u, "__ferry_region",
-				   LLVMFunctionType(u->i32, types, count + FERRY_REGION_PARAMS, false));
+				   LLVMFunctionType(u->i32, types, count + FERRY_REGION_PARAMS,
+						    false));
 	c->region.function = function;
 	for (unsigned int i = 0; i < count; i++)
 		g_hash_table_insert(c->map, LLVMGetParam(u->body, i), LLVMGetParam(function, i));
@@ -254,8 +255,10 @@ static void begin_function(struct copy *c)
 						    ir_int(u->i64, u->local_size[d]), "");
 
 		if (u->local_size[d] > 1)
-			c->item_index = LLVMBuildNSWAdd(
-				u->builder, rows, LLVMGetParam(function, FERRY_BODY_LOCAL_ID + d), "");
+			c->item_index =
+				LLVMBuildNSWAdd(u->builder, rows,
+						LLVMGetParam(function, FERRY_BODY_LOCAL_ID + d),
+						"");
 	}
 	c->result = ir_variable(u, u->i32);
 	c->end = ir_new_block(u, function);

@@ -18,10 +18,11 @@ static bool has_syncs(LLVMValueRef function)
 static void restore_noalias(struct ferry_unit *u)
 {
 	for (guint i = 0; i < u->objects->len; i++) {
-		const struct ferry_object *object = &g_array_index(u->objects, struct ferry_object, i);
+		const struct ferry_object *object = &g_array_index(u->objects, struct ferry_object,
+								   i);
 
-		if (object->is_local ||
-		    u->kernel->arg_info[object->argument].type_qualifier & CL_KERNEL_ARG_TYPE_RESTRICT)
+		if (object->is_local || u->kernel->arg_info[object->argument].type_qualifier &
+						CL_KERNEL_ARG_TYPE_RESTRICT)
 			ir_add_attribute(u->body, FERRY_BODY_OBJECTS + i + 1, "noalias", 0);
 	}
 }
@@ -32,8 +33,8 @@ static void assume_id_ranges(struct ferry_unit *u)
 				  LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(u->body)));
 	for (unsigned int d = 0; d < 3; d++) {
 		LLVMValueRef id = LLVMGetParam(u->body, FERRY_BODY_LOCAL_ID + d);
-		LLVMValueRef inside =
-			LLVMBuildICmp(u->builder, LLVMIntULT, id, ir_int(u->i64, u->local_size[d]), "");
+		LLVMValueRef inside = LLVMBuildICmp(u->builder, LLVMIntULT, id,
+						    ir_int(u->i64, u->local_size[d]), "");
 
 		ir_call(u, ir_intrinsic(u, "llvm.assume", NULL, 0), &inside);
 	}
@@ -75,12 +76,15 @@ static void select_access(struct ferry_unit *u, LLVMValueRef array, LLVMValueRef
 
 	LLVMPositionBuilderBefore(b, access);
 	for (unsigned int i = 0; i < LLVMGetArrayLength(type); i++) {
-		LLVMValueRef address = ir_offset(u, array, i * LLVMABISizeOfType(u->layout, element));
+		LLVMValueRef address = ir_offset(u, array,
+						 i * LLVMABISizeOfType(u->layout, element));
 		LLVMValueRef old = LLVMBuildLoad2(b, element, address, "");
-		LLVMValueRef hit = LLVMBuildICmp(b, LLVMIntEQ, index, ir_int(LLVMTypeOf(index), i), "");
+		LLVMValueRef hit = LLVMBuildICmp(b, LLVMIntEQ, index, ir_int(LLVMTypeOf(index), i),
+						 "");
 
 		if (LLVMIsAStoreInst(access))
-			LLVMBuildStore(b, LLVMBuildSelect(b, hit, LLVMGetOperand(access, 0), old, ""),
+			LLVMBuildStore(b,
+				       LLVMBuildSelect(b, hit, LLVMGetOperand(access, 0), old, ""),
 				       address);
 		else
 			result = result ? LLVMBuildSelect(b, hit, old, result, "") : old;

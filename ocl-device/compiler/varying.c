@@ -62,7 +62,8 @@ static LLVMValueRef step_of(struct ferry_group *g, LLVMValueRef phi, LLVMValueRe
 		       LLVMTypeOf(LLVMGetOperand(next, 1)) == g->u->i64;
 
 	for (unsigned int i = 0; i < 2 && (sum || advance); i++)
-		if (LLVMGetOperand(next, i) == phi && !ferry_is_varying(g, LLVMGetOperand(next, !i)))
+		if (LLVMGetOperand(next, i) == phi &&
+		    !ferry_is_varying(g, LLVMGetOperand(next, !i)))
 			return LLVMGetOperand(next, !i);
 	return NULL;
 }
@@ -70,8 +71,10 @@ static LLVMValueRef step_of(struct ferry_group *g, LLVMValueRef phi, LLVMValueRe
 /* A counter that starts from an id is its start plus a count that the whole group shares. */
 static void split_counter(struct ferry_group *g, LLVMValueRef phi, unsigned int back)
 {
-	LLVMValueRef next = LLVMGetIncomingValue(phi, back), start = LLVMGetIncomingValue(phi, !back);
-	LLVMBasicBlockRef edges[] = { LLVMGetIncomingBlock(phi, !back), LLVMGetIncomingBlock(phi, back) };
+	LLVMValueRef next = LLVMGetIncomingValue(phi, back),
+		     start = LLVMGetIncomingValue(phi, !back);
+	LLVMBasicBlockRef edges[] = { LLVMGetIncomingBlock(phi, !back),
+				      LLVMGetIncomingBlock(phi, back) };
 	LLVMValueRef step = step_of(g, phi, next), counts[2], count, first, sum;
 	LLVMBuilderRef b = g->u->builder;
 

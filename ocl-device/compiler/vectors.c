@@ -73,8 +73,7 @@ static bool has_plain_form(LLVMValueRef function, unsigned int params)
 
 void ferry_define_vector_accesses(struct ferry_unit *u)
 {
-	for_each_function(function, u->module)
-	{
+	for_each_function(function, u->module) {
 		unsigned int load = width_of(function, "vload");
 		unsigned int store = width_of(function, "vstore");
 

@@ -20,10 +20,11 @@
 static bool works_by_lane(LLVMValueRef call)
 {
 	static const char *const intrinsics[] = {
-		"abs", "bitreverse", "bswap", "ceil", "copysign", "ctlz", "ctpop", "cttz", "fabs",
-		"floor", "fma", "fmuladd", "fshl", "fshr", "maxnum", "minnum", "nearbyint", "rint",
-		"round", "sadd.sat", "smax", "smin", "sqrt", "ssub.sat", "trunc", "uadd.sat", "umax",
-		"umin", "usub.sat", NULL,
+		"abs",	 "bitreverse", "bswap",	 "ceil",   "copysign",	"ctlz",
+		"ctpop", "cttz",       "fabs",	 "floor",  "fma",	"fmuladd",
+		"fshl",	 "fshr",       "maxnum", "minnum", "nearbyint", "rint",
+		"round", "sadd.sat",   "smax",	 "smin",   "sqrt",	"ssub.sat",
+		"trunc", "uadd.sat",   "umax",	 "umin",   "usub.sat",	NULL,
 	};
 	const char *name = ir_callee(call), *type = strrchr(name, '.');
 	g_autofree char *base = NULL;

@@ -42,9 +42,9 @@ static LLVMValueRef splat(struct emitter *e, LLVMValueRef scalar)
 {
 	LLVMValueRef empty = LLVMGetPoison(wide_type(e, LLVMTypeOf(scalar)));
 
-	return LLVMBuildShuffleVector(e->b,
-				      LLVMBuildInsertElement(e->b, empty, scalar, ir_int(e->u->i32, 0), ""),
-				      empty, LLVMConstNull(wide_type(e, e->u->i32)), "");
+	return LLVMBuildShuffleVector(
+		e->b, LLVMBuildInsertElement(e->b, empty, scalar, ir_int(e->u->i32, 0), ""), empty,
+		LLVMConstNull(wide_type(e, e->u->i32)), "");
 }
 
 /* The constants @first, @first + @step and so on, one for each lane. */
@@ -59,7 +59,8 @@ static LLVMValueRef series(struct emitter *e, LLVMTypeRef type, int64_t first, i
 
 static LLVMValueRef mask_bits(struct emitter *e, LLVMValueRef mask)
 {
-	return LLVMBuildBitCast(e->b, mask, LLVMIntTypeInContext(e->u->context, e->plan->lanes), "");
+	return LLVMBuildBitCast(e->b, mask, LLVMIntTypeInContext(e->u->context, e->plan->lanes),
+				"");
 }
 
 static LLVMValueRef any_lane(struct emitter *e, LLVMValueRef mask)
@@ -244,7 +245,8 @@ static LLVMValueRef emit_masked(struct emitter *e, LLVMValueRef access, LLVMType
 	LLVMValueRef args[] = { value, address, ir_int(e->u->i32, alignment), mask,
 				LLVMConstNull(type) };
 
-	return ir_call(e->u, ir_intrinsic(e->u, names[overloads[1] != e->u->ptr][!!value], overloads, 2),
+	return ir_call(e->u,
+		       ir_intrinsic(e->u, names[overloads[1] != e->u->ptr][!!value], overloads, 2),
 		       value ? args : args + 1);
 }
 
@@ -276,7 +278,8 @@ static LLVMValueRef emit_spread(struct emitter *e, LLVMValueRef access, LLVMValu
 			     value ? spread(e, value, first, step) : NULL,
 			     spread(e, e->mask, first, step));
 	return value ? result :
-		       LLVMBuildShuffleVector(e->b, result, result, series(e, e->u->i32, first, step), "");
+		       LLVMBuildShuffleVector(e->b, result, result,
+					      series(e, e->u->i32, first, step), "");
 }
 
 /* Work-items that store to one address race, and any of them may win. */
@@ -294,13 +297,15 @@ static LLVMValueRef emit_shared_store(struct emitter *e, LLVMValueRef store, LLV
 
 static LLVMValueRef emit_access(struct emitter *e, LLVMValueRef access)
 {
-	LLVMValueRef value = LLVMIsAStoreInst(access) ? all_lanes(e, LLVMGetOperand(access, 0)) : NULL;
+	LLVMValueRef value = LLVMIsAStoreInst(access) ? all_lanes(e, LLVMGetOperand(access, 0)) :
+							NULL;
 	LLVMTypeRef type = wide_type(e, ferry_access_type(access));
 	LLVMValueRef address = ferry_access_address(access);
 
 	switch (ferry_access_of(e->plan, access)) {
 	case FERRY_ACCESS_SCALAR:
-		return value ? emit_shared_store(e, access, value) : splat(e, emit_first(e, access));
+		return value ? emit_shared_store(e, access, value) :
+			       splat(e, emit_first(e, access));
 	case FERRY_ACCESS_VECTOR:
 		return emit_masked(e, access, type, lanes_of(e, address).first, value, e->mask);
 	case FERRY_ACCESS_SPREAD:
@@ -409,7 +414,8 @@ static void emit_branch(struct emitter *e, LLVMValueRef branch)
 	if (targets[0] != targets[1]) {
 		edges[0] = ir_new_block(e->u, e->function);
 		edges[1] = ir_new_block(e->u, e->function);
-		LLVMBuildCondBr(e->b, lanes_of(e, LLVMGetCondition(branch)).first, edges[0], edges[1]);
+		LLVMBuildCondBr(e->b, lanes_of(e, LLVMGetCondition(branch)).first, edges[0],
+				edges[1]);
 	}
 	for (unsigned int i = 0; i < 2 && edges[i]; i++) {
 		LLVMPositionBuilderAtEnd(e->b, edges[i]);
@@ -425,8 +431,10 @@ static void emit_return(struct emitter *e, LLVMValueRef value)
 
 	if (lanes.all) {
 		first = LLVMBuildExtractElement(e->b, lanes.all, ir_int(e->u->i32, 0), "");
-		differ = any_lane(e, LLVMBuildICmp(e->b, LLVMIntNE, lanes.all, splat(e, first), ""));
-		first = LLVMBuildSelect(e->b, differ, ir_int(e->u->i32, FERRY_WIDE_DIVERGED), first, "");
+		differ = any_lane(e,
+				  LLVMBuildICmp(e->b, LLVMIntNE, lanes.all, splat(e, first), ""));
+		first = LLVMBuildSelect(e->b, differ, ir_int(e->u->i32, FERRY_WIDE_DIVERGED), first,
+					"");
 	}
 	LLVMBuildRet(e->b, first);
 }
@@ -445,7 +453,8 @@ static void emit_block(struct emitter *e, unsigned int index)
 	if (masked && e->block->maybe_empty) {
 		LLVMBasicBlockRef rest = ir_new_block(e->u, e->function);
 
-		LLVMBuildCondBr(e->b, any_lane(e, e->mask), rest, next_start(e, FERRY_WIDE_MAX_BLOCKS));
+		LLVMBuildCondBr(e->b, any_lane(e, e->mask), rest,
+				next_start(e, FERRY_WIDE_MAX_BLOCKS));
 		LLVMPositionBuilderAtEnd(e->b, rest);
 	}
 	for_each_instruction(instruction, e->block->block) {
@@ -467,7 +476,8 @@ LLVMValueRef ferry_emit_wide(const struct ferry_plan *plan)
 		.plan = plan,
 		.u = u,
 		.b = u->builder,
-		.function = ir_new_function(u, "__ferry_wide", LLVMGlobalGetValueType(plan->function)),
+		.function = ir_new_function(u, "__ferry_wide",
+					    LLVMGlobalGetValueType(plan->function)),
 		.values = values,
 		.variables = variables,
 		.phi_inputs = phi_inputs,

@@ -71,9 +71,11 @@ static bool update_block(struct ferry_plan *plan, unsigned int index)
 
 	if (early <= index)
 		changed |= go_to(plan, early,
-				 block->splits ? with(block->waiting, late) : block->waiting, false);
+				 block->splits ? with(block->waiting, late) : block->waiting,
+				 false);
 	else if (block->splits)
-		changed |= go_on(plan, with(with(block->waiting, early), late), FERRY_WIDE_MAX_BLOCKS);
+		changed |= go_on(plan, with(with(block->waiting, early), late),
+				 FERRY_WIDE_MAX_BLOCKS);
 	else
 		changed |= go_on(plan, block->waiting, early);
 	if (early != late && (early <= index || !block->splits))
@@ -118,8 +120,8 @@ bool ferry_order_blocks(struct ferry_plan *plan)
 		block->block = order[i];
 		block->depth = depths[i];
 		for (unsigned int s = 0; s < 2 && successors; s++)
-			block->targets[s] = GPOINTER_TO_UINT(
-				g_hash_table_lookup(places, LLVMGetSuccessor(last, s % successors)));
+			block->targets[s] = GPOINTER_TO_UINT(g_hash_table_lookup(
+				places, LLVMGetSuccessor(last, s % successors)));
 	}
 	return !irreducible;
 }

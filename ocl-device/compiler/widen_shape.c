@@ -14,7 +14,8 @@ static const struct ferry_shape varying = { .kind = FERRY_SHAPE_VARYING };
 
 static struct ferry_shape strided(uint64_t stride, bool aligned)
 {
-	return stride ? (struct ferry_shape){ FERRY_SHAPE_STRIDED, (int64_t)stride, aligned } : varying;
+	return stride ? (struct ferry_shape){ FERRY_SHAPE_STRIDED, (int64_t)stride, aligned } :
+			varying;
 }
 
 struct ferry_shape ferry_shape_of(const struct ferry_plan *plan, LLVMValueRef value)
@@ -90,7 +91,8 @@ static struct ferry_shape address_shape(const struct ferry_plan *plan, LLVMValue
 
 static bool is_multiple_of_lanes(const struct ferry_plan *plan, LLVMValueRef value)
 {
-	return llvm_trailing_zeros(value, plan->u->module) >= (unsigned int)__builtin_ctz(plan->lanes);
+	return llvm_trailing_zeros(value, plan->u->module) >=
+	       (unsigned int)__builtin_ctz(plan->lanes);
 }
 
 /* The lanes of an aligned value differ in their lowest bits only. Kernels split ids that way. */
@@ -159,7 +161,8 @@ static struct ferry_shape strided_shape(const struct ferry_plan *plan, LLVMValue
 
 	/* Narrow integers wrap too readily, unless the lanes are known not to straddle that. */
 	if (type != plan->u->i32 && type != plan->u->i64 && type != plan->u->ptr &&
-	    (!first.aligned || (type != plan->u->i8 && type != LLVMInt16TypeInContext(plan->u->context))))
+	    (!first.aligned ||
+	     (type != plan->u->i8 && type != LLVMInt16TypeInContext(plan->u->context))))
 		return varying;
 
 	switch (LLVMGetInstructionOpcode(instruction)) {
@@ -174,11 +177,13 @@ static struct ferry_shape strided_shape(const struct ferry_plan *plan, LLVMValue
 			       extended(first) :
 			       varying;
 	case LLVMSelect:
-		return first.kind == FERRY_SHAPE_UNIFORM ? merge(operand_shape(plan, instruction, 1),
-								 operand_shape(plan, instruction, 2)) :
-							   varying;
+		return first.kind == FERRY_SHAPE_UNIFORM ?
+			       merge(operand_shape(plan, instruction, 1),
+				     operand_shape(plan, instruction, 2)) :
+			       varying;
 	default:
-		return LLVMIsABinaryOperator(instruction) ? binary_shape(plan, instruction) : varying;
+		return LLVMIsABinaryOperator(instruction) ? binary_shape(plan, instruction) :
+							    varying;
 	}
 }
 
@@ -209,11 +214,13 @@ bool ferry_update_shapes(struct ferry_plan *plan)
 	for (unsigned int i = 0; i < plan->count; i++) {
 		for_each_instruction(instruction, plan->blocks[i].block) {
 			struct ferry_shape old = ferry_shape_of(plan, instruction);
-			struct ferry_shape new = merge(old, find_shape(plan, &plan->blocks[i], instruction));
+			struct ferry_shape new =
+				merge(old, find_shape(plan, &plan->blocks[i], instruction));
 
-			if (new.kind == old.kind && new.aligned == old.aligned)
+			if (new.kind == old.kind &&new.aligned == old.aligned)
 				continue;
-			g_hash_table_insert(plan->shapes, instruction, g_memdup2(&new, sizeof(new)));
+			g_hash_table_insert(plan->shapes, instruction,
+					    g_memdup2(&new, sizeof(new)));
 			changed = true;
 		}
 	}

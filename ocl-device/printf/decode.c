@@ -91,7 +91,8 @@ static GArray *prepare_table(const char *table, size_t bytes)
 
 		if (format_bytes >= bytes)
 			break;
-		entry_bytes = format_bytes + strnlen(table + format_bytes, bytes - format_bytes) + 1;
+		entry_bytes = format_bytes + strnlen(table + format_bytes, bytes - format_bytes) +
+			      1;
 		if (entry_bytes > bytes)
 			break;
 		prepare_call(&call, table, (const unsigned char *)table + format_bytes);
@@ -188,7 +189,8 @@ static bool record_is_whole(const struct call *call, const unsigned char *slots,
 		return false;
 	bytes -= call->slot_bytes;
 	for (guint i = 0; i < call->fields->len; i++) {
-		uint64_t string = string_bytes(&g_array_index(call->fields, struct field, i), slots);
+		uint64_t string = string_bytes(&g_array_index(call->fields, struct field, i),
+					       slots);
 
 		if (string > bytes || string > FERRY_PRINT_MAX_STRING)
 			return false;
@@ -221,14 +223,16 @@ static void print_record(FILE *out, const struct call *call, const unsigned char
 			for (size_t lane = 0; lane < c->lanes; lane++) {
 				if (lane)
 					putc_unlocked(',', out);
-				print_lane(out, field, slots + field->offset + lane * c->lane_bytes);
+				print_lane(out, field,
+					   slots + field->offset + lane * c->lane_bytes);
 			}
 		}
 	}
 	fputs_unlocked(text, out);
 }
 
-static uint64_t print_records(FILE *out, const GArray *calls, const unsigned char *next, size_t left)
+static uint64_t print_records(FILE *out, const GArray *calls, const unsigned char *next,
+			      size_t left)
 {
 	struct ferry_record record;
 	uint64_t corrupt = 0;

@@ -11,8 +11,9 @@
 #define MAX_ARGUMENTS 4
 #define MAX_RECORDS 6
 
-#define PICK(input, ...) \
-	((const char *[]){ __VA_ARGS__ }[take(input, 1) % G_N_ELEMENTS(((const char *[]){ __VA_ARGS__ }))])
+#define PICK(input, ...)   \
+	((const char *[]){ \
+		__VA_ARGS__ }[take(input, 1) % G_N_ELEMENTS(((const char *[]){ __VA_ARGS__ }))])
 
 static void add_call(struct input *input, GString *table, char *sizes)
 {
@@ -20,11 +21,13 @@ static void add_call(struct input *input, GString *table, char *sizes)
 
 	for (size_t i = 0; i < count; i++) {
 		g_string_append(table, PICK(input, "%", "%", "x%", "%%%", "%-+ #0-", "%07", "%.3"));
-		g_string_append(table, PICK(input, "", "", "", "v2", "v3", "v16", "v5", "99999", "."));
+		g_string_append(table,
+				PICK(input, "", "", "", "v2", "v3", "v16", "v5", "99999", "."));
 		g_string_append(table, PICK(input, "", "", "hh", "h", "hl", "l"));
-		g_string_append_c(table, (char)take_or(input, *PICK(input, "d", "u", "x", "f", "a", "g",
-								    "c", "s", "p", "n")));
-		sizes[i] = (char)take_or(input, *PICK(input, "\x08", "\x04", "\x20", "\x80", "\xff"));
+		g_string_append_c(table, (char)take_or(input, *PICK(input, "d", "u", "x", "f", "a",
+								    "g", "c", "s", "p", "n")));
+		sizes[i] = (char)take_or(input,
+					 *PICK(input, "\x08", "\x04", "\x20", "\x80", "\xff"));
 	}
 	sizes[count] = '\0';
 	g_string_append_c(table, '\0');
@@ -39,7 +42,8 @@ static void add_record(struct input *input, GByteArray *log, uint32_t tag, const
 	g_byte_array_set_size(log, start + sizeof(record));
 	for (const unsigned char *size = (const unsigned char *)sizes; *size; size++) {
 		for (size_t i = 0; i < ferry_print_slot_bytes(*size); i += FERRY_PRINT_SLOT) {
-			uint64_t word = *size == FERRY_PRINT_STRING ? take_or(input, 2) : take(input, 8);
+			uint64_t word = *size == FERRY_PRINT_STRING ? take_or(input, 2) :
+								      take(input, 8);
 
 			g_byte_array_append(log, (const guint8 *)&word, sizeof(word));
 		}
