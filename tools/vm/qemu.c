@@ -171,7 +171,8 @@ static void add_clock_rate(GString *line)
 
 static void add_kernel(GPtrArray *args, const struct qemu_config *config)
 {
-	g_autofree char *kernel = guest_file(config, "kernel");
+	/* On waking, QEMU would load an ELF image again, over the kernel that runs. */
+	g_autofree char *kernel = guest_file(config, config->suspend ? "vmlinuz" : "kernel");
 	g_autofree char *initramfs = guest_file(config, "initramfs");
 	g_autofree char *standard = g_strjoinv(" ", (char **)kernel_arguments);
 	g_autoptr(GString) line = g_string_new(standard);

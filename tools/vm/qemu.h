@@ -20,6 +20,7 @@ struct qemu_config {
 	bool iommu;
 	bool qmp;
 	bool reboot;
+	bool suspend;
 };
 
 /**

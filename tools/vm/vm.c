@@ -21,6 +21,8 @@ const struct command_option vm_options[] = {
 	{ "qmp", .help = "offer QEMU's monitor at the socket $FERRY_QMP", .flag = &config.qmp },
 	{ "reboot", .help = "after a reboot run again, counting $FERRY_BOOT",
 	  .flag = &config.reboot },
+	{ "suspend", .help = "let the guest suspend to RAM; it boots more slowly",
+	  .flag = &config.suspend },
 	{ "module", 0, "FILE", "load this ferry.ko", .text = &module },
 	{ "guest", 0, "DIR", "boot the kernel and initramfs in DIR", .text = &config.guest },
 	{ "console", 0, "FILE", "write the kernel's messages to FILE", .text = &config.console },
