@@ -53,7 +53,7 @@ def check_staging() -> None:
     succeeds(make("uninstall", *settings), "it uninstalls")
     tap.eq(sorted(str(path.relative_to(stage)) for path in stage.rglob("*")),
            ["usr", "usr/bin", "usr/bin/other"], "and leaves what was there before")
-    tap.ok("nothing is installed" in make("uninstall", *settings).stdout, "a second time, it says so")
+    tap.ok("nothing is installed" in make("uninstall", *settings).stdout, "or says why not")
 
 
 def check_use() -> None:

@@ -16,8 +16,6 @@ from pathlib import Path
 from .manifest import FERRY, ROOT, VARIABLES, Test
 from .verdict import Outcome
 
-BOOT_SECONDS = 180
-
 running: set["Process"] = set()
 
 
@@ -82,7 +80,7 @@ def read_console(console: Path) -> str:
 def run_single(test: Test) -> Outcome:
     with tempfile.TemporaryDirectory(prefix="ferry-test-") as scratch:
         console = Path(scratch, "console")
-        seconds = test.seconds + (BOOT_SECONDS if test.where == "alone" else 0)
+        seconds = test.seconds + (test.boot_seconds if test.where == "alone" else 0)
         prefixes: dict[str, list[str]] = {
             "host": [],
             "embedded": [str(FERRY), "run", *test.options, "--"],
@@ -97,13 +95,13 @@ def run_single(test: Test) -> Outcome:
 class Guest:
     """A guest whose shell runs one test after another."""
 
-    def __init__(self, options: tuple[str, ...]) -> None:
+    def __init__(self, first: Test) -> None:
         self.scratch = tempfile.TemporaryDirectory(prefix="ferry-test-")
         self.console = Path(self.scratch.name, "console")
         self.logged = 0
-        self.process = Process([*guest_command(options, self.console), "/bin/sh"],
+        self.process = Process([*guest_command(first.options, self.console), "/bin/sh"],
                                self.scratch.name, subprocess.PIPE)
-        self.boot = self.shell("true", BOOT_SECONDS)
+        self.boot = self.shell("true", first.boot_seconds)
 
     def shell(self, line: str, seconds: float) -> Outcome:
         assert self.process.child.stdin

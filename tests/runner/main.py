@@ -60,7 +60,7 @@ class Run:
             if test.where != "guest":
                 self.report(test, execute.run_single(test), start)
                 continue
-            guest = guest or execute.Guest(test.options)
+            guest = guest or execute.Guest(test)
             # A failure may have left the guest in any state.
             if not self.report(test, guest.run(test), start):
                 guest.close()
@@ -103,7 +103,7 @@ def select(args: argparse.Namespace) -> list[Test]:
 
     extra = tuple(shlex.split(args.guest_options))
     return [
-        replace(test, seconds=test.seconds * args.slow,
+        replace(test, seconds=test.seconds * args.slow, boot_seconds=test.boot_seconds * args.slow,
                 options=test.options + (extra if test.where in ("guest", "alone") else ()))
         for test in manifest.load(args.manifest or sorted(ROOT.glob("tests/**/*.tests")))
         if matches(test, args.patterns or [""]) and not matches(test, args.exclude)

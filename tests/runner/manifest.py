@@ -27,6 +27,7 @@ class Test:
     seconds: float
     options: tuple[str, ...]
     command: tuple[str, ...]
+    boot_seconds: float = 180
 
     @property
     def title(self) -> str:
