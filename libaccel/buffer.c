@@ -16,10 +16,9 @@ int check_host_range(void *pointer, uint64_t size, bool write)
 		    write ? "writable" : "readable");
 }
 
-int buffer_new(struct accel_context *context, const struct accel_buffer *wanted,
-	       struct accel_buffer **result)
+int buffer_try_new(struct accel_context *context, const struct accel_buffer *wanted,
+		   struct accel_buffer **result)
 {
-	const struct backend *backend = context->device->backend;
 	struct accel_buffer *buffer = malloc(sizeof(*buffer));
 	int error;
 
@@ -29,18 +28,26 @@ int buffer_new(struct accel_context *context, const struct accel_buffer *wanted,
 	buffer->refs = 1;
 	buffer->context = context;
 
-	error = backend->buffer_create(buffer);
-	if (error == -ENOMEM) {
-		context_reap(context);
-		error = backend->buffer_create(buffer);
-	}
+	error = context->device->backend->buffer_create(buffer);
 	if (error) {
 		free(buffer);
-		return error == -ECANCELED ? context_explain(context, error) : error;
+		return error;
 	}
 	ref_get(&context->refs);
 	*result = buffer;
 	return 0;
+}
+
+int buffer_new(struct accel_context *context, const struct accel_buffer *wanted,
+	       struct accel_buffer **buffer)
+{
+	int error = buffer_try_new(context, wanted, buffer);
+
+	if (error == -ENOMEM) {
+		context_reap(context);
+		error = buffer_try_new(context, wanted, buffer);
+	}
+	return error == -ECANCELED ? context_explain(context, error) : error;
 }
 
 static int check_request(uint64_t size, uint32_t flags, uint32_t allowed)

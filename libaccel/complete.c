@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The way up: seeing that jobs have ended, and sleeping until they do. */
-#include "queue.h"
+#include "trace.h"
 
 static bool has_ended(struct accel_queue *queue, struct fence *fence, struct outcome *outcome)
 {
@@ -21,7 +21,9 @@ static void retire(struct accel_queue *queue, struct job *job, const struct outc
 
 	TAILQ_REMOVE(&queue->flight, job, link);
 	queue->reaped_point = fence->point;
-	queue->packet_tail = job->packet_end;
+	ring_release(&queue->packet_ring, job->packet_end);
+	if (queue->tracer)
+		trace_job_ended(queue, job, outcome);
 	queue->error = queue->error ?: outcome->error;
 	if (outcome->error && !outcome->skipped)
 		context_note_failure(queue->context, outcome->guilty ? job->name ?: "" : NULL);

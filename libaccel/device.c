@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <stdio.h>
 
-#include "queue.h"
+#include "trace.h"
 
 static const struct backend *const backends[] = {
 	[ACCEL_BACKEND_DRM] = &drm_backend,
@@ -44,7 +44,7 @@ int accel_device_open(unsigned int index, struct accel_device **result)
 	struct accel_device *device;
 	int error;
 
-	error = accel_settings_get(&settings, sizeof(settings));
+	error = accel_settings_get(&settings, sizeof(settings)) ?: trace_open();
 	if (error)
 		return error;
 	device = calloc(1, sizeof(*device));
@@ -52,6 +52,7 @@ int accel_device_open(unsigned int index, struct accel_device **result)
 		return fail_no_memory();
 
 	device->refs = 1;
+	device->index = index;
 	device->backend = backends[settings.backend];
 	device->info.backend = settings.backend;
 	error = device->backend->device_open(device, index, &settings);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Kernel images, and their launches. */
-#include "queue.h"
+#include "trace.h"
 
 int accel_image_create(struct accel_context *context, const void *data, size_t size,
 		       struct accel_image **result)
@@ -131,9 +131,11 @@ int accel_async_launch(struct accel_queue *queue, const struct accel_launch *giv
 
 	bytes = sizeof(*packet) + roundup(launch.args_bytes, FERRY_PACKET_ALIGN);
 	/* The image and the two kinds of record come on top of the caller's list. */
-	job = job_new(bytes, launch.buffer_count + 3ULL, launch.name ?: "");
+	job = job_new(bytes + (queue->tracer ? sizeof(struct trace_packets) : 0),
+		      launch.buffer_count + 3ULL, launch.name ?: "");
 	if (!job)
 		return fail_no_memory();
+	job->packet_bytes = bytes;
 	packet = job->packets;
 	write_packet(packet, bytes, &launch);
 

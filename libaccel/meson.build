@@ -3,7 +3,7 @@ libaccel_map = meson.current_source_dir() / 'libaccel.map'
 
 libaccel = shared_library('accel',
   'buffer.c', 'complete.c', 'context.c', 'copy.c', 'device.c', 'event.c', 'fence.c', 'launch.c',
-  'notify.c', 'queue.c', 'settings.c', 'share.c', 'stage.c', 'submit.c', 'util.c',
+  'notify.c', 'queue.c', 'settings.c', 'share.c', 'stage.c', 'submit.c', 'trace.c', 'util.c',
   'drm/backend.c', 'drm/gem.c', 'drm/jobs.c',
   'embedded/backend.c', 'embedded/chip.c', 'embedded/memory.c', 'embedded/ranges.c',
   'embedded/ring.c', 'embedded/watchdog.c',

@@ -14,6 +14,7 @@ struct job;
 
 struct accel_device {
 	atomic_uint refs;
+	unsigned int index;
 	const struct backend *backend;
 	void *priv;
 	struct accel_device_info info;
@@ -107,7 +108,7 @@ struct backend {
 	 * a point for each of its dependencies too. Return how many were started.
 	 */
 	int (*submit)(struct accel_queue *queue, struct job **jobs, unsigned int count);
-	/* Look, with no lock and no system call. @outcome may be NULL. */
+	/* Look, without asking the driver. With no @outcome, the queue's lock is not held. */
 	bool (*ended)(struct accel_queue *queue, uint64_t point, struct outcome *outcome);
 	/* Return 0, -ETIME, or an error that says that the point will never end. */
 	int (*wait)(struct accel_queue *queue, uint64_t point, uint64_t deadline);
@@ -127,6 +128,9 @@ void context_note_failure(struct accel_context *context, const char *culprit);
 /* Leave the context's fault for accel_last_error(), and return @error. */
 int context_explain(struct accel_context *context, int error);
 
+/* The first takes no queue's lock. The second reaps, if that may make room. */
+int buffer_try_new(struct accel_context *context, const struct accel_buffer *wanted,
+		   struct accel_buffer **buffer);
 int buffer_new(struct accel_context *context, const struct accel_buffer *wanted,
 	       struct accel_buffer **buffer);
 int check_host_range(void *pointer, uint64_t size, bool write);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Making queues, and giving them jobs. */
-#include "queue.h"
+#include "trace.h"
 
 int queue_new(struct accel_context *context, struct accel_queue **result)
 {
@@ -19,6 +19,7 @@ int queue_new(struct accel_context *context, struct accel_queue **result)
 		.handed_over = PTHREAD_COND_INITIALIZER,
 		.backlog = TAILQ_HEAD_INITIALIZER(queue->backlog),
 		.flight = TAILQ_HEAD_INITIALIZER(queue->flight),
+		.packet_ring.size = QUEUE_PACKET_BYTES,
 		.feeder.wake = PTHREAD_COND_INITIALIZER,
 		.watcher.wake = PTHREAD_COND_INITIALIZER,
 	};
@@ -41,7 +42,7 @@ int queue_new(struct accel_context *context, struct accel_queue **result)
 int accel_queue_create(struct accel_context *context, struct accel_queue **result)
 {
 	unsigned int limit = context->device->info.max_queues;
-	struct accel_queue *queue;
+	struct accel_queue *queue = NULL;
 	int error = 0;
 
 	pthread_mutex_lock(&context->queues_lock);
@@ -53,7 +54,9 @@ int accel_queue_create(struct accel_context *context, struct accel_queue **resul
 	if (error)
 		return error;
 
-	error = queue_new(context, &queue);
+	error = queue_new(context, &queue) ?: trace_queue_create(queue);
+	if (error)
+		accel_queue_destroy(queue);
 	pthread_mutex_lock(&context->queues_lock);
 	if (error) {
 		context->queue_count--;
@@ -157,6 +160,8 @@ void accel_queue_destroy(struct accel_queue *queue)
 
 	fence_set_clear(&queue->dependencies);
 	queue->backend->queue_destroy(queue);
+	if (queue->tracer)
+		trace_queue_destroy(queue);
 	accel_buffer_destroy(queue->bounce);
 	accel_buffer_destroy(queue->packets);
 	queue_put(queue);

@@ -28,6 +28,16 @@
 #define STAGE_SRC (1U << 0)
 #define STAGE_DST (1U << 1)
 
+/* Where a traced launch's records will arrive. */
+struct job_trace {
+	bool fetched;
+	uint32_t kernel;
+	uint32_t slot;
+	uint32_t spans;
+	uint64_t offset;
+	uint64_t ring_end;
+};
+
 struct job {
 	TAILQ_ENTRY(job) link;
 	struct fence *fence;
@@ -44,6 +54,7 @@ struct job {
 	/* Where the packets were put for the device, and the ring's head after them. */
 	uint64_t packet_address;
 	uint64_t packet_end;
+	struct job_trace trace;
 };
 
 TAILQ_HEAD(job_list, job);
@@ -82,10 +93,9 @@ struct accel_queue {
 	/* The first job to fail since accel_queue_finish(). */
 	int error;
 
-	/* A ring, whose head and tail count bytes and never wrap. */
 	struct accel_buffer *packets;
-	uint64_t packet_head;
-	uint64_t packet_tail;
+	struct ring packet_ring;
+	struct tracer *tracer;
 
 	struct helper feeder;
 	struct helper watcher;
@@ -126,6 +136,5 @@ void queue_hand_over(struct accel_queue *queue, struct job *job);
 int stage(struct accel_queue *queue, struct job *job);
 
 bool is_sync_file(int fd);
-int fence_to_sync_file(struct fence *fence);
 
 #endif /* ACCEL_QUEUE_H */

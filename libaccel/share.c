@@ -199,7 +199,7 @@ static int export_socket(accel_event event)
 	return error ?: ends[0];
 }
 
-int fence_to_sync_file(struct fence *fence)
+static int fence_to_sync_file(struct fence *fence)
 {
 	int fd;
 
@@ -236,7 +236,11 @@ int accel_event_export(accel_event event)
 
 	if (!event)
 		return fail(-EINVAL, "the zero event cannot be exported");
-	result = event_snapshot(event, &set) ?: fence_to_sync_file(set.fences[0]);
+	result = event_snapshot(event, &set);
+	/* Looking at a job takes it out of its batch. */
+	for (size_t i = 0; i < set.count; i++)
+		fence_wait(set.fences[i], 0);
+	result = result ?: fence_to_sync_file(set.fences[0]);
 	/* A merge drops the fences that have ended, and their errors with them. */
 	for (size_t i = 1; result >= 0 && i < set.count && set.fences[0]->status >= 0; i++)
 		result = merge(result, fence_to_sync_file(set.fences[i]));

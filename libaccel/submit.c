@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The way down: from a queue's backlog to the device. */
-#include "queue.h"
+#include "trace.h"
 
 static bool can_follow(struct accel_queue *queue, struct fence *fence)
 {
@@ -41,21 +41,15 @@ static struct fence *find_obstacle(struct accel_queue *queue, struct job *job)
 /* Copy the job's packets to the ring, if they fit. */
 static bool place_packets(struct accel_queue *queue, struct job *job)
 {
-	uint64_t head = queue->packet_head;
-	uint64_t offset = head % QUEUE_PACKET_BYTES;
+	uint64_t offset;
 
-	if (offset + job->packet_bytes > QUEUE_PACKET_BYTES) {
-		head += QUEUE_PACKET_BYTES - offset;
-		offset = 0;
-	}
-	head += job->packet_bytes;
-	if (head - queue->packet_tail > QUEUE_PACKET_BYTES)
+	if (queue->tracer && job->name)
+		trace_launch(queue, job);
+	if (!ring_take(&queue->packet_ring, job->packet_bytes, &offset))
 		return false;
-
 	memcpy((char *)queue->packets->pointer + offset, job->packets, job->packet_bytes);
 	job->packet_address = queue->packets->address + offset;
-	job->packet_end = head;
-	queue->packet_head = head;
+	job->packet_end = queue->packet_ring.head;
 	return true;
 }
 
@@ -207,7 +201,6 @@ void queue_release(struct accel_queue *queue, uint64_t number)
 	       helper_wake(queue, &queue->feeder, "accel-feed", run_feeder)) {
 		TAILQ_REMOVE(&queue->backlog, job, link);
 		job->fence->refusal = -ENOMEM;
-		job->packet_end = queue->packet_head;
 		submit(queue, &job, 1);
 	}
 }

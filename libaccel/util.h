@@ -49,6 +49,17 @@ bool spin_until(bool (*ready)(void *data), void *data, uint64_t deadline);
 /* With a NULL @thread it is detached. */
 int thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *data);
 
+/* Room that is given back in the order it was taken. Head and tail count bytes, and never wrap. */
+struct ring {
+	uint64_t size;
+	uint64_t head;
+	uint64_t tail;
+};
+
+bool ring_take(struct ring *ring, uint64_t bytes, uint64_t *offset);
+/* Give back all that was taken until the head stood at @head. */
+void ring_release(struct ring *ring, uint64_t head);
+
 static inline void ref_get(atomic_uint *refs)
 {
 	atomic_fetch_add_explicit(refs, 1, memory_order_relaxed);

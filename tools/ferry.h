@@ -50,6 +50,7 @@ struct command {
 
 extern const struct command run_command;
 extern const struct command check_command;
+extern const struct command trace_command;
 extern const struct command info_command;
 
 /* Apply the options in argv, whose first word is the command's name. Return what follows them. */

@@ -8,6 +8,7 @@
 static const struct command *const commands[] = {
 	&run_command,
 	&check_command,
+	&trace_command,
 	&info_command,
 };
 

@@ -7,12 +7,18 @@ tool_sources = files(
   'main.c',
   'options.c',
   'run.c',
+  'trace/command.c',
+  'trace/json.c',
+  'trace/svg.c',
+  'trace/table.c',
+  'trace/timeline.c',
   'vm/channel.c',
   'vm/qemu.c',
   'vm/session.c',
   'vm/vm.c',
 )
-tool_deps = [libaccel_dep, uapi_dep, threads_dep, dependency('glib-2.0'), dependency('json-c')]
+tool_deps = [libaccel_dep, uapi_dep, threads_dep, dependency('glib-2.0'), dependency('json-c'),
+             cc.find_library('m')]
 tool_args = [
   '-DFERRY_VERSION="@0@"'.format(meson.project_version()),
   '-DFERRY_ICD_LIBRARY="@0@"'.format(private_dir / 'pocl/lib/libpocl-ferry.so'),

@@ -20,6 +20,12 @@ struct queue_slot {
 	uint64_t point;
 };
 
+enum watchdog_state {
+	WATCHDOG_DUE,
+	WATCHDOG_IDLE,
+	WATCHDOG_BUSY,
+};
+
 struct chip {
 	unsigned int index;
 	unsigned int opens;
@@ -43,7 +49,7 @@ struct chip {
 	struct queue_slot *queues;
 	pthread_t watchdog;
 	pthread_cond_t watchdog_wake;
-	atomic_bool watchdog_parked;
+	_Atomic enum watchdog_state watchdog_state;
 	bool closing;
 };
 
@@ -71,10 +77,10 @@ struct embedded_queue {
 	uint32_t number;
 	/* The last point that was rung. */
 	_Atomic uint64_t point;
-	/* What the watchdog saw last, and how often. */
+	/* What the watchdog saw last, and for how long. */
 	uint32_t done;
 	uint32_t progress;
-	unsigned int still_looks;
+	unsigned int still_ticks;
 	struct ferry_entry entries[QUEUE_SLOTS];
 	struct ferry_completion completions[QUEUE_SLOTS];
 };
@@ -92,7 +98,8 @@ bool chip_sleep(struct chip *chip, enum ferry_vector vector, struct ferry_comple
 		uint64_t point, uint64_t deadline);
 
 void *watchdog_run(void *chip);
-void watchdog_arm(struct chip *chip);
+/* Have it look again soon, if it believes the chip to be in @state. */
+void watchdog_wake_from(struct chip *chip, enum watchdog_state state);
 
 int windows_init(struct embedded_context *context);
 void windows_destroy(struct embedded_context *context);

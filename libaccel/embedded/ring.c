@@ -112,7 +112,7 @@ int embedded_submit(struct accel_queue *queue, struct job **jobs, unsigned int c
 
 	ring->point = point;
 	ferry_model_write(chip->model, FERRY_REG_QUEUE(ring->number) + FERRY_QUEUE_DOORBELL, point);
-	watchdog_arm(chip);
+	watchdog_wake_from(chip, WATCHDOG_IDLE);
 	return (int)count;
 }
 
@@ -149,6 +149,8 @@ bool embedded_ended(struct accel_queue *queue, uint64_t point, struct outcome *o
 		};
 		if (completion->cause)
 			read_failure(ring, completion, outcome);
+		if (point == ring->point)
+			watchdog_wake_from(ring->context->chip, WATCHDOG_BUSY);
 	}
 	return true;
 }

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: MIT
-/* Kills the context of a job that runs with no progress. It sleeps while the chip is idle. */
+/* Kills the context of a job that runs with no progress. It never wakes on an idle chip. */
 #include "embedded.h"
 
-/* A hang is seen at most two looks late. */
-#define LOOKS_PER_TIMEOUT 8
+/* A hang is seen at most two ticks late. */
+#define TICKS_PER_TIMEOUT 8
+/* It lets this long pass before it looks, so a stream of short jobs seldom has to wake it. */
+#define GRACE_NS (3 * NS_PER_MS)
 
 static uint32_t read_queue(struct chip *chip, struct embedded_queue *queue, uint32_t offset)
 {
@@ -24,55 +26,60 @@ static void blame(struct chip *chip, struct embedded_queue *queue)
 }
 
 /* Return whether the queue has work. */
-static bool look_at(struct chip *chip, struct embedded_queue *queue)
+static bool look_at(struct chip *chip, struct embedded_queue *queue, bool tick)
 {
 	uint32_t state = read_queue(chip, queue, FERRY_QUEUE_STATE);
 	uint32_t done = read_queue(chip, queue, FERRY_QUEUE_DONE);
 	uint32_t progress = read_queue(chip, queue, FERRY_QUEUE_PROGRESS);
 
-	/* Counting looks, and not time, spares a job whose whole process was stopped. */
+	/* Counting ticks, and not time, spares a job whose whole process was stopped. */
 	if (state != FERRY_QUEUE_RUNNING || done != queue->done || progress != queue->progress)
-		queue->still_looks = 0;
-	else if (++queue->still_looks > LOOKS_PER_TIMEOUT)
+		queue->still_ticks = 0;
+	else if (tick && ++queue->still_ticks > TICKS_PER_TIMEOUT)
 		blame(chip, queue);
 	queue->done = done;
 	queue->progress = progress;
 	return done != (uint32_t)queue->point;
 }
 
+/* Return early if the chip closes, or if the state is no longer @state. */
+static void rest(struct chip *chip, enum watchdog_state state, uint64_t deadline)
+{
+	while (!chip->closing && chip->watchdog_state == state &&
+	       cond_wait_until(&chip->watchdog_wake, &chip->lock, deadline))
+		;
+}
+
 void *watchdog_run(void *data)
 {
 	struct chip *chip = data;
-	uint64_t period = chip->timeout_ms * NS_PER_MS / LOOKS_PER_TIMEOUT;
+	uint64_t period = chip->timeout_ms * NS_PER_MS / TICKS_PER_TIMEOUT, next_tick = 0;
 
 	pthread_mutex_lock(&chip->lock);
 	while (period && !chip->closing) {
-		bool busy = false;
-		uint64_t next;
+		bool tick = now_ns() >= next_tick, busy = false;
 
+		if (tick)
+			next_tick = now_ns() + period;
 		/* Before looking, so that a job which the look misses wakes the thread. */
-		chip->watchdog_parked = true;
+		chip->watchdog_state = WATCHDOG_IDLE;
 		for (uint32_t i = 0; i < chip->info.queues; i++)
-			busy |= chip->queues[i].queue && look_at(chip, chip->queues[i].queue);
+			busy |= chip->queues[i].queue && look_at(chip, chip->queues[i].queue, tick);
 		if (busy)
-			chip->watchdog_parked = false;
-		while (chip->watchdog_parked && !chip->closing)
-			pthread_cond_wait(&chip->watchdog_wake, &chip->lock);
-
-		next = now_ns() + period;
-		while (!chip->closing && cond_wait_until(&chip->watchdog_wake, &chip->lock, next))
-			;
+			chip->watchdog_state = WATCHDOG_BUSY;
+		rest(chip, chip->watchdog_state, busy ? next_tick : ACCEL_FOREVER);
+		rest(chip, WATCHDOG_DUE, now_ns() + GRACE_NS);
 	}
 	pthread_mutex_unlock(&chip->lock);
 	return NULL;
 }
 
-void watchdog_arm(struct chip *chip)
+void watchdog_wake_from(struct chip *chip, enum watchdog_state state)
 {
-	if (!chip->watchdog_parked)
+	if (chip->watchdog_state != state)
 		return;
 	pthread_mutex_lock(&chip->lock);
-	chip->watchdog_parked = false;
-	pthread_cond_signal(&chip->watchdog_wake);
+	chip->watchdog_state = WATCHDOG_DUE;
 	pthread_mutex_unlock(&chip->lock);
+	pthread_cond_signal(&chip->watchdog_wake);
 }

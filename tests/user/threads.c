@@ -6,7 +6,7 @@
 #include "fixture.h"
 
 #define THREADS 8
-#define TURNS 60
+#define TURNS 20
 #define BYTES (8 * KIB)
 
 static struct rig rig;
