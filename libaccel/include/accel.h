@@ -38,7 +38,7 @@ struct accel_queue;
  * event is left unchanged, and now covers the new job too, whatever its queue
  * or device. A NULL pointer asks for no event.
  */
-typedef struct accel_event_object *accel_event;
+typedef struct accel_event_object * /* opaque */ accel_event;
 
 /**
  * accel_last_error() - Say why this thread's last failed call failed, and what mends it.
