@@ -17,24 +17,24 @@ int check_host_range(void *pointer, uint64_t size, bool write)
 }
 
 int buffer_try_new(struct accel_context *context, const struct accel_buffer *wanted,
-		   struct accel_buffer **result)
+		   struct accel_buffer **buffer)
 {
-	struct accel_buffer *buffer = malloc(sizeof(*buffer));
+	struct accel_buffer *made = malloc(sizeof(*made));
 	int error;
 
-	if (!buffer)
+	if (!made)
 		return fail_no_memory();
-	*buffer = *wanted;
-	buffer->refs = 1;
-	buffer->context = context;
+	*made = *wanted;
+	made->refs = 1;
+	made->context = context;
 
-	error = context->device->backend->buffer_create(buffer);
+	error = context->device->backend->buffer_create(made);
 	if (error) {
-		free(buffer);
+		free(made);
 		return error;
 	}
 	ref_get(&context->refs);
-	*result = buffer;
+	*buffer = made;
 	return 0;
 }
 

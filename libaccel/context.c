@@ -8,27 +8,27 @@
 
 #define CULPRIT_MS 500
 
-int accel_context_create(struct accel_device *device, struct accel_context **result)
+int accel_context_create(struct accel_device *device, struct accel_context **context)
 {
-	struct accel_context *context = malloc(sizeof(*context));
+	struct accel_context *made = malloc(sizeof(*made));
 	int error;
 
-	if (!context)
+	if (!made)
 		return fail_no_memory();
-	*context = (struct accel_context){
+	*made = (struct accel_context){
 		.refs = 1,
 		.device = device,
 		.queues_lock = PTHREAD_MUTEX_INITIALIZER,
 		.image_lock = PTHREAD_MUTEX_INITIALIZER,
 		.culprit_lock = PTHREAD_MUTEX_INITIALIZER,
 	};
-	error = device->backend->context_create(context);
+	error = device->backend->context_create(made);
 	if (error) {
-		free(context);
+		free(made);
 		return error;
 	}
 	ref_get(&device->refs);
-	*result = context;
+	*context = made;
 	return 0;
 }
 
@@ -101,17 +101,17 @@ static void describe(struct accel_context *context, struct accel_fault *fault)
 			 fault->error == -ENODEV ? "is gone" : "was reset");
 }
 
-int accel_context_get_fault(struct accel_context *context, struct accel_fault *result, size_t size)
+int accel_context_get_fault(struct accel_context *context, struct accel_fault *fault, size_t size)
 {
-	struct accel_fault fault = {};
+	struct accel_fault found = {};
 
 	context_reap(context);
-	context->device->backend->context_fault(context, &fault);
-	if (fault.guilty)
+	context->device->backend->context_fault(context, &found);
+	if (found.guilty)
 		find_culprit(context);
-	describe(context, &fault);
-	return struct_out(result, size, offsetofend(struct accel_fault, message), &fault,
-			  sizeof(fault));
+	describe(context, &found);
+	return struct_out(fault, size, offsetofend(struct accel_fault, message), &found,
+			  sizeof(found));
 }
 
 int context_explain(struct accel_context *context, int error)

@@ -38,31 +38,31 @@ void device_describe_chip(struct accel_device *device, const struct ferry_chip_i
 	info->max_pattern_bytes = FERRY_MAX_PATTERN_BYTES;
 }
 
-int accel_device_open(unsigned int index, struct accel_device **result)
+int accel_device_open(unsigned int index, struct accel_device **device)
 {
 	struct accel_settings settings;
-	struct accel_device *device;
+	struct accel_device *made;
 	int error;
 
 	error = accel_settings_get(&settings, sizeof(settings)) ?: trace_open();
 	if (error)
 		return error;
-	device = calloc(1, sizeof(*device));
-	if (!device)
+	made = calloc(1, sizeof(*made));
+	if (!made)
 		return fail_no_memory();
 
-	device->refs = 1;
-	device->index = index;
-	device->backend = backends[settings.backend];
-	device->info.backend = settings.backend;
-	error = device->backend->device_open(device, index, &settings);
+	made->refs = 1;
+	made->index = index;
+	made->backend = backends[settings.backend];
+	made->info.backend = settings.backend;
+	error = made->backend->device_open(made, index, &settings);
 	if (error) {
-		free(device);
+		free(made);
 		return error;
 	}
 	/* One queue of each context is set aside for images. */
-	device->info.max_queues--;
-	*result = device;
+	made->info.max_queues--;
+	*device = made;
 	return 0;
 }
 

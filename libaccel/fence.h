@@ -86,7 +86,7 @@ void imported_unwatch(struct fence *fence, struct watch *watch);
  * event_prepare() gives the event, made if need be, locked and with room, or NULL
  * if none is wanted. event_commit() unlocks it; with a NULL @fence it gives up.
  */
-int event_prepare(accel_event *handle, accel_event *event);
+int event_prepare(accel_event *handle, accel_event *result);
 void event_commit(accel_event *handle, accel_event event, struct fence *fence);
 /* Add to @set the fences that decide when @event ends, and how. */
 int event_snapshot(accel_event event, struct fence_set *set);
@@ -106,6 +106,6 @@ int event_watch_start(struct event_watch *watch, accel_event event);
 void event_watch_stop(struct event_watch *watch);
 
 /* As accel_event_add_callback(), but the brief @at_once does not wait for its turn. */
-int event_notify(accel_event event, accel_callback at_once, accel_callback callback, void *data);
+int event_notify(accel_event event, accel_callback at_once, accel_callback function, void *data);
 
 #endif /* ACCEL_FENCE_H */

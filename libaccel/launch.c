@@ -3,23 +3,23 @@
 #include "trace.h"
 
 int accel_image_create(struct accel_context *context, const void *data, size_t size,
-		       struct accel_image **result)
+		       struct accel_image **image)
 {
-	struct accel_image *image = calloc(1, sizeof(*image));
+	struct accel_image *made = calloc(1, sizeof(*made));
 	struct accel_queue *queue = NULL;
 	int error;
 
-	if (!image)
+	if (!made)
 		return fail_no_memory();
 
 	/* On a queue of its own, where no job of the program's can be in the way. */
 	pthread_mutex_lock(&context->image_lock);
-	image->id = ++context->last_image_id;
-	error = accel_buffer_create(context, size, 0, &image->buffer);
+	made->id = ++context->last_image_id;
+	error = accel_buffer_create(context, size, 0, &made->buffer);
 	if (!error)
 		error = queue_new(context, &queue);
 	if (!error)
-		error = accel_async_copy(queue, accel_at(image->buffer, 0), accel_host(data), size,
+		error = accel_async_copy(queue, accel_at(made->buffer, 0), accel_host(data), size,
 					 NULL);
 	if (!error)
 		error = accel_queue_finish(queue);
@@ -27,9 +27,9 @@ int accel_image_create(struct accel_context *context, const void *data, size_t s
 	pthread_mutex_unlock(&context->image_lock);
 
 	if (error)
-		accel_image_destroy(image);
+		accel_image_destroy(made);
 	else
-		*result = image;
+		*image = made;
 	return error;
 }
 
@@ -113,37 +113,37 @@ static void write_packet(struct ferry_launch *packet, uint32_t bytes,
 		memcpy(packet + 1, launch->args, launch->args_bytes);
 }
 
-int accel_async_launch(struct accel_queue *queue, const struct accel_launch *given, size_t size,
+int accel_async_launch(struct accel_queue *queue, const struct accel_launch *launch, size_t size,
 		       accel_event *event)
 {
 	struct ferry_launch *packet;
-	struct accel_launch launch;
+	struct accel_launch known;
 	struct job *job;
 	uint32_t bytes;
 	int error;
 
-	error = struct_in(&launch, sizeof(launch), offsetofend(struct accel_launch, flags), given,
+	error = struct_in(&known, sizeof(known), offsetofend(struct accel_launch, flags), launch,
 			  size);
 	if (!error)
-		error = check_launch(queue, &launch);
+		error = check_launch(queue, &known);
 	if (error)
 		return error;
 
-	bytes = sizeof(*packet) + roundup(launch.args_bytes, FERRY_PACKET_ALIGN);
+	bytes = sizeof(*packet) + roundup(known.args_bytes, FERRY_PACKET_ALIGN);
 	/* The image and the two kinds of record come on top of the caller's list. */
 	job = job_new(bytes + (queue->tracer ? sizeof(struct trace_packets) : 0),
-		      launch.buffer_count + 3ULL, launch.name ?: "");
+		      known.buffer_count + 3ULL, known.name ?: "");
 	if (!job)
 		return fail_no_memory();
 	job->packet_bytes = bytes;
 	packet = job->packets;
-	write_packet(packet, bytes, &launch);
+	write_packet(packet, bytes, &known);
 
-	error = hold(queue, job, launch.image->buffer, &packet->image);
-	error = error ?: hold(queue, job, launch.print, &packet->print);
-	error = error ?: hold(queue, job, launch.findings, &packet->findings);
-	for (uint32_t i = 0; !error && i < launch.buffer_count; i++)
-		error = hold(queue, job, launch.buffers[i], NULL);
+	error = hold(queue, job, known.image->buffer, &packet->image);
+	error = error ?: hold(queue, job, known.print, &packet->print);
+	error = error ?: hold(queue, job, known.findings, &packet->findings);
+	for (uint32_t i = 0; !error && i < known.buffer_count; i++)
+		error = hold(queue, job, known.buffers[i], NULL);
 	if (error) {
 		job_free(job);
 		return error;

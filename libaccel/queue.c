@@ -2,14 +2,14 @@
 /* Making queues, and giving them jobs. */
 #include "trace.h"
 
-int queue_new(struct accel_context *context, struct accel_queue **result)
+int queue_new(struct accel_context *context, struct accel_queue **queue)
 {
-	struct accel_queue *queue = malloc(sizeof(*queue));
+	struct accel_queue *made = malloc(sizeof(*made));
 	int error;
 
-	if (!queue)
+	if (!made)
 		return fail_no_memory();
-	*queue = (struct accel_queue){
+	*made = (struct accel_queue){
 		.refs = 1,
 		.users = 1,
 		.device = context->device,
@@ -17,32 +17,32 @@ int queue_new(struct accel_context *context, struct accel_queue **result)
 		.context = context,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.handed_over = PTHREAD_COND_INITIALIZER,
-		.backlog = TAILQ_HEAD_INITIALIZER(queue->backlog),
-		.flight = TAILQ_HEAD_INITIALIZER(queue->flight),
+		.backlog = TAILQ_HEAD_INITIALIZER(made->backlog),
+		.flight = TAILQ_HEAD_INITIALIZER(made->flight),
 		.packet_ring.size = QUEUE_PACKET_BYTES,
 		.feeder.wake = PTHREAD_COND_INITIALIZER,
 		.watcher.wake = PTHREAD_COND_INITIALIZER,
 	};
-	sem_init(&queue->unused, 0, 0);
+	sem_init(&made->unused, 0, 0);
 
 	/* The packet ring also keeps the context alive. */
-	error = accel_buffer_create(context, QUEUE_PACKET_BYTES, ACCEL_BUFFER_HOST, &queue->packets) ?:
-			queue->backend->queue_create(queue);
+	error = accel_buffer_create(context, QUEUE_PACKET_BYTES, ACCEL_BUFFER_HOST, &made->packets) ?:
+			made->backend->queue_create(made);
 	if (error) {
-		accel_buffer_destroy(queue->packets);
-		free(queue);
+		accel_buffer_destroy(made->packets);
+		free(made);
 		return error == -ECANCELED ? context_explain(context, error) : error;
 	}
-	queue->reaped_point = queue->last_point;
-	ref_get(&queue->device->refs);
-	*result = queue;
+	made->reaped_point = made->last_point;
+	ref_get(&made->device->refs);
+	*queue = made;
 	return 0;
 }
 
-int accel_queue_create(struct accel_context *context, struct accel_queue **result)
+int accel_queue_create(struct accel_context *context, struct accel_queue **queue)
 {
 	unsigned int limit = context->device->info.max_queues;
-	struct accel_queue *queue = NULL;
+	struct accel_queue *made = NULL;
 	int error = 0;
 
 	pthread_mutex_lock(&context->queues_lock);
@@ -54,15 +54,15 @@ int accel_queue_create(struct accel_context *context, struct accel_queue **resul
 	if (error)
 		return error;
 
-	error = queue_new(context, &queue) ?: trace_queue_create(queue);
+	error = queue_new(context, &made) ?: trace_queue_create(made);
 	if (error)
-		accel_queue_destroy(queue);
+		accel_queue_destroy(made);
 	pthread_mutex_lock(&context->queues_lock);
 	if (error) {
 		context->queue_count--;
 	} else {
-		LIST_INSERT_HEAD(&context->queues, queue, link);
-		*result = queue;
+		LIST_INSERT_HEAD(&context->queues, made, link);
+		*queue = made;
 	}
 	pthread_mutex_unlock(&context->queues_lock);
 	return error;

@@ -115,7 +115,7 @@ struct job *job_new(size_t packet_bytes, size_t buffers, const char *name);
 void job_hold(struct job *job, struct accel_buffer *buffer);
 void job_free(struct job *job);
 /* Take over @job, even on failure. */
-int queue_add(struct accel_queue *queue, struct job *job, accel_event *event);
+int queue_add(struct accel_queue *queue, struct job *job, accel_event *handle);
 
 int queue_wait_fence(struct accel_queue *queue, struct fence *fence, uint64_t deadline);
 void queue_wait_handed_over(struct accel_queue *queue, struct fence *fence);

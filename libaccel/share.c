@@ -152,11 +152,11 @@ void imported_unwatch(struct fence *fence, struct watch *watch)
 	pthread_mutex_unlock(&poller.lock);
 }
 
-int accel_event_import(int fd, accel_event *handle)
+int accel_event_import(int fd, accel_event *event)
 {
 	socklen_t size = sizeof(int);
 	struct fence *fence;
-	accel_event event;
+	accel_event prepared;
 	int error, type;
 
 	if (fcntl(fd, F_GETFD) < 0)
@@ -169,9 +169,9 @@ int accel_event_import(int fd, accel_event *handle)
 	if (!fence)
 		return fail_no_memory();
 	fence->fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
-	error = fence->fd < 0 ? fail_descriptor() : event_prepare(handle, &event);
+	error = fence->fd < 0 ? fail_descriptor() : event_prepare(event, &prepared);
 	if (!error)
-		event_commit(handle, event, fence);
+		event_commit(event, prepared, fence);
 	fence_put(fence);
 	return error;
 }

@@ -32,11 +32,11 @@ int drm_buffer_create(struct accel_buffer *buffer);
 void drm_buffer_destroy(struct accel_buffer *buffer);
 int drm_buffer_export(struct accel_buffer *buffer);
 
-int drm_queue_create(struct accel_queue *queue);
-void drm_queue_destroy(struct accel_queue *queue);
+int drm_queue_create(struct accel_queue *owner);
+void drm_queue_destroy(struct accel_queue *owner);
 bool drm_can_follow(struct accel_queue *queue, const struct fence *fence);
-int drm_submit(struct accel_queue *queue, struct job **jobs, unsigned int count);
-bool drm_ended(struct accel_queue *queue, uint64_t point, struct outcome *outcome);
+int drm_submit(struct accel_queue *owner, struct job **jobs, unsigned int count);
+bool drm_ended(struct accel_queue *owner, uint64_t point, struct outcome *outcome);
 int drm_wait(struct accel_queue *queue, uint64_t point, uint64_t deadline);
 int drm_export_fence(struct fence *fence);
 

@@ -97,7 +97,7 @@ int chip_command(struct chip *chip, const struct ferry_command *command);
 bool chip_sleep(struct chip *chip, enum ferry_vector vector, struct ferry_completion *completion,
 		uint64_t point, uint64_t deadline);
 
-void *watchdog_run(void *chip);
+void *watchdog_run(void *data);
 /* Have it look again soon, if it believes the chip to be in @state. */
 void watchdog_wake_from(struct chip *chip, enum watchdog_state state);
 

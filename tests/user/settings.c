@@ -5,17 +5,8 @@
 static void test_sizes(void)
 {
 	static const char *const same[] = {
-		"65536",
-		"64k",
-		"64K",
-		"64KiB",
-		"64 kB",
-		" 64Ki\r\n",
-		"\xef\xbb\xbf"
-		"64k",
-		"0.0625M",
-		"65536B",
-		"065536",
+		"65536",     "64k",	  "64K",     "64KiB",  "64 kB",
+		" 64Ki\r\n", "\ufeff64k", "0.0625M", "65536B", "065536",
 	};
 	static const char *const bad[] = {
 		"",

@@ -189,12 +189,13 @@ static bool join_jobs(struct panel *panel, GArray *jobs, double gap_ns)
 	for (guint i = 1; i < jobs->len; i++) {
 		struct stretch *job = &g_array_index(jobs, struct stretch, i);
 
-		if ((double)job->start_ns <= (double)last->end_ns + gap_ns)
+		if ((double)job->start_ns <= (double)last->end_ns + gap_ns) {
 			last->end_ns = MAX(last->end_ns, job->end_ns);
-		else if (last == panel->stretches + MAX_CUTS)
+			continue;
+		}
+		if (last == panel->stretches + MAX_CUTS)
 			return false;
-		else
-			*++last = *job;
+		*++last = *job;
 	}
 	panel->count = last - panel->stretches + 1;
 	return true;
