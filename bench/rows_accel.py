@@ -4,6 +4,7 @@
 from harness import BUILD, Row, Side, ferry
 
 PROGRAM = BUILD / "bench/accel"
+CONVOLUTION = (BUILD / "bench/opencl", "convolution")
 
 
 def rows() -> list[Row]:
@@ -25,4 +26,7 @@ def rows() -> list[Row]:
         Row("kernel-driver", "A kernel of over 10 ms: time through the driver against embedded",
             "ms", Side("driver", ferry("run", "--vm", "--", PROGRAM, "kernel")),
             [Side("embedded", kernel)], at_most=1.1, rounds=3),
+        Row("trace", "The convolution under ferry trace, against ferry run", "ms",
+            Side("traced", ferry("trace", "-o", BUILD / "bench/trace.svg", "--", *CONVOLUTION)),
+            [Side("untraced", ferry("run", "--", *CONVOLUTION))], at_most=1.1),
     ]

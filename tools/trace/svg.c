@@ -23,9 +23,9 @@
 #define MAX_LANES 40
 #define MAX_CLOSE_UPS 8
 #define CLOSE_UP_LANES 6
-/* A close-up spans about this many copies, or groups. */
+/* A close-up spans about this many copies, and turns at computing. */
 #define CLOSE_UP_BARS 16
-/* Close-ups share a scale unless it is this much too coarse. */
+/* Kernels whose launches differ by less than this factor share a scale. */
 #define SHARED_SCALE 4
 
 #define COMPUTE_COLOUR "#2f6fb5"
@@ -290,33 +290,57 @@ static bool shows(const struct lane *lane, const struct trace_job *job)
 	return lane->kind >= LANE_COMPUTE && lane->pid == job->pid && lane->device == job->device;
 }
 
-/* The middle of the launch, where it has settled: a few copies, or else a few groups. */
-static struct stretch close_up(const struct timeline *timeline, const struct kernel *kernel)
+/* The time that @wanted bars take in the middle of a launch, in the fullest lane of their kind. */
+static struct stretch middle_of(const struct timeline *timeline, const struct trace_job *job,
+				enum lane_kind kind, guint wanted)
 {
-	enum lane_kind kind = kernel->totals.copies ? LANE_DMA : LANE_COMPUTE;
-	const struct trace_job *job = kernel->example;
-	struct stretch best = { job->start_ns - timeline->origin_ns,
-				job->end_ns - timeline->origin_ns, 0 };
-	guint most = 0;
+	struct stretch best = {};
+	guint most = wanted;
 
 	for (guint i = 0; i < timeline->lanes->len; i++) {
 		const struct lane *lane = timeline->lanes->pdata[i];
 		const struct bar *bars = (struct bar *)lane->bars->data;
-		guint first = 0, count = 0, middle;
+		guint first = 0, count = 0;
 
-		for (guint j = 0; lane->kind == kind && shows(lane, job) && j < lane->bars->len;
-		     j++) {
+		if (lane->kind != kind || !shows(lane, job))
+			continue;
+		for (guint j = 0; j < lane->bars->len; j++) {
 			if (bars[j].job == job && !count++)
 				first = j;
 		}
-		if (count <= most || count <= CLOSE_UP_BARS)
+		if (count <= most)
 			continue;
 		most = count;
-		middle = first + (count - CLOSE_UP_BARS) / 2;
-		best.start_ns = bars[middle].start_ns;
-		best.end_ns = bars[middle + CLOSE_UP_BARS - 1].end_ns;
+		first += (count - wanted) / 2;
+		best.start_ns = bars[first].start_ns;
+		best.end_ns = bars[first + wanted - 1].end_ns;
 	}
 	return best;
+}
+
+static uint64_t length_of(struct stretch stretch)
+{
+	return stretch.end_ns - stretch.start_ns;
+}
+
+/* Enough copies and enough turns at computing to show the pattern, or else the whole launch. */
+static struct stretch close_up(const struct timeline *timeline, const struct trace_job *job)
+{
+	struct stretch copies = middle_of(timeline, job, LANE_DMA, CLOSE_UP_BARS);
+	struct stretch turns = middle_of(timeline, job, LANE_COMPUTE, CLOSE_UP_BARS);
+
+	if (length_of(copies) || length_of(turns))
+		return length_of(copies) > length_of(turns) ? copies : turns;
+	return (struct stretch){ job->start_ns - timeline->origin_ns,
+				 job->end_ns - timeline->origin_ns, 0 };
+}
+
+static bool are_comparable(const struct kernel *a, const struct kernel *b)
+{
+	uint64_t first = a->time_ns / MAX(a->launches, 1),
+		 second = b->time_ns / MAX(b->launches, 1);
+
+	return MAX(first, second) / SHARED_SCALE <= MIN(first, second);
 }
 
 static void draw_kernel(struct picture *picture, const struct kernel *kernel, struct stretch window)
@@ -352,20 +376,21 @@ static void draw_kernels(struct picture *picture)
 	for (guint i = 0; i < all->len && count < MAX_CLOSE_UPS; i++) {
 		kernels[count] = all->pdata[i];
 		if (kernels[count]->example) {
-			windows[count] = close_up(picture->timeline, kernels[count]);
+			windows[count] = close_up(picture->timeline, kernels[count]->example);
 			count++;
 		}
 	}
 	for (size_t i = 0; i < count; i++) {
 		struct stretch window = windows[i];
-		uint64_t own = window.end_ns - window.start_ns;
+		size_t pace = i;
 
+		/* The one that stalls the most has the pattern that sets the scale. */
 		for (size_t j = 0; j < count; j++) {
-			uint64_t other = windows[j].end_ns - windows[j].start_ns;
-
-			if (other / SHARED_SCALE <= own)
-				window.end_ns = MAX(window.end_ns, window.start_ns + other);
+			if (are_comparable(kernels[i], kernels[j]) &&
+			    kernels[j]->totals.stall_ns > kernels[pace]->totals.stall_ns)
+				pace = j;
 		}
+		window.end_ns = window.start_ns + length_of(windows[pace]);
 		draw_kernel(picture, kernels[i], window);
 	}
 	if (count < all->len)
