@@ -30,7 +30,7 @@ def main() -> int:
             socket.socket(socket.AF_UNIX) as listener:
         listener.bind(f"{directory}/qmp")
         listener.listen()
-        with subprocess.Popen([os.environ["FERRY"], "run", "--vm", *sys.argv[1:],
+        with subprocess.Popen([os.environ["FERRY"], "run", "--vm", "--suspend",
                                *(["--guest", guest] if guest else []),
                                "--qemu-arg=-qmp", f"--qemu-arg=unix:{directory}/qmp",
                                "--", "sh", "-c", SCRIPT]) as run:
