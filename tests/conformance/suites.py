@@ -63,7 +63,7 @@ class Test:
         with subprocess.Popen(self.argv, cwd=self.directory or scratch, env=environment,
                               stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
                               stderr=subprocess.STDOUT, text=True, errors="replace",
-                              start_new_session=True) as process:
+                              process_group=0) as process:
             try:
                 output = process.communicate(timeout=TIME_LIMIT)[0]
             except subprocess.TimeoutExpired:
