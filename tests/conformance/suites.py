@@ -91,9 +91,10 @@ def piglit() -> list[Test]:
     with gzip.open(PIGLIT / "tests/cl.xml.gz") as profile:
         for entry in ElementTree.parse(profile).getroot():
             value = ast.literal_eval(entry[0].attrib["value"])
-            argv = value if entry.get("type") == "cl" else ["cl-program-tester", PIGLIT / value]
+            is_program = entry.get("type") == "cl_prog"
+            argv = ["cl-program-tester", str(PIGLIT / value)] if is_program else value
             name = entry.attrib["name"].replace("@", "/").replace(" ", "-")
-            tests.append(Test(f"piglit/{name}", [str(PIGLIT / "bin" / argv[0]), *map(str, argv[1:])],
+            tests.append(Test(f"piglit/{name}", [str(PIGLIT / "bin" / argv[0]), *argv[1:]],
                               wanted=[r'^PIGLIT: \{"result": "pass"'],
                               skipped=[r'^PIGLIT: \{"result": "skip"'],
                               environment={"PIGLIT_SOURCE_DIR": str(PIGLIT)}))

@@ -28,7 +28,8 @@ def computes(name: str, *devices: str, **environment: str) -> None:
 def test_beside_pocl() -> None:
     distribution = Path("/etc/OpenCL/vendors/pocl.icd").read_text().strip()
     # The loader takes a directory's files in their order.
-    for order, libraries in (("after", [distribution, LIBRARY]), ("before", [LIBRARY, distribution])):
+    orders = {"after": [distribution, LIBRARY], "before": [LIBRARY, distribution]}
+    for order, libraries in orders.items():
         with tempfile.TemporaryDirectory() as vendors:
             for number, library in enumerate(libraries):
                 Path(vendors, f"{number}.icd").write_text(f"{library}\n")
