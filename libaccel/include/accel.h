@@ -99,7 +99,7 @@ struct accel_settings {
 /**
  * accel_settings_get() - Parse the FERRY_* variables. An empty one counts as unset.
  * @settings: Takes the values.
- * @size: sizeof(*settings).
+ * @size: The size of @settings, from sizeof.
  *
  * Return: 0, or -EINVAL with a message that names the variable.
  */
@@ -203,7 +203,7 @@ void accel_device_close(struct accel_device *device);
  * accel_device_get_info() - Describe a device.
  * @device: The device.
  * @info: Takes the description.
- * @size: sizeof(*info).
+ * @size: The size of @info, from sizeof.
  *
  * Return: 0 or -EINVAL.
  */
@@ -263,7 +263,7 @@ struct accel_fault {
  * accel_context_get_fault() - Ask whether a context has failed, and why.
  * @context: The context.
  * @fault: Takes the answer.
- * @size: sizeof(*fault).
+ * @size: The size of @fault, from sizeof.
  *
  * Return: 0, whether or not it has failed, or -EINVAL.
  */
@@ -586,7 +586,7 @@ struct accel_launch {
  * accel_async_launch() - Start a kernel. The job ends when its groups' copies have landed.
  * @queue: The queue.
  * @launch: The kernel.
- * @size: sizeof(*launch).
+ * @size: The size of @launch, from sizeof.
  * @event: The event to make or extend.
  *
  * Return: 0; -EINVAL; -ENOSPC if it needs more scratchpad than a core has;
