@@ -92,7 +92,7 @@ bool ferry_dma_rw(FerryDma *dma, uint64_t address, void *data, size_t size,
     FerryDmaRequest req = { address, data, size, is_write };
     bool in_ram = true;
 
-    WITH_QEMU_LOCK_GUARD (&dma->lock) {
+    WITH_QEMU_LOCK_GUARD(&dma->lock) {
         while (dma->paused && !dma->closed) {
             qemu_cond_wait(&dma->changed, &dma->lock);
         }
