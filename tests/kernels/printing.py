@@ -57,10 +57,10 @@ def random_call(rng: random.Random, data: bytearray) -> tuple[str, str]:
     return f'printf("[{field}{shape}{specifier}]\\n", {argument});', f"[{','.join(texts)}]"
 
 
-def printed(device: Device, body: str, data: bytes = b"\0", items: int = 1, before: str = "") -> str:
+def printed(device: Device, body: str, data: bytes = b"\0", before: str = "") -> str:
     program = device.build(f"{before} kernel void k(global const char *data) {{ {body} }}", "-w")
     with capture(1) as out:
-        device.run(program.k, items, None, np.frombuffer(bytearray(data), np.uint8))
+        device.run(program.k, 1, 1, np.frombuffer(bytearray(data), np.uint8))
     return out.text
 
 
