@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Iterator
 
-from docutils import nodes
-from docutils.core import publish_doctree
-from docutils.parsers.rst import Directive, directives
+from docutils import nodes  # type: ignore[import]
+from docutils.core import publish_doctree  # type: ignore[import]
+from docutils.parsers.rst import Directive, directives  # type: ignore[import]
 
 import tap
 

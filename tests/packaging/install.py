@@ -61,7 +61,7 @@ def check_use() -> None:
     ferry, convolution = prefix / "bin/ferry", prefix / "lib/ferry/examples/convolution"
     succeeds(make("install", f"PREFIX={prefix}"), "it installs into a PREFIX with a space")
     run(convolution, "--generate", "100x70", "in.png")
-    for way in ([], ["--vm"]):
+    for way in ((), ("--vm",)):
         succeeds(run("strace", "-f", "--seccomp-bpf", "-o", "calls", "-e", "trace=%file", ferry,
                      "run", *way, "--", convolution, "in.png", "out.png",
                      POCL_CACHE_DIR=str(SCRATCH / "kernels")),
