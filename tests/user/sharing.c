@@ -189,8 +189,12 @@ static void test_process(char *program)
 int main(int argc, char **argv)
 {
 	rig_open(&rig, 0);
-	if (argc > 1)
-		return run_child();
+	if (argc > 1) {
+		int status = run_child();
+
+		rig_close(&rig);
+		return status;
+	}
 	test_polling();
 	test_dependency(0, false, "another context's events");
 	test_dependency(1, false, "another device's events");
