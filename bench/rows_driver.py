@@ -18,7 +18,7 @@ def rows() -> list[Row]:
             at_most=2, rounds=3),
         Row("driver-interrupts", "10,000 small jobs in batches of 100: jobs for each interrupt",
             "jobs", Side("Ferry", driver, "jobs-per-interrupt"), at_least=32, rounds=3),
-        *(Row(f"driver-scale-{what}", f"One of 100,000 live {what}, against one of 1,000, in a guest",
+        *(Row(f"driver-scale-{what}", f"One of 100,000 live {what} against 1,000, in a guest",
               "ns", Side("100,000", scale, f"many-{what}"), [Side("1,000", scale, f"few-{what}")],
               at_most=1.5, rounds=1) for what in ("jobs", "buffers")),
     ]

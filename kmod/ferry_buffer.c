@@ -152,7 +152,8 @@ static struct ferry_buffer *ferry_buffer_create(struct ferry_context *ctx,
 	if (args->kind == DRM_FERRY_BUFFER_HOST) {
 		struct drm_gem_shmem_object *shmem = drm_gem_shmem_create(drm, args->size);
 
-		return IS_ERR(shmem) ? ERR_CAST(shmem) : to_ferry_buffer(&shmem->base);
+		/* shmem says ENOSPC when it has no memory for an inode. */
+		return IS_ERR(shmem) ? ERR_PTR(-ENOMEM) : to_ferry_buffer(&shmem->base);
 	}
 
 	buffer = ferry_buffer_new(drm, args->kind, offset_in_page(args->pointer) + args->size);

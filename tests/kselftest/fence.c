@@ -355,18 +355,16 @@ FERRY_TEST(waits_for_another_driver)
 	EXPECT_EQ(0, finish(c, c->queue, 1).error);
 }
 
-FERRY_TEST(queue_holds_its_stated_number_of_jobs)
+FERRY_TEST(queue_holds_as_many_jobs_as_it_has_slots)
 {
-	struct drm_ferry_limits limits = query_limits(c);
-	struct drm_ferry_job *jobs = calloc(limits.submit_jobs, sizeof(*jobs));
-	struct queue queue = queue_create(c, 2 * limits.submit_jobs);
+	static const struct drm_ferry_job jobs[QUEUE_SLOTS / 2];
+	struct queue queue = c->queue;
 	struct gate gate;
 
 	gate_create(&gate, 0);
 	submit_after(c, queue, nothing, import_fence(c, gate_fence(&gate)));
-	EXPECT_EQ(0, try_submit(c, queue, jobs, limits.submit_jobs, NULL));
-	EXPECT_EQ(-EBUSY, try_submit(c, queue, jobs, limits.submit_jobs, NULL));
-	free(jobs);
+	EXPECT_EQ(0, try_submit(c, queue, jobs, ARRAY_SIZE(jobs), NULL));
+	EXPECT_EQ(-EBUSY, try_submit(c, queue, jobs, ARRAY_SIZE(jobs), NULL));
 
 	gate_open(&gate);
 	finish(c, queue, queue.slots);

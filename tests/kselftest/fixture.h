@@ -65,7 +65,7 @@ static bool usage_is(const struct drm_ferry_usage *before)
 /* On a busy host, only a test that asks for a timeout should see one. */
 FIXTURE_SETUP(ferry)
 {
-	self->timeout_ms = set_parameter("timeout_ms", PATIENCE_MS);
+	self->timeout_ms = set_parameter("timeout_ms", 0);
 	self->admin_timeout_ms = set_parameter("admin_timeout_ms", PATIENCE_MS);
 	client_open(&self->client, 0);
 	self->usage = query_usage(&self->client);

@@ -99,7 +99,6 @@ FERRY_TEST(killed_processes_leave_nothing)
 	struct drm_ferry_usage before = query_usage(c), after;
 	struct gate gate;
 
-	set_parameter("timeout_ms", 0);
 	gate_create(&gate, 1);
 	held = gate_fence(&gate);
 	for (int round = 0; round < VICTIMS / VICTIMS_AT_ONCE; round++) {
