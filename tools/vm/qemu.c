@@ -264,11 +264,11 @@ void qemu_start(struct qemu *qemu, const struct qemu_config *config, const sigse
 	int pair[2];
 
 	g_ptr_array_add(args, program);
+	add_machine(args, config);
+	add_kernel(args, config);
 	if (access(program, X_OK))
 		fail("cannot run %s: %s; run \"make guest\", or install ferry-guest", program,
 		     strerror(errno));
-	add_machine(args, config);
-	add_kernel(args, config);
 	add_share(args, SHARE_ROOT, "/");
 	add_share(args, SHARE_USR, "/usr");
 
