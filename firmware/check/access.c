@@ -6,6 +6,8 @@
 #include "history.h"
 #include "report.h"
 
+#define ACCESSES_PER_TURN 16384
+
 const struct ferry_check_object *object_at(const struct checker *checker, unsigned int item,
 					   __u64 address)
 {
@@ -59,6 +61,8 @@ void *ferry_check_access(void *pointer, __u64 bytes, const struct ferry_check_ob
 				 site->flags & FERRY_ACCESS_WRITE };
 	__u64 address = to_address(pointer);
 
+	if (unlikely(++checker->accesses == ACCESSES_PER_TURN))
+		give_way(core);
 	if (unlikely(!bytes))
 		return pointer;
 	if (unlikely(!object)) {

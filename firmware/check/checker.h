@@ -51,7 +51,10 @@ struct access {
  * @copies: Whether the kernel has any copy.
  * @launch: The launch that it last saw, by &launch.number.
  * @muted: A mask of kinds. After a divergence these would only be its echo.
- * @calls: Where each work-item stands.
+ * @calls: Where each work-item stands; NULL if it only gave way to the others.
+ * @repeats: Each one's findings since its last call.
+ * @accesses: The accesses since a work-item last gave way.
+ * @gave_way: Whether one has done so in this round.
  * @agreeing: The work-items, from the first on, that have made one call in this round.
  * @event: What the group's last copy returns.
  * @flight: The copies in flight.
@@ -66,6 +69,9 @@ struct checker {
 	__u64 launch;
 	unsigned int muted;
 	struct call *calls[FERRY_MAX_GROUP_SIZE];
+	unsigned int repeats[FERRY_MAX_GROUP_SIZE];
+	unsigned int accesses;
+	bool gave_way;
 	unsigned int agreeing;
 	__u64 event;
 	struct flight *flight;
@@ -88,6 +94,9 @@ static inline struct range object_range(const struct ferry_check_object *object)
 {
 	return (struct range){ object->address, object->size };
 }
+
+/* group.c: let the other work-items run, as this one may be spinning until they do. */
+void give_way(struct core *core);
 
 /* access.c: the object at an address, for a pointer of unknown origin; or NULL. */
 const struct ferry_check_object *object_at(const struct checker *checker, unsigned int item,

@@ -12,6 +12,9 @@
 /* Work-items that have parted may loop for ever. After this many calls, the group is dropped. */
 #define MAX_DIVERGENT_CALLS 1024
 
+/* So may one that spins on a copy's destination, or searches past an array's end. */
+#define MAX_REPEATS 100000
+
 #define COPY_ECHOES                                                                  \
 	(1U << FERRY_FINDING_DIVERGENT_COPY | 1U << FERRY_FINDING_ACCESS_IN_FLIGHT | \
 	 1U << FERRY_FINDING_UNWAITED_COPY | 1U << FERRY_FINDING_INVALID_EVENT)
@@ -43,6 +46,8 @@ void ferry_check_begin(const struct ferry_check_object *objects, __u32 count, __
 	if (!core->spmd.current)
 		fault_raise(FERRY_CAUSE_BAD_LAUNCH, 0);
 	checker->objects[current_item(core)] = objects;
+	checker->repeats[current_item(core)] = 0;
+	checker->accesses = 0;
 	if (core->spmd.checked)
 		return;
 
@@ -97,6 +102,18 @@ static void stand_at(struct call *call)
 		 !differing_argument(checker->calls[0], call))
 		checker->agreeing++;
 	spmd_suspend(core);
+	checker->repeats[item] = 0;
+	checker->accesses = 0;
+}
+
+void give_way(struct core *core)
+{
+	struct checker *checker = core->checker;
+
+	checker->calls[current_item(core)] = NULL;
+	checker->gave_way = true;
+	spmd_suspend(core);
+	checker->accesses = 0;
 }
 
 __u64 ferry_check_dma_start(const struct ferry_descriptor *descriptor, __u64 event,
@@ -254,33 +271,71 @@ static void make_call(struct core *core, unsigned int first)
 	}
 }
 
+/* Run those that gave way until all stand at a call. Return false if one seems endless. */
+static bool catch_up(struct core *core)
+{
+	struct checker *checker = core->checker;
+
+	while (checker->gave_way) {
+		struct work_item *first = NULL;
+
+		checker->gave_way = false;
+		for (unsigned int i = launch.items; i--;) {
+			if (core->spmd.items[i].ended || checker->calls[i])
+				continue;
+			if (checker->repeats[i] > MAX_REPEATS)
+				return false;
+			core->spmd.items[i].next = first;
+			first = &core->spmd.items[i];
+		}
+		spmd_run_round(core, first);
+	}
+	/* That broke the chain, which gather() mends. */
+	checker->agreeing = 0;
+	return true;
+}
+
+/* Make the call that the work-items stand at, and run them on. Return false if all have ended. */
+static bool step(struct core *core, __u32 *last_order, unsigned int *divergent_calls)
+{
+	struct checker *checker = core->checker;
+	bool agreed = checker->agreeing == launch.items;
+	struct work_item *next = agreed ? core->spmd.items : find_hindmost(core, *last_order);
+	unsigned int first;
+
+	if (!next)
+		return false;
+	first = next - core->spmd.items;
+	*last_order = checker->calls[first]->site->order;
+	if (!agreed && !gather(core, first))
+		++*divergent_calls;
+	make_call(core, first);
+	checker->agreeing = 0;
+	spmd_run_round(core, next);
+	return true;
+}
+
 void check_finish_group(struct core *core)
 {
 	struct checker *checker = core->checker;
 	unsigned int divergent_calls = 0;
+	bool gave_way = false;
 	__u32 last_order = 0;
 
-	while (divergent_calls < MAX_DIVERGENT_CALLS) {
-		bool agreed = checker->agreeing == launch.items;
-		struct work_item *next = agreed ? core->spmd.items :
-						  find_hindmost(core, last_order);
-		unsigned int first;
-
-		if (!next)
+	do {
+		gave_way |= checker->gave_way;
+		if (divergent_calls == MAX_DIVERGENT_CALLS ||
+		    (checker->gave_way && !catch_up(core))) {
+			checker->muted |= COPY_ECHOES;
 			break;
-		first = next - core->spmd.items;
-		last_order = checker->calls[first]->site->order;
-		if (!agreed && !gather(core, first))
-			divergent_calls++;
-		make_call(core, first);
-		checker->agreeing = 0;
-		spmd_run_round(core, next);
-	}
-	checker->agreeing = 0;
+		}
+	} while (step(core, &last_order, &divergent_calls));
 
 	flight_end_group(checker);
+	checker->agreeing = 0;
+	checker->gave_way = false;
 	core->spmd.checked = false;
 	/* The chain of work-items is broken, and some may never have ended. */
-	if (divergent_calls)
+	if (divergent_calls || gave_way)
 		spmd_begin(core);
 }

@@ -62,6 +62,8 @@ struct ferry_finding *report_add(struct checker *checker, const struct report *r
 	struct ferry_finding *finding;
 	struct fold *fold;
 
+	if (this_core->spmd.current)
+		checker->repeats[current_item(this_core)]++;
 	if (checker->muted & 1U << report->kind)
 		return NULL;
 

@@ -65,3 +65,15 @@ kernel void pointer_from_a_table_in_a_helper(global const int *in, global int *o
 	*MINE = fetch(both[in[0]]).x;
 	wait_group_events(1, &e);
 }
+
+kernel void spin_for_a_wait(global const int *in, global int *out)
+{
+	volatile local int tile[64];
+	if (get_local_id(0) == 0)
+		tile[63] = 0;
+	barrier(CLK_LOCAL_MEM_FENCE);
+	event_t e = async_work_group_copy((local int *)tile, in, 64, 0); // related
+	while (get_local_id(0) == 0 && !tile[63]) // access-in-flight
+		;
+	wait_group_events(1, &e);
+}

@@ -67,3 +67,15 @@ kernel void word_over_bytes(global const int *in, global int *out)
 	if (get_local_id(0) == 0)
 		*MINE = words[0]; // missing-barrier
 }
+
+kernel void spin_for_a_barrier(global const int *in, global int *out)
+{
+	local int ready;
+	if (get_local_id(0) == 0)
+		ready = 0;
+	barrier(CLK_LOCAL_MEM_FENCE);
+	while (get_local_id(0) == 0 && !ready) // related
+		MINE[0]++;
+	if (get_local_id(0) == 31)
+		ready = 1; // missing-barrier
+}

@@ -85,3 +85,17 @@ kernel void pointers_of_every_kind(global const int *in, global int *out, local 
 	if (get_global_id(0) == 0)
 		printf("%d\n", tile[0]);
 }
+
+kernel void long_turns_between_calls(global const int *in, global int *out)
+{
+	local int tile[32];
+	size_t l = get_local_id(0);
+	for (int round = 0; round < 2; round++) {
+		tile[l] = 0;
+		for (int t = 0; t < (l % 16 ? 1 : 20000); t++)
+			tile[l] += t;
+		barrier(CLK_LOCAL_MEM_FENCE);
+		event_t e = async_work_group_copy(MINE, tile, 32, 0);
+		wait_group_events(1, &e);
+	}
+}

@@ -78,3 +78,11 @@ kernel void negative_count(global const int *in, global int *out)
 	event_t e = async_work_group_copy(tile, in, -in[0], 0); // out-of-bounds
 	wait_group_events(1, &e);
 }
+
+kernel void endless_search(global const int *in, global int *out)
+{
+	size_t at = 0;
+	while (get_local_id(0) == 3 && in[at] != 2) // out-of-bounds
+		at++;
+	out[get_global_id(0)] = at;
+}
