@@ -139,6 +139,17 @@ void ferry_chip_stop(struct ferry_device *fdev, int error)
 		ferry_context_stop(ctx, error);
 }
 
+/* The PCI core allocates under locks that this takes, so no fence may wait for it. */
+static void ferry_chip_revive_work(struct work_struct *work)
+{
+	struct ferry_device *fdev = container_of(work, struct ferry_device, revive_work);
+	int ret = pci_try_reset_function(to_pci_dev(fdev->drm.dev));
+
+	guard(mutex)(&fdev->chip_lock);
+	if (ret || ferry_chip_start(fdev))
+		drm_warn(&fdev->drm, "the chip does not recover: bind the driver again to retry\n");
+}
+
 void ferry_chip_reset(struct ferry_device *fdev, const char *why)
 {
 	bool was_reset;
@@ -150,8 +161,21 @@ void ferry_chip_reset(struct ferry_device *fdev, const char *why)
 
 	if (was_reset)
 		ferry_chip_enable(fdev);
-	else if (pci_try_reset_function(to_pci_dev(fdev->drm.dev)) || ferry_chip_start(fdev))
-		drm_warn(&fdev->drm, "the chip does not recover: bind the driver again to retry\n");
+	else
+		queue_work(fdev->cleanup_wq, &fdev->revive_work);
+}
+
+/* Return: Whether the chip takes commands, once any recovery that is under way has ended. */
+bool ferry_chip_await(struct ferry_device *fdev)
+{
+	scoped_guard(mutex, &fdev->chip_lock)
+	{
+		if (fdev->running)
+			return true;
+	}
+	flush_work(&fdev->revive_work);
+	guard(mutex)(&fdev->chip_lock);
+	return fdev->running;
 }
 
 /* Return: The command's &enum ferry_cause, or -ETIMEDOUT. */
@@ -341,6 +365,7 @@ int ferry_chip_init(struct ferry_device *fdev)
 		return -ENOMEM;
 
 	init_waitqueue_head(&fdev->admin.wait);
+	INIT_WORK(&fdev->revive_work, ferry_chip_revive_work);
 	ret = ferry_chip_request_irqs(fdev);
 	if (ret)
 		return dev_err_probe(dev, ret, "no MSI-X interrupts\n");
@@ -353,6 +378,7 @@ int ferry_chip_init(struct ferry_device *fdev)
 /* Halt the chip for good. Every job then ends with ENODEV. */
 void ferry_chip_fini(struct ferry_device *fdev)
 {
+	disable_work_sync(&fdev->revive_work);
 	scoped_guard(mutex, &fdev->chip_lock)
 	{
 		ferry_chip_halt(fdev);

@@ -12,6 +12,7 @@ int ferry_chip_start(struct ferry_device *fdev);
 bool ferry_chip_halt(struct ferry_device *fdev);
 void ferry_chip_stop(struct ferry_device *fdev, int error);
 void ferry_chip_reset(struct ferry_device *fdev, const char *why);
+bool ferry_chip_await(struct ferry_device *fdev);
 bool ferry_chip_is_well(struct ferry_device *fdev);
 u64 ferry_chip_time(struct ferry_device *fdev);
 s64 ferry_chip_ping(struct ferry_device *fdev);

@@ -92,13 +92,10 @@ static int ferry_context_attach(struct ferry_context *ctx)
 	struct ferry_device *fdev = ctx->fdev;
 	int ret;
 
-	/* An unbind clears this before it takes the lock to detach every context. */
+	/* An unbind halts the chip before it takes the lock to detach every context. */
 	guard(mutex)(&fdev->contexts_lock);
-	scoped_guard(mutex, &fdev->chip_lock)
-	{
-		if (!fdev->running)
-			return -ENODEV;
-	}
+	if (!ferry_chip_await(fdev))
+		return -ENODEV;
 
 	ret = ida_alloc_max(&fdev->context_ids, fdev->info.contexts - 1, GFP_KERNEL);
 	if (ret < 0)

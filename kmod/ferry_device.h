@@ -67,6 +67,7 @@ struct ferry_admin {
  * @admin: The admin queue.
  * @live: The contexts that have not stopped.
  * @running: The chip takes commands. Written under @chip_lock and @job_lock.
+ * @revive_work: Resets the PCI function, after the chip's own reset failed.
  * @job_lock: Protects rings, jobs in flight, failures, @active and @hurried.
  * @active: The queues that have entries on the chip.
  * @hurried: The waiters that want no interrupt held back.
@@ -93,6 +94,7 @@ struct ferry_device {
 	struct ferry_admin admin;
 	struct list_head live;
 	bool running;
+	struct work_struct revive_work;
 
 	spinlock_t job_lock; /* taken in the interrupt */
 	struct list_head active;

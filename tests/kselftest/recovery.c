@@ -244,6 +244,7 @@ static void hang_with_a_dead_admin_queue(struct __test_metadata *_metadata, stru
 	EXPECT_EQ(DRM_FERRY_STATE_TIMEOUT, query_state(&guilty.client).state);
 	EXPECT_EQ(DRM_FERRY_STATE_RESET, query_state(c).state);
 	EXPECT_EQ(resets + 1, query_usage(c).resets);
+	client_close(&guilty.client);
 }
 
 FERRY_TEST(failed_kill_resets_the_chip)
