@@ -117,7 +117,8 @@ bool ferry_chip_halt(struct ferry_device *fdev)
 
 	if (!fdev->running)
 		return false;
-	scoped_guard(spinlock_irq, &fdev->job_lock) fdev->running = false;
+	scoped_guard(spinlock_irq, &fdev->job_lock)
+		fdev->running = false;
 	if (!ferry_chip_soft_reset(fdev))
 		return true;
 
@@ -168,8 +169,7 @@ void ferry_chip_reset(struct ferry_device *fdev, const char *why)
 /* Return: Whether the chip takes commands, once any recovery that is under way has ended. */
 bool ferry_chip_await(struct ferry_device *fdev)
 {
-	scoped_guard(mutex, &fdev->chip_lock)
-	{
+	scoped_guard(mutex, &fdev->chip_lock) {
 		if (fdev->running)
 			return true;
 	}
@@ -379,8 +379,7 @@ int ferry_chip_init(struct ferry_device *fdev)
 void ferry_chip_fini(struct ferry_device *fdev)
 {
 	disable_work_sync(&fdev->revive_work);
-	scoped_guard(mutex, &fdev->chip_lock)
-	{
+	scoped_guard(mutex, &fdev->chip_lock) {
 		ferry_chip_halt(fdev);
 		pci_clear_master(to_pci_dev(fdev->drm.dev));
 		ferry_chip_stop(fdev, -ENODEV);

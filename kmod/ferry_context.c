@@ -160,8 +160,10 @@ void ferry_context_kill(struct ferry_context *ctx)
 {
 	struct ferry_device *fdev = ctx->fdev;
 
-	scoped_guard(spinlock_irq, &fdev->job_lock) ferry_context_set_error(ctx, -ECANCELED);
-	scoped_guard(mutex, &fdev->chip_lock) ferry_chip_destroy_context(ctx);
+	scoped_guard(spinlock_irq, &fdev->job_lock)
+		ferry_context_set_error(ctx, -ECANCELED);
+	scoped_guard(mutex, &fdev->chip_lock)
+		ferry_chip_destroy_context(ctx);
 	flush_work(&ctx->dump_work);
 }
 
@@ -173,8 +175,7 @@ void ferry_context_close(struct drm_device *drm, struct drm_file *file)
 	ferry_queue_destroy_all(ctx);
 	flush_work(&ctx->release_work);
 
-	scoped_guard(mutex, &fdev->contexts_lock)
-	{
+	scoped_guard(mutex, &fdev->contexts_lock) {
 		ferry_context_detach(ctx);
 		list_del(&ctx->node);
 	}

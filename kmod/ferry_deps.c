@@ -76,7 +76,8 @@ static int ferry_deps_unwrap(struct ferry_deps *deps, struct dma_fence *containe
 	int ret = 0;
 
 	/* The cursor holds a reference, so the walk goes on to its end. */
-	dma_fence_unwrap_for_each(fence, &cursor, container) ret = ret ?: add(deps, fence);
+	dma_fence_unwrap_for_each(fence, &cursor, container)
+		ret = ret ?: add(deps, fence);
 	return ret;
 }
 

@@ -219,14 +219,14 @@ static struct ferry_mapping *ferry_mapping_create(struct ferry_context *ctx,
 	drm_gem_object_get(&buffer->shmem.base);
 	refcount_set(&mapping->refs, 1);
 	list_add_tail(&mapping->node, &ctx->mappings);
-	scoped_guard(spinlock, &buffer->lock) list_add(&mapping->buffer_node, &buffer->mappings);
+	scoped_guard(spinlock, &buffer->lock)
+		list_add(&mapping->buffer_node, &buffer->mappings);
 	return mapping;
 }
 
 static void ferry_mapping_free(struct ferry_mapping *mapping)
 {
-	scoped_guard(mutex, &mapping->ctx->lock)
-	{
+	scoped_guard(mutex, &mapping->ctx->lock) {
 		ferry_mapping_unbind(mapping);
 		list_del(&mapping->node);
 	}
@@ -281,7 +281,8 @@ struct ferry_mapping *ferry_mapping_open(struct ferry_context *ctx, struct ferry
 	struct ferry_mapping *mapping;
 
 	guard(mutex)(&ctx->lock);
-	scoped_guard(spinlock, &buffer->lock) mapping = ferry_mapping_find(ctx, buffer);
+	scoped_guard(spinlock, &buffer->lock)
+		mapping = ferry_mapping_find(ctx, buffer);
 	if (!mapping)
 		mapping = ferry_mapping_create(ctx, buffer);
 	if (!IS_ERR(mapping))
@@ -293,8 +294,7 @@ void ferry_mapping_close(struct ferry_context *ctx, struct ferry_buffer *buffer)
 {
 	struct ferry_mapping *mapping;
 
-	scoped_guard(mutex, &ctx->lock)
-	{
+	scoped_guard(mutex, &ctx->lock) {
 		guard(spinlock)(&buffer->lock);
 		mapping = ferry_mapping_find(ctx, buffer);
 		if (--mapping->handles)
@@ -314,8 +314,7 @@ struct ferry_mapping *ferry_mapping_lookup(struct ferry_context *ctx, u32 handle
 	if (!obj)
 		return NULL;
 	buffer = to_ferry_buffer(obj);
-	scoped_guard(spinlock, &buffer->lock)
-	{
+	scoped_guard(spinlock, &buffer->lock) {
 		mapping = ferry_mapping_find(ctx, buffer);
 		if (mapping)
 			refcount_inc(&mapping->refs);

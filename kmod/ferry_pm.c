@@ -217,7 +217,8 @@ static int ferry_pm_drain(struct ferry_device *fdev)
 		return -EBUSY;
 
 	/* Failed contexts leave the chip, and buffers that ended with a job are freed. */
-	scoped_guard(spinlock_irq, &fdev->job_lock) ferry_watchdog_run_now(fdev);
+	scoped_guard(spinlock_irq, &fdev->job_lock)
+		ferry_watchdog_run_now(fdev);
 	flush_delayed_work(&fdev->watchdog);
 	flush_workqueue(fdev->cleanup_wq);
 	return 0;
@@ -247,8 +248,7 @@ static int ferry_pm_resume(struct device *dev)
 	struct ferry_device *fdev = dev_get_drvdata(dev);
 	int ret;
 
-	scoped_guard(mutex, &fdev->chip_lock)
-	{
+	scoped_guard(mutex, &fdev->chip_lock) {
 		ret = ferry_chip_start(fdev);
 		if (ret)
 			ferry_chip_stop(fdev, -ECANCELED);

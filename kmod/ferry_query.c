@@ -49,7 +49,8 @@ static int ferry_query_context(struct ferry_context *ctx, struct drm_ferry_query
 {
 	struct drm_ferry_context_state state;
 
-	scoped_guard(spinlock_irq, &ctx->fdev->job_lock) state = ctx->state;
+	scoped_guard(spinlock_irq, &ctx->fdev->job_lock)
+		state = ctx->state;
 	return ferry_query_answer(args, &state, sizeof(state));
 }
 

@@ -86,7 +86,8 @@ static int ferry_queue_attach(struct ferry_queue *queue, u32 *id)
 	if (ret)
 		goto free_ring_id;
 
-	scoped_guard(spinlock_irq, &fdev->job_lock) list_add_tail(&queue->node, &ctx->queues);
+	scoped_guard(spinlock_irq, &fdev->job_lock)
+		list_add_tail(&queue->node, &ctx->queues);
 	atomic_inc(&fdev->queue_count);
 	*id = queue->id;
 	/* The slot is reserved, so this cannot fail. */
@@ -109,10 +110,10 @@ static void ferry_queue_destroy(struct ferry_queue *queue)
 	xa_erase(&ctx->queue_ids, queue->id);
 	ferry_sched_drain(queue);
 
-	scoped_guard(mutex, &ctx->lock)
-	{
+	scoped_guard(mutex, &ctx->lock) {
 		/* This also waits for the interrupt that signalled the last job to be done. */
-		scoped_guard(spinlock_irq, &fdev->job_lock) list_del(&queue->node);
+		scoped_guard(spinlock_irq, &fdev->job_lock)
+			list_del(&queue->node);
 		ferry_ring_destroy(ctx, &queue->ring, queue->started);
 	}
 	ida_free(&fdev->queue_ids, queue->ring.id);
@@ -160,8 +161,7 @@ static int ferry_queue_close(struct ferry_queue *queue)
 
 	if (ret)
 		return ret;
-	scoped_guard(spinlock_irq, &queue->ctx->fdev->job_lock)
-	{
+	scoped_guard(spinlock_irq, &queue->ctx->fdev->job_lock) {
 		if (queue->closed)
 			ret = -ENOENT;
 		else if (queue->ended != queue->submitted)

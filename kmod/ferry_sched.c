@@ -139,6 +139,7 @@ void ferry_sched_push(struct ferry_sched_job *held, struct ferry_job *job)
 
 	job->gate = held->gate;
 	job->scheduled = &held->base.s_fence->scheduled;
-	scoped_guard(spinlock_irq, &job->fdev->job_lock) ferry_ring_publish(job);
+	scoped_guard(spinlock_irq, &job->fdev->job_lock)
+		ferry_ring_publish(job);
 	drm_sched_entity_push_job(&held->base);
 }
