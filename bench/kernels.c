@@ -129,7 +129,7 @@ static void time_printing(const struct job *job, cl_kernel kernel)
 	fflush(stdout);
 	if (terminal < 0 || dup2(file, STDOUT_FILENO) < 0)
 		err(EXIT_FAILURE, "cannot redirect the output");
-	ocl_run(&ocl, kernel, 2, job->local, job->local);
+	ocl_run(&ocl, kernel, 2, job->global, job->local);
 	start = lseek(file, 0, SEEK_CUR);
 	seconds = ocl_run(&ocl, kernel, 2, job->global, job->local);
 	dup2(terminal, STDOUT_FILENO);

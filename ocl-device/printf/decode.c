@@ -3,11 +3,14 @@
 #include <glib.h>
 #include <locale.h>
 #include <math.h>
+#include <stdarg.h>
 #include <string.h>
 
 #include "decode.h"
 #include "ferry_core.h"
 #include "format.h"
+
+#define OUTPUT_BYTES 32768
 
 /* A conversion and its argument, made ready once for all of a call's records. */
 struct field {
@@ -19,9 +22,48 @@ struct field {
 
 struct call {
 	const char *format;
+	const char *end;
 	GArray *fields;
 	size_t slot_bytes;
 };
+
+/* Text is gathered here, as each call of stdio costs more than a plain integer's digits. */
+struct output {
+	FILE *file;
+	size_t used;
+	char text[OUTPUT_BYTES];
+};
+
+static void flush(struct output *out)
+{
+	fwrite_unlocked(out->text, 1, out->used, out->file);
+	out->used = 0;
+}
+
+static inline void put(struct output *out, const char *text, size_t bytes)
+{
+	size_t used = out->used;
+
+	if (bytes > sizeof(out->text) - used) {
+		flush(out);
+		fwrite_unlocked(text, 1, bytes, out->file);
+		return;
+	}
+	/* The pieces are a few bytes each, too short to be worth a call of memcpy(). */
+	for (size_t i = 0; i < bytes; i++)
+		out->text[used + i] = text[i];
+	out->used = used + bytes;
+}
+
+static void put_formatted(struct output *out, const char *format, ...)
+{
+	va_list args;
+
+	flush(out);
+	va_start(args, format);
+	vfprintf(out->file, format, args);
+	va_end(args);
+}
 
 static bool is_real(char specifier)
 {
@@ -56,7 +98,8 @@ static void prepare_call(struct call *call, const char *format, const unsigned c
 	struct field field = { .conversion.end = format };
 	struct ferry_conversion *c = &field.conversion;
 
-	*call = (struct call){ format, g_array_new(false, false, sizeof(field)), 0 };
+	*call = (struct call){ format, strchr(format, 0), g_array_new(false, false, sizeof(field)),
+			       0 };
 	while (ferry_format_next(c->end, c)) {
 		field.size = c->specifier == '%' ? 0 : *sizes;
 		field.offset = call->slot_bytes;
@@ -123,7 +166,7 @@ static double real_value(uint64_t bits, unsigned int bytes)
 }
 
 /* Most of what kernels print is plain integers, which fprintf() takes five times as long for. */
-static void print_decimal(FILE *out, uint64_t magnitude, bool negative)
+static void print_decimal(struct output *out, uint64_t magnitude, bool negative)
 {
 	char digits[24], *first = digits + sizeof(digits);
 
@@ -132,17 +175,18 @@ static void print_decimal(FILE *out, uint64_t magnitude, bool negative)
 	while (magnitude /= 10);
 	if (negative)
 		*--first = '-';
-	fwrite_unlocked(first, 1, digits + sizeof(digits) - first, out);
+	put(out, first, digits + sizeof(digits) - first);
 }
 
-static void print_lane(FILE *out, const struct field *field, const unsigned char *lane)
+static void print_lane(struct output *out, const struct field *field, const unsigned char *lane)
 {
 	const struct ferry_conversion *c = &field->conversion;
 	bool plain = !c->flags[0] && !c->width && c->precision < 0;
 	unsigned int spare_bits = 64 - 8 * c->lane_bytes;
 	uint64_t bits = 0;
 
-	memcpy(&bits, lane, c->lane_bytes);
+	for (unsigned int i = 0; i < c->lane_bytes; i++)
+		bits |= (uint64_t)lane[i] << 8 * i;
 	switch (c->specifier) {
 	case 'd':
 	case 'i':
@@ -150,7 +194,8 @@ static void print_lane(FILE *out, const struct field *field, const unsigned char
 		if (plain)
 			print_decimal(out, (int64_t)bits < 0 ? -bits : bits, (int64_t)bits < 0);
 		else
-			fprintf(out, field->c_format, c->width, c->precision, (long long)bits);
+			put_formatted(out, field->c_format, c->width, c->precision,
+				      (long long)bits);
 		break;
 	case 'u':
 	case 'o':
@@ -159,18 +204,18 @@ static void print_lane(FILE *out, const struct field *field, const unsigned char
 		if (plain && c->specifier == 'u')
 			print_decimal(out, bits, false);
 		else
-			fprintf(out, field->c_format, c->width, c->precision,
-				(unsigned long long)bits);
+			put_formatted(out, field->c_format, c->width, c->precision,
+				      (unsigned long long)bits);
 		break;
 	case 'c':
-		fprintf(out, field->c_format, c->width, -1, (int)(unsigned char)bits);
+		put_formatted(out, field->c_format, c->width, -1, (int)(unsigned char)bits);
 		break;
 	case 'p':
-		fprintf(out, field->c_format, c->width, -1, GSIZE_TO_POINTER(bits));
+		put_formatted(out, field->c_format, c->width, -1, GSIZE_TO_POINTER(bits));
 		break;
 	default:
-		fprintf(out, field->c_format, c->width, c->precision,
-			real_value(bits, c->lane_bytes));
+		put_formatted(out, field->c_format, c->width, c->precision,
+			      real_value(bits, c->lane_bytes));
 	}
 }
 
@@ -199,7 +244,7 @@ static bool record_is_whole(const struct call *call, const unsigned char *slots,
 	return true;
 }
 
-static void print_record(FILE *out, const struct call *call, const unsigned char *slots)
+static void print_record(struct output *out, const struct call *call, const unsigned char *slots)
 {
 	const unsigned char *strings = slots + call->slot_bytes;
 	const char *text = call->format;
@@ -208,30 +253,30 @@ static void print_record(FILE *out, const struct call *call, const unsigned char
 		const struct field *field = &g_array_index(call->fields, struct field, i);
 		const struct ferry_conversion *c = &field->conversion;
 
-		fwrite_unlocked(text, 1, c->start - text, out);
+		put(out, text, c->start - text);
 		text = c->end;
 		if (c->specifier == '%') {
-			putc_unlocked('%', out);
+			put(out, "%", 1);
 		} else if (c->specifier == 's') {
 			int bytes = (int)string_bytes(field, slots);
 
-			fprintf(out, field->c_format, c->width,
-				c->precision < 0 ? bytes : MIN(bytes, c->precision),
-				bytes ? (const char *)strings : "");
+			put_formatted(out, field->c_format, c->width,
+				      c->precision < 0 ? bytes : MIN(bytes, c->precision),
+				      bytes ? (const char *)strings : "");
 			strings += bytes;
 		} else {
 			for (size_t lane = 0; lane < c->lanes; lane++) {
 				if (lane)
-					putc_unlocked(',', out);
+					put(out, ",", 1);
 				print_lane(out, field,
 					   slots + field->offset + lane * c->lane_bytes);
 			}
 		}
 	}
-	fputs_unlocked(text, out);
+	put(out, text, call->end - text);
 }
 
-static uint64_t print_records(FILE *out, const GArray *calls, const unsigned char *next,
+static uint64_t print_records(struct output *out, const GArray *calls, const unsigned char *next,
 			      size_t left)
 {
 	struct ferry_record record;
@@ -262,6 +307,7 @@ struct ferry_print_result ferry_print_log(FILE *out, const char *table, size_t t
 	struct ferry_print_result result = { 0 };
 	locale_t c_locale, host_locale;
 	struct ferry_log header;
+	struct output output;
 	GArray *calls;
 
 	if (log_bytes < sizeof(header))
@@ -273,9 +319,12 @@ struct ferry_print_result ferry_print_log(FILE *out, const char *table, size_t t
 	/* A decimal comma would be taken for the comma between lanes. */
 	c_locale = newlocale(LC_ALL_MASK, "C", NULL);
 	host_locale = uselocale(c_locale);
+	output.file = out;
+	output.used = 0;
 	flockfile(out);
-	result.corrupt = print_records(out, calls, (const unsigned char *)log + sizeof(header),
+	result.corrupt = print_records(&output, calls, (const unsigned char *)log + sizeof(header),
 				       MIN(header.used, log_bytes - sizeof(header)));
+	flush(&output);
 	fflush_unlocked(out);
 	funlockfile(out);
 	uselocale(host_locale);
