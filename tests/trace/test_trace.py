@@ -6,6 +6,7 @@ import json
 import os
 import re
 import resource
+import struct
 import subprocess
 import sys
 import tempfile
@@ -20,6 +21,8 @@ TILES = str(Path(os.environ["BUILD"], "tests/trace-tiles").resolve())
 SCRATCH = Path(tempfile.mkdtemp(prefix="with space "))
 TILE_BYTES, GROUPS = 4096, 2
 MAX_JOBS, MAX_MIB = 65536, 160
+# Of struct trace_file and struct trace_kernel.
+KERNELS_OFFSET, KERNEL_LAYOUT = 40, "128s12Q"
 CORE_LANES = {f"core 0 {what}" for what in ("compute", "stalls", "DMA")}
 
 Done = subprocess.CompletedProcess[str]
@@ -76,17 +79,26 @@ def test_lanes() -> None:
 
 
 def test_verdicts() -> None:
-    # Each is so one-sided that a busy machine does not change it.
-    for options, turns, bound in ((["--dma-bandwidth=1"], 0, "bandwidth"),
-                                  (["--dma-latency=5ms"], 0, "latency"),
-                                  (["--dma-bandwidth=10000"], 3000000, "compute")):
-        tap.eq(Timeline(options, TILES, 8, turns, 1, "single").row("single")[-1], bound,
-               f"{options[0]} with {turns} turns is bound by {bound}")
+    # A busy host's delays would count as compute, so these totals are given and not measured.
+    cases = {"computing": (1000, 300, 300, 0, "0%", "compute"),
+             "overlapped": (1000, 990, 50, 0, "95%", "compute"),
+             "streaming": (1000, 950, 380, 10, "60%", "bandwidth"),
+             "waiting": (1000, 800, 800, 700, "0%", "latency")}
+    (SCRATCH / "totals").write_bytes(b"".join(
+        struct.pack(KERNEL_LAYOUT, name.encode(), 1, 1, 1, 0, 1, group, 1, 1, copy, stall, late, 0)
+        for name, (group, copy, stall, late, _, _) in cases.items()))
+    run = Timeline([], "sh", "-c", f'dd if="$0" of="$FERRY_TRACE" bs={KERNELS_OFFSET} seek=1 '
+                   "conv=notrunc", SCRATCH / "totals")
+    for name, (*_, hidden, bound) in cases.items():
+        tap.eq(run.row(name)[-2:], [hidden, bound], f"a kernel that is {name} is bound by {bound}")
 
-    run = Timeline(["--dma-bandwidth=4"], TILES, 16, 6000000, 1, "single", "double")
-    single, double = (int(run.row(name)[-2].rstrip("%")) for name in ("single", "double"))
-    tap.ok(single < 25 and double > single + 25, "double buffering hides copy time",
-           run.done.stderr)
+
+def test_stalls() -> None:
+    kernel = Timeline(["--dma-latency=5ms"], TILES, 8, 0, 1, "single").kernels["single"]
+    tap.ok(kernel["latency_stall_ns"] == kernel["stall_ns"] > 0, "latency causes stalls", kernel)
+    kernels = Timeline(["--dma-bandwidth=4"], TILES, 16, 6000000, 1, "single", "double").kernels
+    tap.ok(kernels["double"]["stall_ns"] < kernels["single"]["stall_ns"] / 2,
+           "double buffering hides those that bandwidth causes", kernels)
 
 
 def test_svg() -> None:
@@ -163,6 +175,7 @@ if sys.argv[1:]:
 else:
     test_lanes()
     test_verdicts()
+    test_stalls()
     test_svg()
     test_endings()
     test_processes([])
