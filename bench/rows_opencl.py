@@ -13,7 +13,8 @@ def beside_peers(name: str, title: str, unit: str, at_most: float) -> Row:
 
 
 def rows() -> list[Row]:
-    overlap = ferry("run", "--", PROGRAM, "overlap")
+    # One core, so that the calibration does not depend on where the host runs a second.
+    overlap = ferry("run", "--cores", "1", "--", PROGRAM, "overlap")
     return [
         beside_peers("convolution", "The example's convolution of 1920x1080 pixels", "ms", 1.0),
         Row("convolution-overlap",

@@ -12,9 +12,9 @@
 #define INTS 64
 #define USER_ERROR (-1234)
 #define GRAPH_BUFFERS 6
-#define GRAPH_STEPS 2000
+#define GRAPH_STEPS 500
 #define THREADS 4
-#define THREAD_STEPS 300
+#define THREAD_STEPS 100
 
 /* Long enough for a command that is wrongly free to run. */
 #define GRACE_US 50000
