@@ -5,12 +5,58 @@ Each is k(in, out), with in[i] = 3 * i + 1 and out zeroed. "launch:" gives the g
 size, "out:" gives out[i] as a Python expression, and each "prints:" one line of output.
 """
 
+import ctypes
 import re
 import sys
+from ctypes import byref, c_int, c_size_t, c_uint64, c_void_p
 from pathlib import Path
+from typing import Any
 
 import tap
-from device import Device, capture
+from capture import capture
+
+# Not PyOpenCL: importing NumPy takes an emulated guest longer than all of the cases.
+CL = ctypes.CDLL("libOpenCL.so.1")
+DEVICE_TYPE_ALL = 0xFFFFFFFF
+MEM_COPY_HOST_PTR = 1 << 5
+
+
+def call(name: str, *arguments: Any) -> None:
+    error = getattr(CL, name)(*arguments)
+    assert not error, f"{name} gave {error}"
+
+
+def create(name: str, *arguments: Any) -> c_void_p:
+    function, error = getattr(CL, name), c_int()
+    function.restype = c_void_p
+    made = function(*arguments, byref(error))
+    assert not error.value, f"{name} gave {error.value}"
+    return c_void_p(made)
+
+
+class Device:
+    def __init__(self) -> None:
+        platform, device = c_void_p(), c_void_p()
+        call("clGetPlatformIDs", 1, byref(platform), None)
+        call("clGetDeviceIDs", platform, c_uint64(DEVICE_TYPE_ALL), 1, byref(device), None)
+        self.context = create("clCreateContext", None, 1, byref(device), None, None)
+        self.queue = create("clCreateCommandQueueWithProperties", self.context, device, None)
+
+    def run(self, source: str, items: int, group: int) -> list[int]:
+        text = ctypes.c_char_p(source.encode())
+        program = create("clCreateProgramWithSource", self.context, 1, byref(text), None)
+        call("clBuildProgram", program, 0, None, None, None, None)
+        kernel = create("clCreateKernel", program, b"k")
+        count = max(4096, 16 * items)
+        ints = c_int * count
+        out, size = ints(), c_size_t(ctypes.sizeof(ints))
+        for index, data in enumerate((ints(*range(1, 3 * count, 3)), out)):
+            buffer = create("clCreateBuffer", self.context, c_uint64(MEM_COPY_HOST_PTR), size, data)
+            call("clSetKernelArg", kernel, index, c_size_t(ctypes.sizeof(buffer)), byref(buffer))
+        call("clEnqueueNDRangeKernel", self.queue, kernel, 1, None, byref(c_size_t(items)),
+             byref(c_size_t(group)), 0, None, None)
+        call("clEnqueueReadBuffer", self.queue, buffer, 1, c_size_t(0), size, out, 0, None, None)
+        return list(out)[:items]
 
 
 def header(source: str, name: str) -> list[str]:
@@ -21,9 +67,9 @@ def check(device: Device, path: Path) -> None:
     source = path.read_text()
     items, group = map(int, header(source, "launch")[0].split())
     with capture(1) as printed:
-        out = device.run_case(device.build(source).k, items, group)
+        out = device.run(source, items, group)
     expected = compile(header(source, "out")[0], path.name, "eval")
-    tap.eq(out[:items].tolist(), [eval(expected, {"i": i}) for i in range(items)],
+    tap.eq(out, [eval(expected, {"i": i}) for i in range(items)],
            f"{path.stem} computes")
     tap.eq(sorted(printed.text.splitlines()), sorted(header(source, "prints")),
            f"{path.stem} prints")

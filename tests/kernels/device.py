@@ -1,12 +1,6 @@
 # SPDX-License-Identifier: MIT
 """Runs kernels on the first OpenCL device, for the tests of the kernel language."""
 
-import contextlib
-import os
-import sys
-import tempfile
-from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,28 +8,6 @@ import pyopencl as cl
 
 Array = np.ndarray[Any, np.dtype[Any]]
 Size = int | tuple[int, ...]
-
-
-@dataclass
-class Captured:
-    text: str = ""
-
-
-@contextlib.contextmanager
-def capture(descriptor: int) -> Iterator[Captured]:
-    """Collect what libraries write to a file descriptor."""
-    captured = Captured()
-    sys.stdout.flush()
-    saved = os.dup(descriptor)
-    with tempfile.TemporaryFile() as file:
-        os.dup2(file.fileno(), descriptor)
-        try:
-            yield captured
-        finally:
-            os.dup2(saved, descriptor)
-            os.close(saved)
-            file.seek(0)
-            captured.text = file.read().decode(errors="replace")
 
 
 class Device:

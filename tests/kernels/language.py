@@ -13,7 +13,8 @@ import pyopencl as cl
 from pyopencl import cltypes
 
 import tap
-from device import Device, capture
+from capture import capture
+from device import Device
 
 
 def test_ids(device: Device, program: Any) -> None:

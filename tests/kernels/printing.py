@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 import tap
-from device import Device, capture
+from capture import capture
+from device import Device
 
 CALLS = 300
 LIBC = ctypes.CDLL(None)

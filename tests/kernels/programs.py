@@ -11,7 +11,8 @@ from pathlib import Path
 import pyopencl as cl
 
 import tap
-from device import Device, capture
+from capture import capture
+from device import Device
 
 HEAD = "kernel void k(global const int *in, global int *out)"
 PRINTING = HEAD + """ {
