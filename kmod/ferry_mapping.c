@@ -10,6 +10,9 @@
 #include "ferry_context.h"
 #include "ferry_mapping.h"
 
+/* The bus is coherent, and buffers may share pages, so no mapping owns its cache lines. */
+#define FERRY_DMA_ATTRS DMA_ATTR_SKIP_CPU_SYNC
+
 static u64 ferry_mapping_size(const struct ferry_mapping *mapping)
 {
 	return mapping->buffer->shmem.base.size;
@@ -48,7 +51,7 @@ static int ferry_mapping_attach_pages(struct ferry_mapping *mapping, struct page
 	sgt = drm_prime_pages_to_sg(drm, pages, ferry_mapping_size(mapping) >> PAGE_SHIFT);
 	if (IS_ERR(sgt))
 		return PTR_ERR(sgt);
-	ret = dma_map_sgtable(drm->dev, sgt, ferry_mapping_direction(mapping), 0);
+	ret = dma_map_sgtable(drm->dev, sgt, ferry_mapping_direction(mapping), FERRY_DMA_ATTRS);
 	if (ret) {
 		sg_free_table(sgt);
 		kfree(sgt);
@@ -92,7 +95,8 @@ static void ferry_mapping_detach(struct ferry_mapping *mapping)
 		dma_buf_detach(buffer->dmabuf, mapping->attachment);
 		return;
 	}
-	dma_unmap_sgtable(mapping->ctx->fdev->drm.dev, sgt, ferry_mapping_direction(mapping), 0);
+	dma_unmap_sgtable(mapping->ctx->fdev->drm.dev, sgt, ferry_mapping_direction(mapping),
+			  FERRY_DMA_ATTRS);
 	sg_free_table(sgt);
 	kfree(sgt);
 	if (buffer->kind == DRM_FERRY_BUFFER_HOST)

@@ -48,7 +48,8 @@ static int fail_each(int (*call)(void *data), void *data)
 		arm(nth);
 		ret = call(data);
 		if (!disarm()) {
-			must(!ret);
+			/* The kernel's helpers log an allocation that fails as an error. */
+			must(!ret && !kernel_log_faults(kernel_log, LOG_CRIT));
 			return failures;
 		}
 		failures += !!ret;
@@ -64,11 +65,17 @@ struct request {
 static int call_ioctl(void *data)
 {
 	const struct request *request = data;
-	uint64_t args[16];
+	union {
+		struct drm_ferry_buffer_create buffer;
+		uint64_t any[16];
+	} args;
 	int ret;
 
-	memcpy(args, request->args, _IOC_SIZE(request->number));
-	ret = try_ioctl(request->fd, request->number, args);
+	memcpy(&args, request->args, _IOC_SIZE(request->number));
+	ret = try_ioctl(request->fd, request->number, &args);
+	if (!ret && request->number == DRM_IOCTL_FERRY_BUFFER_CREATE)
+		try_ioctl(request->fd, DRM_IOCTL_GEM_CLOSE,
+			  &(struct drm_gem_close){ .handle = args.buffer.handle });
 	must(!ret || ret == -ENOMEM || ret == -EFAULT);
 	return ret;
 }

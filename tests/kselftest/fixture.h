@@ -75,7 +75,7 @@ FIXTURE_SETUP(ferry)
 FIXTURE_TEARDOWN_PARENT(ferry)
 {
 	EXPECT_TRUE(eventually(usage_is(&self->usage)));
-	EXPECT_EQ(0, kernel_log_faults(kernel_log));
+	EXPECT_EQ(0, kernel_log_faults(kernel_log, LOG_ERR));
 	set_parameter("timeout_ms", self->timeout_ms);
 	set_parameter("admin_timeout_ms", self->admin_timeout_ms);
 }

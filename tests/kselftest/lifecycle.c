@@ -6,7 +6,8 @@
 #include "fixture.h"
 
 #define VICTIMS 100
-#define VICTIMS_AT_ONCE 10
+/* They share a page, and DMA API debugging can count only seven mappings of one. */
+#define VICTIMS_AT_ONCE 5
 #define WORKERS 3
 #define BUFFER_BYTES MIB
 /* Half of what the victims' host buffers hold between them. */
@@ -165,7 +166,7 @@ static void replug(void)
 	must(device);
 	/* QEMU lets go of the old one a moment after the guest. */
 	must(eventually(!try_qmp("device_add", device)));
-	must(eventually(find_path(DRIVER_DIR "/%s/accel/accel*", device_address(0))));
+	must(eventually(!close(try_open_device(0))));
 }
 
 /* Return: A process that sleeps in the driver until the gate's job ends. */

@@ -9,7 +9,6 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <sys/wait.h>
-#include <syslog.h>
 #include <time.h>
 
 #include "machine.h"
@@ -179,7 +178,7 @@ int kernel_log_open(void)
 	return log;
 }
 
-int kernel_log_faults(int log)
+int kernel_log_faults(int log, int priority)
 {
 	char record[LINE_BYTES];
 	int faults = 0;
@@ -189,7 +188,8 @@ int kernel_log_faults(int log)
 		if (size < 0)
 			continue;
 		record[size] = '\0';
-		if (LOG_PRI(strtol(record, NULL, 10)) <= LOG_ERR || strstr(record, "WARNING:")) {
+		if (LOG_PRI(strtol(record, NULL, 10)) <= priority || strstr(record, "WARNING:") ||
+		    strstr(record, "BUG:")) {
 			dprintf(STDOUT_FILENO, "# kernel: %.*s\n", (int)strcspn(record, "\n"),
 				record);
 			faults++;

@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
+#include <syslog.h>
 #include <unistd.h>
 
 #include "client.h"
@@ -46,8 +47,8 @@ int try_open_device(unsigned int device);
 long completion_interrupts(void);
 
 int kernel_log_open(void);
-/* Print and count the faults that were logged since the descriptor was last read. */
-int kernel_log_faults(int log);
+/* Print and count the new reports of checkers, and messages at least as grave as the priority. */
+int kernel_log_faults(int log, int priority);
 
 /* Run a command, whose arguments are a JSON object. Return its result's number, or 0; or -1. */
 long try_qmp(const char *command, const char *arguments);

@@ -22,7 +22,7 @@ static void occupy_chip(void)
 	gate_create(&gate, 0);
 	client = &gate.client;
 	device_buffer(client, query_limits(client).memory_bytes - query_usage(client).memory_bytes);
-	must(!kernel_log_faults(kernel_log));
+	must(!kernel_log_faults(kernel_log, LOG_ERR));
 }
 
 int main(int argc, char **argv)
