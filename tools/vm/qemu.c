@@ -250,7 +250,7 @@ static G_NORETURN void exec_qemu(char **argv)
 	int null = open("/dev/null", O_RDWR | O_CLOEXEC);
 
 	/* The terminal and its signals are the program's. */
-	setsid();
+	setpgid(0, 0);
 	dup2(null, STDIN_FILENO);
 	dup2(null, STDOUT_FILENO);
 	exec_program(argv);
