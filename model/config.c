@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "chip.h"
+#include "host_cpu.h"
 
 /* Far from all that Linux or a sanitizer places in the firmware's process. */
 #define DEVICE_WINDOW 0x200000000000ULL
@@ -31,34 +32,16 @@ bool config_error(char **error, const char *format, ...)
 	return false;
 }
 
-/* Few names, so that hosts of one generation share their compiled kernels. */
 static bool choose_cpu(struct ferry_chip_info *info, const char *wanted, char **error)
 {
-	const struct {
-		const char *name;
-		bool runs;
-	} cpus[] = {
-		{ "skylake-avx512", __builtin_cpu_supports("avx512vl") &&
-					    __builtin_cpu_supports("avx512bw") &&
-					    __builtin_cpu_supports("avx512dq") &&
-					    __builtin_cpu_supports("avx512cd") },
-		{ "haswell", __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-				     __builtin_cpu_supports("bmi2") },
-		{ "nehalem", __builtin_cpu_supports("sse4.2") && __builtin_cpu_supports("popcnt") },
-		{ "x86-64", true },
-	};
-
-	for (size_t i = 0; i < sizeof(cpus) / sizeof(cpus[0]); i++) {
-		if (wanted ? strcmp(wanted, cpus[i].name) != 0 : !cpus[i].runs)
-			continue;
-		if (!cpus[i].runs)
-			return config_error(error, "this host cannot run code for cpu %s", wanted);
-		snprintf(info->cpu, sizeof(info->cpu), "%s", cpus[i].name);
-		return true;
+	for (size_t i = 0; host_cpu(i); i++) {
+		if (!wanted || !strcmp(wanted, host_cpu(i))) {
+			snprintf(info->cpu, sizeof(info->cpu), "%s", host_cpu(i));
+			return true;
+		}
 	}
-	return config_error(error,
-			    "cpu must be x86-64, nehalem, haswell or skylake-avx512, not '%s'",
-			    wanted);
+	return config_error(error, "cpu '%s' is unknown, or newer than this host's %s", wanted,
+			    host_cpu(0));
 }
 
 static bool find_firmware(struct ferry_model *model, const char *wanted, char **error)

@@ -63,24 +63,19 @@ static void set_extensions(cl_device_id device, const char *host_extensions)
 	device->extensions = g_string_free(names, false);
 }
 
-/* A library is named for its CPU, or in a distribution's build for the instructions that it needs. */
+/* No other CPU's library will do: how a wide vector is passed depends on the CPU. */
 static bool find_library(cl_device_id device, const char *triple, const char *cpu)
 {
-	g_autofree char *own = g_strdup_printf("kernel-%s-%s", triple, cpu);
 	char directory[POCL_MAX_PATHNAME_LENGTH];
-	const char *names[] = { own, device->kernellib_name, device->kernellib_fallback_name };
+	g_autofree char *path = NULL;
 
+	device->kernellib_name = g_strdup_printf("kernel-%s-%s", triple, cpu);
 	pocl_get_private_datadir(directory);
-	for (size_t i = 0; i < G_N_ELEMENTS(names) && names[i]; i++) {
-		g_autofree char *path = g_strdup_printf("%s/%s.bc", directory, names[i]);
+	path = g_strdup_printf("%s/%s.bc", directory, device->kernellib_name);
+	if (g_file_test(path, G_FILE_TEST_EXISTS))
+		return true;
 
-		if (g_file_test(path, G_FILE_TEST_EXISTS)) {
-			device->kernellib_name = g_strdup(names[i]);
-			return true;
-		}
-	}
-	fprintf(stderr, "ferry: %s has no %s.bc; build Ferry with POCL_CPUS=%s\n", directory, own,
-		cpu);
+	fprintf(stderr, "ferry: there is no %s; build Ferry with POCL_CPUS=%s\n", path, cpu);
 	return false;
 }
 

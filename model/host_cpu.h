@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef MODEL_HOST_CPU_H
+#define MODEL_HOST_CPU_H
+
+#include <stddef.h>
+
+/*
+ * The CPUs whose code this host runs, best first, by LLVM's names; NULL after the last. They are
+ * few, so that hosts of one generation share their compiled kernels, and they go by features, so
+ * that a host which is newer than LLVM has one too.
+ */
+static inline const char *host_cpu(size_t index)
+{
+	static const char *const names[] = { "skylake-avx512", "haswell", "nehalem", "x86-64" };
+	size_t lacks = 0;
+
+	if (!__builtin_cpu_supports("sse4.2") || !__builtin_cpu_supports("popcnt"))
+		lacks = 3;
+	else if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") ||
+		 !__builtin_cpu_supports("bmi2"))
+		lacks = 2;
+	else if (!__builtin_cpu_supports("avx512vl") || !__builtin_cpu_supports("avx512bw") ||
+		 !__builtin_cpu_supports("avx512dq") || !__builtin_cpu_supports("avx512cd"))
+		lacks = 1;
+
+	return lacks + index < sizeof(names) / sizeof(*names) ? names[lacks + index] : NULL;
+}
+
+#endif /* MODEL_HOST_CPU_H */
