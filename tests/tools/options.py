@@ -4,10 +4,12 @@
 import os
 import re
 import signal
+import subprocess
 from pathlib import Path
 
 import tap
-from command import BUILD, CANNOT_RUN, FAILED, NOT_FOUND, SCRATCH, USAGE, ferry, refuses, rows
+from command import (BUILD, CANNOT_RUN, FAILED, FERRY, NOT_FOUND, SCRATCH, USAGE, ferry, refuses,
+                     rows)
 
 BAD_USAGE = [
     ("", "no command", "--help"),
@@ -62,6 +64,18 @@ def check_help() -> None:
     tap.ok(re.fullmatch(rb"ferry \d+\.\d+\.\d+\n", ferry("--version").stdout), "it has a version")
 
 
+def completions(*words: str) -> list[str]:
+    script = ('. tools/completion.bash; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _ferry "$1";'
+              'echo "${COMPREPLY[@]}"')
+    return subprocess.check_output(["bash", "-c", script, "-", FERRY, *words], text=True).split()
+
+
+def check_completion() -> None:
+    tap.eq(sorted(completions("")), ["check", "info", "run", "trace"], "commands are completed")
+    tap.eq(completions("check", "--js"), ["--json"], "and a command's own options")
+    tap.eq(completions("run", "--dma", "d"), ["deferred"], "and the DMA platforms")
+
+
 def check_info() -> None:
     devices = rows(ferry("info", "--devices=2", "--cores", "3", "--scratchpad", "64KiB", "--memory",
                          "1.5g", "--dma", "deferred", "--dma-latency", "700", "--dma-bandwidth",
@@ -98,6 +112,7 @@ def check_program() -> None:
 
 check_usage()
 check_help()
+check_completion()
 check_info()
 check_missing_device()
 check_program()
