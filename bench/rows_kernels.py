@@ -2,7 +2,7 @@
 """The rows of the compiler: kernels with and without copies, and printf."""
 
 from harness import BUILD, Mean, Row, Side, ferry
-from peers import peers
+from peers import guest_peer, peers
 
 PROGRAM = BUILD / "bench/kernels"
 TILED = {
@@ -35,6 +35,10 @@ def rows() -> list[Row | Mean]:
         Mean("kernel-tiled", "Tiled kernels with async copies",
              ["convolution", *map(row_name, TILED)], at_most=0.6),
         *group(PLAIN, 1.05),
+        Row("kernel-guest", "That arithmetic in an emulated guest: speed against its CPU", "ms",
+            Side("Ferry", ferry("run", "--vm", "--", PROGRAM, "arithmetic"), "arithmetic"),
+            [guest_peer(PROGRAM, "arithmetic", key="arithmetic")], "speedup", at_least=10,
+            rounds=1),
         Row("printf", "A million printf calls", "ms", Side("Ferry", printing, "print"),
             peers(PROGRAM, "print", key="print"), "speedup", at_least=2, rounds=3),
     ]
