@@ -21,7 +21,7 @@ static void test_config(void)
 	refuses((struct ferry_model_config){ .scratchpad_bytes = 1 }, "scratchpad");
 	refuses((struct ferry_model_config){ .memory_bytes = UINT64_MAX }, "memory");
 	refuses((struct ferry_model_config){ .dma_mode = FERRY_DMA_BLOCKING + 1 }, "dma must be");
-	refuses((struct ferry_model_config){ .cpu = "z80" }, "not 'z80'");
+	refuses((struct ferry_model_config){ .cpu = "z80" }, "cpu 'z80' is unknown");
 	refuses((struct ferry_model_config){ .firmware = "/no/such file" }, "/no/such file");
 }
 
