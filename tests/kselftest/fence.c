@@ -13,9 +13,9 @@
 
 static const struct drm_ferry_job nothing;
 
-static bool is_held(struct client *c, struct queue queue, uint64_t point)
+static bool is_held(struct client *c, struct queue q, uint64_t point)
 {
-	return try_wait(c, point_of(queue, point), SETTLE_MS) == -ETIME && !has_ended(queue, point);
+	return try_wait(c, point_of(q, point), SETTLE_MS) == -ETIME && !has_ended(q, point);
 }
 
 /* Return: A sync_file of a job that has faulted, or soon will. */
