@@ -56,6 +56,18 @@ def run_binary(path: str) -> None:
     device.run_case(program.k, 8, 8)
 
 
+def flipped(data: bytes, at: int) -> bytes:
+    return data[:at] + bytes([data[at] ^ 1]) + data[at + 1:]
+
+
+def sealed(data: bytes) -> bytes:
+    """With its 64-bit FNV-1a hash after it."""
+    value = 0xcbf29ce484222325
+    for byte in data:
+        value = (value ^ byte) * 0x100000001b3 % 2**64
+    return data + value.to_bytes(8, "little")
+
+
 def test_binaries(device: Device) -> None:
     binary = device.build(PRINTING).binaries[0]
     for spmd in "01":
@@ -72,7 +84,11 @@ def test_binaries(device: Device) -> None:
                         image.write_bytes(image.read_bytes()[:100])
 
     # After PoCL's eight-byte mark comes the hash of the binary's version, ABI, triple and CPU.
-    others = {"for another ABI or CPU": binary[:8] + bytes([binary[8] ^ 1]) + binary[9:],
+    tap.eq(sealed(binary[:-8]), binary, "a binary ends with its checksum")
+    others = {"for another ABI or CPU": sealed(flipped(binary, 8)[:-8]),
+              "with a flipped bit": flipped(binary, len(binary) // 2),
+              **{f"cut to {size} bytes": binary[:size]
+                 for size in (1, 20, 100, len(binary) // 2, len(binary) - 1)},
               "of bare bitcode": binary[binary.index(b"BC\xc0\xde"):],
               "of text": b"kernel void k() {}" * 20}
     for name, other in others.items():
