@@ -164,11 +164,13 @@ static int ferry_mapping_bind(struct ferry_mapping *mapping)
 	bool device = mapping->buffer->kind == DRM_FERRY_BUFFER_DEVICE;
 	struct ferry_context *ctx = mapping->ctx;
 	u64 size = ferry_mapping_size(mapping);
+	u64 align = device && size >= FERRY_HUGE_PAGE_SIZE ? FERRY_HUGE_PAGE_SIZE : 0;
 	int ret;
 
 	/* The host window has room for a guard page, so that an overrun faults. */
-	ret = drm_mm_insert_node(device ? &ctx->device_window : &ctx->host_window, &mapping->range,
-				 device ? size : size + PAGE_SIZE);
+	ret = drm_mm_insert_node_generic(device ? &ctx->device_window : &ctx->host_window,
+					 &mapping->range, device ? size : size + PAGE_SIZE, align,
+					 0, DRM_MM_INSERT_BEST);
 	if (ret)
 		return ret;
 

@@ -117,7 +117,7 @@ struct queue {
 /* A context's device memory. Only the admin thread changes it, the tree under map_lock. */
 struct memory {
 	int fd;
-	uint8_t *window;
+	uint8_t *area, *window; /* what is reserved, and the aligned mapping in it */
 	uint64_t file_bytes, used;
 	void *allocations; /* a tsearch() tree */
 };

@@ -8,9 +8,15 @@
 #include <search.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <unistd.h>
 
+#include <linux/mman.h>
+
 #include "chip.h"
+
+/* Huge pages are cleared at once, so this bounds the time that an allocation takes. */
+#define MAX_HUGE_BYTES (256UL << 20)
 
 /* Ranges that overlap are equal, so that a lookup finds any collision. */
 static int compare(const void *left, const void *right)
@@ -73,6 +79,23 @@ static bool grow(struct context *context, uint64_t end)
 	return true;
 }
 
+/*
+ * Few hosts give shared memory huge pages at a fault, but all let it collapse into them, if there
+ * is one small page to start from. On failure the rest stays small.
+ */
+static void use_huge_pages(const struct context *context, uint64_t address, uint64_t size)
+{
+	uint64_t start = address - context->model->info.device_window;
+	uint64_t end = start + MIN(size, MAX_HUGE_BYTES);
+
+	for (uint64_t at = roundup(start, FERRY_HUGE_PAGE_SIZE); at + FERRY_HUGE_PAGE_SIZE <= end;
+	     at += FERRY_HUGE_PAGE_SIZE) {
+		if (madvise(context->memory.window + at, FERRY_PAGE_SIZE, MADV_POPULATE_WRITE) ||
+		    madvise(context->memory.window + at, FERRY_HUGE_PAGE_SIZE, MADV_COLLAPSE))
+			return;
+	}
+}
+
 enum ferry_cause memory_alloc(struct context *context, uint64_t address, uint64_t size)
 {
 	struct ferry_model *model = context->model;
@@ -102,6 +125,7 @@ enum ferry_cause memory_alloc(struct context *context, uint64_t address, uint64_
 	}
 	context->memory.used += size;
 	model->admin.memory_used += size;
+	use_huge_pages(context, address, size);
 	return FERRY_CAUSE_NONE;
 }
 
@@ -128,14 +152,20 @@ bool memory_init(struct context *context)
 {
 	uint64_t bytes = context->model->info.device_window_bytes;
 	struct memory *memory = &context->memory;
-	void *window;
+	uint8_t *area, *window;
 
 	memory->fd = memfd_create("ferry-memory", MFD_CLOEXEC | MFD_ALLOW_SEALING);
 	if (memory->fd < 0 || fcntl(memory->fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_SEAL))
 		return false;
 
-	window = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, memory->fd,
-		      0);
+	/* A huge page must be aligned in the mapping as it is in the file. */
+	area = mmap(NULL, bytes + FERRY_HUGE_PAGE_SIZE, PROT_NONE,
+		    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	if (area == MAP_FAILED)
+		return false;
+	memory->area = area;
+	window = mmap(area + -(uintptr_t)area % FERRY_HUGE_PAGE_SIZE, bytes, PROT_READ | PROT_WRITE,
+		      MAP_SHARED | MAP_NORESERVE | MAP_FIXED, memory->fd, 0);
 	if (window == MAP_FAILED)
 		return false;
 	memory->window = window;
@@ -150,8 +180,9 @@ void memory_release(struct context *context)
 
 	context->model->admin.memory_used -= memory->used;
 	tdestroy(memory->allocations, free);
-	if (memory->window)
-		munmap(memory->window, context->model->info.device_window_bytes);
+	if (memory->area)
+		munmap(memory->area,
+		       context->model->info.device_window_bytes + FERRY_HUGE_PAGE_SIZE);
 	if (memory->fd >= 0)
 		close(memory->fd);
 }

@@ -211,6 +211,8 @@ struct ferry_chip_info {
  */
 #define FERRY_PAGE_SHIFT 12
 #define FERRY_PAGE_SIZE (1ULL << FERRY_PAGE_SHIFT)
+/* Device memory may be faster where an allocation holds whole, aligned blocks of this size. */
+#define FERRY_HUGE_PAGE_SIZE (2ULL << 20)
 #define FERRY_TABLE_BITS 9
 #define FERRY_TABLE_WORDS (1U << FERRY_TABLE_BITS)
 #define FERRY_TABLE_LEVELS 3

@@ -5,7 +5,6 @@
 
 #include "embedded.h"
 
-#define HUGE_PAGE (2ULL << 20)
 /*
  * Only libaccel writes packets here, and none names an unmapped address, so the
  * invalidation can wait until addresses are needed again. A range weighs its size,
@@ -134,7 +133,8 @@ static int check_pointer(struct accel_buffer *buffer)
 	char *first = buffer->pointer;
 	bool write = !buffer->read_only;
 
-	if (buffer->size <= HUGE_PAGE || msync(first - offset, buffer->size + offset, MS_ASYNC))
+	if (buffer->size <= FERRY_HUGE_PAGE_SIZE ||
+	    msync(first - offset, buffer->size + offset, MS_ASYNC))
 		return check_host_range(first, buffer->size, write);
 	return check_host_range(first, 1, write) ?:
 		       check_host_range(first + buffer->size - 1, 1, write);
@@ -148,7 +148,7 @@ static int create_host(struct embedded_context *context, struct accel_buffer *bu
 			       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	if (buffer->pointer == MAP_FAILED)
 		return fail_no_memory();
-	if (buffer->size >= HUGE_PAGE)
+	if (buffer->size >= FERRY_HUGE_PAGE_SIZE)
 		madvise(buffer->pointer, buffer->size, MADV_HUGEPAGE);
 	error = map_pointer(context, buffer);
 	if (error)
@@ -178,7 +178,8 @@ static int create_device(struct embedded_context *context, struct accel_buffer *
 
 	pthread_mutex_lock(&context->lock);
 	range = range_alloc(&context->device_window, roundup(buffer->size, FERRY_PAGE_SIZE),
-			    buffer->size >= HUGE_PAGE ? HUGE_PAGE : FERRY_PAGE_SIZE);
+			    buffer->size >= FERRY_HUGE_PAGE_SIZE ? FERRY_HUGE_PAGE_SIZE :
+								   FERRY_PAGE_SIZE);
 	pthread_mutex_unlock(&context->lock);
 	if (!range)
 		return -ENOMEM;
