@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "ferry_hw.h"
 
@@ -30,7 +31,7 @@
  * @cores: By default, one for each CPU that this process may use.
  * @scratchpad_bytes: Each core's scratchpad.
  * @memory_bytes: Device memory, rounded down to pages. The host provides it
- *	only as it is used.
+ *	only as it is allocated.
  * @dma_mode: An &enum ferry_dma_mode.
  * @dma_latency_ns: See &struct ferry_chip_info.
  * @dma_bandwidth_mbps: See &struct ferry_chip_info.
@@ -91,6 +92,28 @@ struct ferry_bus {
 	void (*thread_start)(void *opaque);
 	void (*thread_end)(void *opaque);
 };
+
+/**
+ * ferry_bus_copy() - Move the bytes of a bus access.
+ * @to: Where they go.
+ * @from: Where they are, which does not overlap that.
+ * @size: How many they are.
+ *
+ * A large access is mostly a piece of a copy that no cache holds, which
+ * memcpy() cannot tell from its size. Prefetching both sides makes up for that.
+ */
+static inline void ferry_bus_copy(void *to, const void *from, size_t size)
+{
+	const size_t large = 256 << 10, ahead = 2048, line = 64;
+	size_t done = 0;
+
+	for (; size >= large && done + ahead < size; done += line) {
+		__builtin_prefetch((const char *)from + done + ahead, 0, 2);
+		__builtin_prefetch((char *)to + done + ahead, 1, 2);
+		memcpy((char *)to + done, (const char *)from + done, line);
+	}
+	memcpy((char *)to + done, (const char *)from + done, size - done);
+}
 
 /**
  * enum ferry_injection - The faults that the chip can fake. Each has a count.

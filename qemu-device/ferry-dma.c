@@ -14,6 +14,7 @@
 #include "qemu/main-loop.h"
 #include "qemu/rcu.h"
 #include "ferry-dma.h"
+#include "ferry_model.h"
 
 typedef struct FerryDmaRequest {
     uint64_t address;
@@ -30,7 +31,7 @@ static void ferry_dma_store(void *ram, const void *data, size_t size)
         /* This may be the point that publishes a completion. */
         qatomic_store_release((uint64_t *)ram, ldq_he_p(data));
     } else {
-        memcpy(ram, data, size);
+        ferry_bus_copy(ram, data, size);
     }
 }
 
@@ -49,7 +50,7 @@ static bool ferry_dma_direct(FerryDma *dma, FerryDmaRequest *req)
         ferry_dma_store(cache.ptr, req->data, size);
         address_space_cache_invalidate(&cache, 0, size);
     } else {
-        memcpy(req->data, cache.ptr, size);
+        ferry_bus_copy(req->data, cache.ptr, size);
     }
     address_space_cache_destroy(&cache);
 

@@ -24,7 +24,7 @@ __attribute__((constructor)) static void init_chips(void)
 
 static bool bus_read(void *opaque, uint64_t address, void *data, size_t size)
 {
-	memcpy(data, to_pointer(address), size);
+	ferry_bus_copy(data, to_pointer(address), size);
 	return true;
 }
 
@@ -33,7 +33,7 @@ static bool bus_write(void *opaque, uint64_t address, const void *data, size_t s
 	uint64_t word;
 
 	if (size != sizeof(word) || address % sizeof(word)) {
-		memmove(to_pointer(address), data, size);
+		ferry_bus_copy(to_pointer(address), data, size);
 		return true;
 	}
 	memcpy(&word, data, sizeof(word));
