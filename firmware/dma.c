@@ -3,8 +3,8 @@
  * The model's DMA unit. Moving the bytes and keeping time are separate matters.
  *
  * The core itself moves them: at the start on the blocking platform, and
- * otherwise at the wait. The async platform makes tiny copies at once, and
- * offers large ones to a mover while the host has a CPU to spare.
+ * otherwise at the wait. The async platform makes small copies at any wait,
+ * and offers large ones to a mover while the host has a CPU to spare.
  *
  * With a latency or a bandwidth, each copy is given a time at which it is
  * ready, and a wait does not return before. So a copy overlaps the computing
@@ -25,8 +25,9 @@
 /* Below this, waking another CPU and sharing its cache costs more than the copy. */
 #define OFFER_BYTES (64UL << 10)
 
-/* Up to this, noting a copy for later costs more than making it. */
-#define PROMPT_BYTES 128
+/* Up to this, keeping track of a copy's event costs more than making it. */
+#define SMALL_BYTES 512
+#define SMALL_SLOTS 64
 
 /* The end of a stall is spun, as the host may wake a sleeper this late. */
 #define SLEEP_MARGIN_NS 200000
@@ -50,15 +51,24 @@ struct transfer {
 	__u64 ready_ns;
 };
 
+/* It has been prefetched, so the cache misses of a tile's rows overlap. */
+struct small_copy {
+	char *dst;
+	unsigned int bytes;
+	const char *src;
+};
+
 /**
  * struct dma_unit - One core's DMA unit.
  * @trace: The core's tracer.
  * @has_mover: Whether @mover runs.
- * @count: The copies in flight.
+ * @count: The copies in flight, but for the small ones.
+ * @small_count: The small ones.
  * @epoch: The fences so far.
  * @idle_ns: When the last copy has had its share of the bandwidth.
  * @idle_fraction: The rest of that time, in 1/bandwidth of a nanosecond.
  * @ready_ns: When the last copy lands.
+ * @small: The small copies, oldest first. No fence stands before or among them.
  * @slots: First the copies in flight, oldest first; then free transfers.
  * @transfers: The storage, which does not move, as the mover points into it.
  * @mover: The thread beside the core.
@@ -67,10 +77,12 @@ struct dma_unit {
 	struct tracer *trace;
 	bool has_mover;
 	unsigned int count;
+	unsigned int small_count;
 	__u64 epoch;
 	__u64 idle_ns;
 	__u64 idle_fraction;
 	__u64 ready_ns;
+	struct small_copy small[SMALL_SLOTS];
 	struct transfer *slots[DMA_SLOTS];
 	struct transfer transfers[DMA_SLOTS];
 	struct mover mover;
@@ -169,18 +181,36 @@ static __attribute__((noinline)) void enqueue(struct dma_unit *unit,
 	}
 }
 
-static bool can_be_prompt(const struct dma_unit *unit, const struct ferry_descriptor *descriptor)
+static bool is_small(const struct dma_unit *unit, const struct ferry_descriptor *descriptor)
 {
-	return descriptor_is_plain(descriptor) && descriptor->line_bytes <= PROMPT_BYTES &&
-	       chip.dma_mode != FERRY_DMA_DEFERRED && !is_timed() && !unit->trace->on &&
+	return descriptor_is_plain(descriptor) && descriptor->line_bytes <= SMALL_BYTES &&
+	       chip.dma_mode == FERRY_DMA_ASYNC && !is_timed() && !unit->trace->on &&
 	       (!unit->count || unit->slots[0]->epoch == unit->epoch);
+}
+
+static void land_small(struct dma_unit *unit)
+{
+	for (unsigned int i = 0; i < unit->small_count; i++)
+		memcpy(unit->small[i].dst, unit->small[i].src, unit->small[i].bytes);
+	unit->small_count = 0;
+}
+
+static void enqueue_small(struct dma_unit *unit, char *dst, const char *src, unsigned int bytes)
+{
+	for (unsigned int at = 0; at < bytes; at += FERRY_CACHE_LINE) {
+		__builtin_prefetch(src + at, 0, 2);
+		__builtin_prefetch(dst + at, 1, 2);
+	}
+	unit->small[unit->small_count++] = (struct small_copy){ dst, bytes, src };
 }
 
 void dma_start(struct dma_unit *unit, const struct ferry_descriptor *descriptor, __u64 event)
 {
-	if (can_be_prompt(unit, descriptor))
-		memcpy(to_pointer(descriptor->dst), to_pointer(descriptor->src),
-		       descriptor->line_bytes);
+	if (unlikely(unit->small_count == SMALL_SLOTS))
+		land_small(unit);
+	if (is_small(unit, descriptor))
+		enqueue_small(unit, to_pointer(descriptor->dst), to_pointer(descriptor->src),
+			      descriptor->line_bytes);
 	else
 		enqueue(unit, descriptor, event);
 }
@@ -260,12 +290,14 @@ static __attribute__((noinline)) void land_event(struct dma_unit *unit, __u64 ev
 
 void dma_wait(struct dma_unit *unit, __u64 event)
 {
+	land_small(unit);
 	if (unit->count)
 		land_event(unit, event);
 }
 
 void dma_fence(struct dma_unit *unit)
 {
+	land_small(unit);
 	unit->epoch++;
 	unit->idle_ns = unit->ready_ns;
 }
