@@ -282,6 +282,27 @@ static LLVMValueRef emit_spread(struct emitter *e, LLVMValueRef access, LLVMValu
 					      series(e, e->u->i32, first, step), "");
 }
 
+/* A gather would wait for every earlier store that missed the cache; plain loads pass them. */
+static LLVMValueRef emit_lane_loads(struct emitter *e, LLVMValueRef load)
+{
+	LLVMValueRef address = ferry_access_address(load), first = lanes_of(e, address).first;
+	LLVMValueRef result = LLVMGetPoison(wide_type(e, LLVMTypeOf(load)));
+
+	for (int64_t i = 0; i < e->plan->lanes; i++) {
+		LLVMValueRef offset = ir_int(e->u->i64,
+					     i * ferry_shape_of(e->plan, address).stride);
+		LLVMValueRef lane =
+			LLVMBuildLoad2(e->b, LLVMTypeOf(load),
+				       LLVMBuildGEP2(e->b, e->u->i8, first, &offset, 1, ""), "");
+
+		/* Or LLVM would make a gather of them again. */
+		LLVMSetVolatile(lane, true);
+		LLVMSetAlignment(lane, LLVMGetAlignment(load));
+		result = LLVMBuildInsertElement(e->b, result, lane, ir_int(e->u->i32, i), "");
+	}
+	return result;
+}
+
 /* Work-items that store to one address race, and any of them may win. */
 static LLVMValueRef emit_shared_store(struct emitter *e, LLVMValueRef store, LLVMValueRef value)
 {
@@ -311,6 +332,9 @@ static LLVMValueRef emit_access(struct emitter *e, LLVMValueRef access)
 	case FERRY_ACCESS_SPREAD:
 		return emit_spread(e, access, value);
 	default:
+		if (!value && !ferry_block_is_masked(e->block) &&
+		    ferry_shape_of(e->plan, address).kind == FERRY_SHAPE_STRIDED)
+			return emit_lane_loads(e, access);
 		return emit_masked(e, access, type, all_lanes(e, address), value, e->mask);
 	}
 }
