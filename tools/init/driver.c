@@ -3,17 +3,16 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <spawn.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "init.h"
 
-#define MODPROBE "/sbin/modprobe"
+#define PARAMETER_PREFIX "ferry."
 #define LOG_RECORD_BYTES 8192
 
 /* What the kernel has logged since this descriptor of /dev/kmsg was last read. */
@@ -36,37 +35,33 @@ static char *new_log_lines(int log)
 	return lines && !fclose(lines) ? text : "";
 }
 
-/* Return whether it worked, and in @output what modprobe printed. */
-static bool modprobe(char *output, size_t size)
+/* The words "ferry.NAME=VALUE" of the kernel's command line, as modprobe would pass them on. */
+static char *read_parameters(void)
 {
-	char *argv[] = { MODPROBE, "ferry", NULL };
-	posix_spawn_file_actions_t actions;
-	int ends[2], status, error;
-	ssize_t length;
-	pid_t pid;
+	FILE *line = fopen("/proc/cmdline", "re");
+	char *text = NULL, *word;
+	size_t length;
+	FILE *parameters = open_memstream(&text, &length);
 
-	if (pipe2(ends, O_CLOEXEC | O_NONBLOCK))
-		give_up("the guest cannot make a pipe: %s", strerror(errno));
-	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_adddup2(&actions, ends[1], STDERR_FILENO);
-	error = posix_spawn(&pid, MODPROBE, &actions, NULL, argv, NULL);
-	posix_spawn_file_actions_destroy(&actions);
-	if (error)
-		give_up("the guest cannot run the host's " MODPROBE ": %s; install kmod",
-			strerror(error));
-	waitpid(pid, &status, 0);
-	length = read(ends[0], output, size - 1);
-	output[length > 0 ? length - 1 : 0] = '\0';
-	close(ends[0]);
-	close(ends[1]);
-	return !status;
+	if (!line || !parameters)
+		give_up("the guest cannot read its command line: %s", strerror(errno));
+	while (fscanf(line, "%ms", &word) == 1) {
+		if (!strncmp(word, PARAMETER_PREFIX, strlen(PARAMETER_PREFIX)))
+			fprintf(parameters, "%s ", word + strlen(PARAMETER_PREFIX));
+		free(word);
+	}
+	fclose(line);
+	fclose(parameters);
+	return text;
 }
 
 void load_driver(const struct request *request)
 {
 	int log = open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	char path[PATH_MAX], link[PATH_MAX], output[LOG_RECORD_BYTES];
+	char path[PATH_MAX], link[PATH_MAX];
+	char *parameters = read_parameters();
 	struct utsname guest;
+	int error;
 
 	uname(&guest);
 	snprintf(path, sizeof(path), "/lib/modules/%s/ferry.ko", guest.release);
@@ -75,9 +70,12 @@ void load_driver(const struct request *request)
 			strerror(errno));
 
 	lseek(log, 0, SEEK_END);
-	if (!modprobe(output, sizeof(output)))
+	error = load_module(path, parameters);
+	free(parameters);
+	if (error)
 		give_up("the module %s does not load; build it for the guest's Linux %s with \"make guest\"\n  %s%s",
-			request->module ?: "ferry.ko", guest.release, output, new_log_lines(log));
+			request->module ?: "ferry.ko", guest.release, strerror(error),
+			new_log_lines(log));
 
 	for (unsigned int i = 0; i < request->start.devices; i++) {
 		snprintf(path, sizeof(path), "/dev/accel/accel%u", i);

@@ -39,7 +39,16 @@ static void mount_new(const char *type, const char *target, const char *options)
 	must_mount(type, target, type, 0, options);
 }
 
-/* scripts/build-guest lists the modules that reach the host's files, in order. */
+int load_module(const char *path, const char *parameters)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	int error = fd < 0 || syscall(SYS_finit_module, fd, parameters, 0) ? errno : 0;
+
+	close(fd);
+	return error;
+}
+
+/* scripts/build-guest lists those that reach the host's files and those that ferry.ko needs. */
 static void load_boot_modules(void)
 {
 	FILE *list = fopen("/boot-modules", "re");
@@ -48,13 +57,12 @@ static void load_boot_modules(void)
 	if (!list)
 		give_up("the initramfs has no /boot-modules; make it with scripts/build-guest");
 	while (fgets(path, sizeof(path), list)) {
-		int fd;
+		int error;
 
 		path[strcspn(path, "\n")] = '\0';
-		fd = open(path, O_RDONLY);
-		if (fd < 0 || syscall(SYS_finit_module, fd, "", 0))
-			give_up("the guest cannot load %s: %s", path, strerror(errno));
-		close(fd);
+		error = load_module(path, "");
+		if (error)
+			give_up("the guest cannot load %s: %s", path, strerror(error));
 	}
 	fclose(list);
 }

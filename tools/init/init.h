@@ -25,6 +25,9 @@ __attribute__((noreturn, format(printf, 1, 2))) void give_up(const char *format,
 void mount_early(void);
 void enter_host_files(const char *directory);
 
+/* Returns 0 or an errno. */
+int load_module(const char *path, const char *parameters);
+
 /* driver.c */
 void load_driver(const struct request *request);
 

@@ -39,10 +39,12 @@ static const char *const kernel_arguments[] = {
 	"no_timer_check tsc=reliable",
 	/* While it patches itself, a kernel mostly waits for its other CPUs. Init starts them. */
 	"maxcpus=1 noreplace-smp",
+	/* Every device reaches all of memory, so none needs bounce buffers. */
+	"swiotlb=noforce",
 	/* Self-tests, keys and BPF's types: a third of an emulated boot, and of no use here. */
 	"cryptomgr.notests initcall_blacklist=jent_mod_init,crypto_algapi_init,init_encrypted,"
 	"load_system_certificate_list,init_ima,btf_module_init,bpf_dummy_struct_ops_init,"
-	"bpf_tcp_ca_kfunc_init",
+	"bpf_tcp_ca_kfunc_init,crypto_kdf108_init,blake2s_mod_init",
 	NULL,
 };
 
