@@ -72,6 +72,7 @@ static void run_batch(struct core *core, struct range batch)
 
 static void run_batches(struct core *core)
 {
+	arch_reset_floats(launch.packet.flags & FERRY_LAUNCH_FLUSH_DENORMALS);
 	for (struct range batch = dispatch_claim(); batch.size; batch = dispatch_claim())
 		run_batch(core, batch);
 }

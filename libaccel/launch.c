@@ -64,7 +64,7 @@ static int check_launch(struct accel_queue *queue, const struct accel_launch *la
 
 	if (!launch->image)
 		return fail(-EINVAL, "a launch needs an image");
-	if (launch->flags & ~ACCEL_LAUNCH_SPMD)
+	if (launch->flags & ~(ACCEL_LAUNCH_SPMD | ACCEL_LAUNCH_FLUSH_DENORMALS))
 		return fail(-EINVAL, "the launch flags %#x are unknown", launch->flags);
 	if (launch->args_bytes > FERRY_MAX_ARGS_BYTES)
 		return fail(-EINVAL, "the arguments take %u bytes, but may take %d; use a buffer",
@@ -107,6 +107,8 @@ static void write_packet(struct ferry_launch *packet, uint32_t bytes,
 	}
 	packet->dimensions = launch->dimensions;
 	packet->flags = launch->flags & ACCEL_LAUNCH_SPMD ? FERRY_LAUNCH_SPMD : 0;
+	if (launch->flags & ACCEL_LAUNCH_FLUSH_DENORMALS)
+		packet->flags |= FERRY_LAUNCH_FLUSH_DENORMALS;
 	packet->scratchpad_bytes = launch->scratchpad_bytes;
 	packet->stack_bytes = launch->stack_bytes;
 	if (launch->args_bytes)

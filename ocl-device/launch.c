@@ -178,6 +178,8 @@ int ferry_launch_start(struct ferry_cl_command *command, struct accel_queue *que
 	if (err)
 		return err;
 
+	if (run->kernel->program->flush_denorms)
+		job.flags |= ACCEL_LAUNCH_FLUSH_DENORMALS;
 	job.print = log_buffer(launch, FERRY_LOG_PRINT);
 	job.findings = log_buffer(launch, FERRY_LOG_FINDINGS);
 	for (int i = 0; i < 3; i++) {

@@ -503,7 +503,9 @@ struct ferry_buffer_ref {
 
 /* The entry point runs once for each work-item, and not once for each group. */
 #define FERRY_LAUNCH_SPMD (1U << 0)
-#define FERRY_LAUNCH_FLAGS FERRY_LAUNCH_SPMD
+/* Floating-point arithmetic takes denormal numbers as zero, and gives none. */
+#define FERRY_LAUNCH_FLUSH_DENORMALS (1U << 1)
+#define FERRY_LAUNCH_FLAGS (FERRY_LAUNCH_SPMD | FERRY_LAUNCH_FLUSH_DENORMALS)
 
 #define FERRY_MAX_ARGS_BYTES 8192
 #define FERRY_MAX_GROUP_SIZE 4096

@@ -5,6 +5,8 @@
 /* All that the firmware knows about its instruction set is in this directory. */
 
 #include <elf.h>
+#include <pmmintrin.h>
+#include <stdbool.h>
 
 #define ARCH_ELF_MACHINE EM_X86_64
 #define ARCH_RELOC_RELATIVE R_X86_64_RELATIVE
@@ -16,6 +18,13 @@
 static inline void arch_relax(void)
 {
 	__builtin_ia32_pause();
+}
+
+/* Make this thread round to nearest and trap on nothing, whatever the last kernel left. */
+static inline void arch_reset_floats(bool flush_denormals)
+{
+	_mm_setcsr(_MM_MASK_MASK |
+		   (flush_denormals ? _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON : 0));
 }
 
 /*

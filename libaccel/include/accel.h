@@ -543,6 +543,8 @@ int accel_async_fill_3d(struct accel_queue *queue, struct accel_place dst, const
 
 /* The entry point runs once for each work-item, and not once for each group. */
 #define ACCEL_LAUNCH_SPMD (1U << 0)
+/* Floating-point arithmetic takes denormal numbers as zero, and gives none. */
+#define ACCEL_LAUNCH_FLUSH_DENORMALS (1U << 1)
 
 /**
  * struct accel_launch - A kernel to run. All of it is copied when the job is started.

@@ -167,3 +167,13 @@ kernel void own_memcpy(global const int *in, global int *out)
 	*(global struct block *)out = *(global const struct block *)in;
 	out[0] = memcpy(in[1]);
 }
+
+kernel void columns(global const int *in, global int *out)
+{
+	int i = get_global_id(0), up = in[33 * i], down = in[1000 - 7 * i];
+
+	/* Enough arithmetic to be worth widening. */
+	for (int turn = 0; turn < in[5]; turn++)
+		up ^= down * down + 3 * down;
+	out[i] = up - down;
+}

@@ -61,6 +61,9 @@ def test_memory(device: Device, program: Any) -> None:
            list(range(1, 8192, 4)), "1024 work-items keep 32 KiB each across a barrier")
     tap.eq(device.run_case(program.restricted, 64, 64)[:64].tolist(), list(range(191, 0, -3)),
            "a restrict pointer sees other work-items' stores after a barrier")
+    tap.eq(device.run_case(program.columns, 64, 64)[:64].tolist(),
+           [(3 * 33 * i + 1) - (3 * (1000 - 7 * i) + 1) for i in range(64)],
+           "loads with wide strides, up and down")
     tap.eq(device.run_case(program.spaces, 1, 1)[:4].tolist(), [1, 2, 4, 1],
            "a generic pointer tells its address space")
     tap.eq(device.run_case(program.own_memcpy, 1, 1)[:1024].tolist(), [5, *range(4, 3072, 3)],
@@ -75,6 +78,14 @@ def test_arguments(device: Device, program: Any) -> None:
                cltypes.make_float3(0, 0, 5000).tobytes(), cl.LocalMemory(5),
                (np.arange(16) * 4000).tobytes(), cl.LocalMemory(128), None, out)
     tap.eq((out - 65441).tolist(), [102, 3, 5, 107], "arguments of every kind, and constants")
+
+
+def test_denormals(device: Device) -> None:
+    source = "kernel void k(global float *x) { x[get_global_id(0)] *= 2; }"
+    for options, bits in (("-cl-denorms-are-zero", 0), ("", 128)):
+        numbers = np.full(4096, 64, np.int32)
+        device.run(device.build(source, options).k, 4096, 16, numbers)
+        tap.eq(set(numbers), {bits}, f"a denormal doubles to {bits} with options '{options}'")
 
 
 def failure(source: str, group: int = 32) -> str:
@@ -101,6 +112,8 @@ def test_failures() -> None:
         "too much scratchpad":
             (f"{head} {{ volatile local int t[300000]; *out = t[*in]; }}",
              "OUT_OF_RESOURCES.*1200000.*262144"),
+        "a syntax error":
+            (f"{head} {{\n*out = 1 }}", "BUILD_PROGRAM_FAILURE.*:2:9: expected ';'"),
         "an undefined function":
             (f"int lost(int); {head} {{ *out = lost(1); }}", "BUILD_PROGRAM_FAILURE.*'lost'"),
         "an undefined constant":
@@ -119,6 +132,7 @@ def main() -> None:
     program = device.build(Path(__file__).with_suffix(".cl").read_text(), "-w -cl-std=CL3.0")
     for test in (test_ids, test_atomics, test_division, test_memory, test_arguments):
         test(device, program)
+    test_denormals(device)
     test_failures()
     tap.done()
 

@@ -46,6 +46,10 @@ WIDENED = {
             barrier(CLK_GLOBAL_MEM_FENCE);
         }
     }""",
+    "a column of a table": HEAD + """ {
+        int x = in[33 * get_global_id(0)];
+        out[get_global_id(0)] = (x * x + 3 * x ^ x >> 3) * (x + 5);
+    }""",
     "double buffering": Path("tests/cases/valid/double_buffer.cl").read_text(),
 }
 
