@@ -14,6 +14,16 @@ BUILD = Path(os.environ["BUILD"]).resolve()
 LIBRARY = BUILD / "lib/ferry/pocl/lib/libpocl-ferry.so"
 LOOPBACK = "127.0.0.1"
 
+MANY_REQUESTS = """
+import pyopencl as cl
+queue = cl.CommandQueue(cl.Context(cl.get_platforms()[0].get_devices()))
+for turn in range(3000):
+    buffer, back = cl.Buffer(queue.context, 0, 2), bytearray(2)
+    cl.enqueue_copy(queue, buffer, turn.to_bytes(2, "big"))
+    cl.enqueue_copy(queue, back, buffer)
+    assert back == turn.to_bytes(2, "big")
+"""
+
 
 def run(*argv: str | Path, **environment: str) -> "subprocess.CompletedProcess[str]":
     return subprocess.run(argv, env=os.environ | environment, capture_output=True, text=True,
@@ -69,6 +79,8 @@ def test_remote() -> None:
                       "POCL_REMOTE0_PARAMETERS": f"{LOOPBACK}:{port}/0"}
             computes("a client on loopback uses the Ferry device that pocld serves", "Ferry",
                      **client)
+            done = run("/usr/bin/python3", "-c", MANY_REQUESTS, **client)
+            tap.ok(done.returncode == 0, "and outlives 3,000 quick replies", done.stderr)
         finally:
             server.kill()
 
