@@ -7,7 +7,7 @@ unsigned int __ferry_string_bytes(const char *string, unsigned int most)
 {
 	unsigned int bytes = 0;
 
-	while (string && bytes < most && bytes < FERRY_PRINT_MAX_STRING && string[bytes])
+	while (bytes < most && bytes < FERRY_PRINT_MAX_STRING && string[bytes])
 		bytes++;
 	return bytes;
 }

@@ -106,6 +106,13 @@ static LLVMValueRef add_entries(struct call *call, unsigned int *entries)
 	return tag;
 }
 
+/* A null pointer prints as it does with the GNU C library. */
+static LLVMValueRef printable_string(struct ferry_unit *u, LLVMValueRef string)
+{
+	return LLVMBuildSelect(u->builder, LLVMBuildIsNull(u->builder, string, ""),
+			       LLVMBuildGlobalStringPtr(u->builder, "(null)", ""), string, "");
+}
+
 static LLVMValueRef record_bytes(struct call *call, uint64_t *slot_bytes)
 {
 	struct ferry_unit *u = call->u;
@@ -114,11 +121,13 @@ static LLVMValueRef record_bytes(struct call *call, uint64_t *slot_bytes)
 	*slot_bytes = 0;
 	for (unsigned int i = 0; i < call->count; i++) {
 		struct argument *argument = &call->arguments[i];
-		LLVMValueRef args[] = { argument->value, ir_int(u->i32, argument->precision) };
+		LLVMValueRef args[] = { NULL, ir_int(u->i32, argument->precision) };
 
 		*slot_bytes += ferry_print_slot_bytes(argument->size);
 		if (argument->size != FERRY_PRINT_STRING)
 			continue;
+		argument->value = printable_string(u, argument->value);
+		args[0] = argument->value;
 		argument->length = ir_call_named(u, "__ferry_string_bytes", u->i32, args, 2);
 		bytes = LLVMBuildAdd(u->builder, bytes, argument->length, "");
 	}

@@ -32,6 +32,10 @@ ANY_ORDER = {
     "loop_with_two_paths_to_the_latch",
 }
 
+# The CPU device narrows a double to a float before it prints, and this test expects what that
+# makes of 1.25e15. The line that C gives counts as the same.
+SAME_LINES = {"test_printf": {" 1.2e+15": " 1.3e+15"}}
+
 TWO_DEVICES = {"test_buffer_migration", "test_buffer_ping_pong"}
 
 # Compiling one program's kernels can take many minutes on a busy machine.
@@ -48,6 +52,7 @@ class Test:
     unwanted: list[str] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
     lines: list[str] | None = None
+    same_lines: dict[str, str] = field(default_factory=dict)
     skip_status: int | None = None
     directory: str | None = None
     environment: dict[str, str] = field(default_factory=dict)
@@ -79,7 +84,9 @@ class Test:
 
         if status == self.skip_status or (status == 0 and any(found(self.skipped))):
             return "skip"
-        if self.lines is not None and sorted(output.splitlines()) != sorted(self.lines):
+        lines = [self.same_lines.get(line, line) for line in output.splitlines()
+                 if not re.fullmatch(r"\d+ warnings? generated\.", line)]
+        if self.lines is not None and sorted(lines) != sorted(self.lines):
             return "fail"
         if status == 0 and all(found(self.wanted)) and not any(found(self.unwanted)):
             return "pass"
@@ -101,7 +108,7 @@ def piglit() -> list[Test]:
     return tests
 
 
-def accept_any_order(test: Test) -> None:
+def compare_by_lines(test: Test) -> None:
     """Take a test out of its CMake wrapper, which compares the output byte for byte."""
     settings = dict(word[2:].split("=", 1) for word in test.argv if word.startswith("-D"))
     test.argv = settings["test_cmd"].split("####")
@@ -130,9 +137,10 @@ def pocl_group(group: str) -> list[Test]:
                     skipped=properties.get("SKIP_REGULAR_EXPRESSION", []),
                     skip_status=properties.get("SKIP_RETURN_CODE"),
                     directory=properties["WORKING_DIRECTORY"], environment=environment,
+                    same_lines=SAME_LINES.get(name, {}),
                     devices=2 if name in TWO_DEVICES else 1)
-        if name in ANY_ORDER:
-            accept_any_order(test)
+        if name in ANY_ORDER or name in SAME_LINES:
+            compare_by_lines(test)
         if name not in tests or entry["name"].endswith("_loopvec"):
             tests[name] = test
     return list(tests.values())

@@ -79,6 +79,7 @@ def test_forms(device: Device) -> None:
     forms = {
         r'printf("%c|%3c|%-3c|\n", 97, 98, 99);': "a|  b|c  |",
         r'printf("%s|%5s|%-5s|%.2s|%s|\n", "one", "ab", "ab", "abc", "");': "one|   ab|ab   |ab||",
+        r'printf("%s %.1e\n", (constant char *)0, 1.25e15);': "(null) 1.2e+15",
         r'printf("%s %.3s %s\n", data[0] ? "yes" : "no", data, named);': "yes wor name",
         r'printf(data[0] ? "first %d\n" : "second %d\n", 4);': "first 4",
         r'say("helper %d\n", 5);': "helper 5",
