@@ -60,7 +60,7 @@ static pid_t start_worker(int dmabuf, int held)
 			submit_after(&client, queue_create(&client, 1), job,
 				     import_fence(&client, held));
 		}
-		_exit(submit_until_error(&client, ready[1]) != -ENODEV);
+		_exit(-submit_until_error(&client, ready[1]));
 	}
 	close(ready[1]);
 	must(read(ready[0], &byte, 1) == 1 && !close(ready[0]));
@@ -169,14 +169,14 @@ static void replug(void)
 	must(eventually(!close(try_open_device(0))));
 }
 
-/* Return: A process that sleeps in the driver until the gate's job ends. */
+/* Return: A process that sleeps in the driver for as long as it takes to end the gate's job. */
 static pid_t start_waiter(struct gate *gate)
 {
 	pid_t child = fork();
 
 	if (!child)
-		_exit(try_wait(&gate->client, point_of(gate->client.queue, gate->point),
-			       PATIENCE_MS) != -ENODEV);
+		_exit(-try_wait(&gate->client, point_of(gate->client.queue, gate->point),
+				TEST_TIMEOUT_DEFAULT * 1000L));
 	return child;
 }
 
@@ -203,7 +203,7 @@ static void remove_under_load(struct __test_metadata *_metadata, struct client *
 
 	take_away();
 	for (int i = 0; i <= WORKERS; i++)
-		EXPECT_EQ(0, exit_status(children[i]));
+		EXPECT_EQ(ENODEV, exit_status(children[i]));
 	EXPECT_EQ(-ENODEV, fence_result(running));
 	EXPECT_EQ(-ENODEV, fence_result(waiting));
 	EXPECT_EQ(-ENODEV, try_wait(c, point_of(c->queue, 1), 0));
