@@ -6,6 +6,8 @@
 
 #include "ocl.h"
 
+#define MAX_PLATFORMS 16
+
 #define ERROR_NAME(error) [-(error)] = #error
 
 /* Those that a correct program may meet. */
@@ -33,13 +35,27 @@ void ocl_check(cl_int error, const char *what)
 	errx(EXIT_FAILURE, "%s: OpenCL error %d", what, error);
 }
 
+static cl_device_id first_device(cl_device_type type)
+{
+	cl_platform_id platforms[MAX_PLATFORMS];
+	cl_device_id device;
+	cl_uint count;
+
+	if (clGetPlatformIDs(MAX_PLATFORMS, platforms, &count))
+		return NULL;
+	for (cl_uint i = 0; i < count && i < MAX_PLATFORMS; i++) {
+		if (!clGetDeviceIDs(platforms[i], type, 1, &device, NULL))
+			return device;
+	}
+	return NULL;
+}
+
 void ocl_open(struct ocl *ocl)
 {
-	cl_platform_id platform;
-	cl_device_id device;
+	cl_device_id device = first_device(CL_DEVICE_TYPE_ACCELERATOR) ?:
+				      first_device(CL_DEVICE_TYPE_ALL);
 
-	if (clGetPlatformIDs(1, &platform, NULL) ||
-	    clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL))
+	if (!device)
 		errx(EXIT_FAILURE,
 		     "there is no OpenCL device; 'ferry run -- PROGRAM' provides one");
 	ocl_open_device(ocl, device);

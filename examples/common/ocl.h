@@ -26,7 +26,7 @@ struct ocl {
 
 void ocl_check(cl_int error, const char *what);
 
-/* Open the first platform's first device, with an in-order queue. */
+/* Open the first accelerator, or else the first device, with an in-order queue. */
 void ocl_open(struct ocl *ocl);
 void ocl_open_device(struct ocl *ocl, cl_device_id device);
 void ocl_close(struct ocl *ocl);
