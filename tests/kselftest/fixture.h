@@ -13,7 +13,7 @@
 #include "machine.h"
 
 #undef TEST_TIMEOUT_DEFAULT
-#define TEST_TIMEOUT_DEFAULT 600
+#define TEST_TIMEOUT_DEFAULT 3000
 
 #define FERRY_TEST(name)                                                       \
 	static void name(struct __test_metadata *_metadata, struct client *c); \

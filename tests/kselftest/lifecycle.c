@@ -2,6 +2,7 @@
 /* Processes, the module and the device come and go under load. */
 #include <linux/dma-buf.h>
 #include <signal.h>
+#include <sys/resource.h>
 
 #include "fixture.h"
 
@@ -31,8 +32,9 @@ static int submit_until_error(struct client *c, int ready)
 	do {
 		ret = try_submit(c, c->queue, &in, 1, NULL);
 		ret = ret ?: try_submit(c, second, &out, 1, &point);
+		/* From then on it yields to the test, which would crawl on the debug kernel. */
 		if (!ret && point == 1)
-			must(write(ready, "", 1) == 1);
+			must(!setpriority(PRIO_PROCESS, 0, PRIO_MAX) && write(ready, "", 1) == 1);
 		if (!ret && point > 4)
 			ret = try_wait(c, point_of(second, point - 4), PATIENCE_MS);
 	} while (!ret);
