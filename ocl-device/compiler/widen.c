@@ -7,6 +7,10 @@
 #include "widen.h"
 
 #define MIN_LANES 4
+#define LANE_BITS 32
+
+/* A longer region has too many values to keep each in two registers. */
+#define MAX_PAIRED_INSTRUCTIONS 64
 
 /* Longer regions take long to compile once widened, and mostly spill. */
 #define MAX_INSTRUCTIONS 8000
@@ -113,32 +117,63 @@ static bool pays(const struct ferry_plan *plan, unsigned int vector_bits, unsign
 	return count <= MAX_INSTRUCTIONS && wide < scalar * MIN(1.0, (double)original / count);
 }
 
-struct ferry_wide ferry_widen(struct ferry_unit *u, LLVMValueRef region)
+/* A short loop that all lanes take in step waits for its own results, so two vectors overlap. */
+static bool is_bound_by_latency(const struct ferry_plan *plan)
 {
-	g_autoptr(GPtrArray) instructions = ir_instructions(region);
-	unsigned int vector_bits = llvm_vector_bits(u->machine, region);
-	struct ferry_wide wide = { .lanes = MIN(vector_bits / 32, FERRY_WIDE_MAX_LANES) };
-	g_autoptr(GHashTable) shapes = ir_map_new(g_free);
-	struct ferry_plan plan = { .u = u, .shapes = shapes };
+	bool loops = false;
 
-	while (wide.dimension < 2 && u->local_size[wide.dimension] == 1)
-		wide.dimension++;
-	while (wide.lanes > u->local_size[wide.dimension])
-		wide.lanes /= 2;
-	if (wide.lanes < MIN_LANES || instructions->len > MAX_INSTRUCTIONS)
-		return wide;
+	for (unsigned int i = 0; i < plan->count; i++) {
+		const struct ferry_wide_block *block = &plan->blocks[i];
+
+		if (block->depth && ferry_block_is_masked(block))
+			return false;
+		loops |= block->depth;
+	}
+	return loops;
+}
+
+/* Returns the widened region, or NULL. */
+static LLVMValueRef try_lanes(struct ferry_unit *u, LLVMValueRef region, struct ferry_wide wide,
+			      unsigned int original)
+{
+	unsigned int vector_bits = llvm_vector_bits(u->machine, region);
+	g_autoptr(GHashTable) shapes = ir_map_new(g_free);
+	struct ferry_plan plan = { .u = u, .shapes = shapes, .lanes = wide.lanes };
+	LLVMValueRef function = NULL;
 
 	plan.function = llvm_scalarised_copy(region);
 	llvm_run_function_passes(plan.function, "early-cse,adce,lowerswitch,loop-simplify,lcssa");
 	plan.lane_id = LLVMGetParam(plan.function, FERRY_BODY_LOCAL_ID + wide.dimension);
-	plan.lanes = wide.lanes;
 	if (ferry_order_blocks(&plan)) {
 		while (ferry_update_shapes(&plan) || ferry_update_flow(&plan))
 			;
-		if (pays(&plan, vector_bits, instructions->len))
-			wide.function = ferry_emit_wide(&plan);
+		if ((wide.lanes * LANE_BITS <= vector_bits || is_bound_by_latency(&plan)) &&
+		    pays(&plan, vector_bits, original))
+			function = ferry_emit_wide(&plan);
 	}
 	g_free(plan.blocks);
 	LLVMDeleteFunction(plan.function);
+	return function;
+}
+
+struct ferry_wide ferry_widen(struct ferry_unit *u, LLVMValueRef region)
+{
+	g_autoptr(GPtrArray) instructions = ir_instructions(region);
+	unsigned int one_vector = llvm_vector_bits(u->machine, region) / LANE_BITS;
+	struct ferry_wide wide = { .lanes = MIN(2 * one_vector, FERRY_WIDE_MAX_LANES) };
+
+	while (wide.dimension < 2 && u->local_size[wide.dimension] == 1)
+		wide.dimension++;
+	if (instructions->len <= MAX_PAIRED_INSTRUCTIONS &&
+	    u->local_size[wide.dimension] % wide.lanes == 0)
+		wide.function = try_lanes(u, region, wide, instructions->len);
+	if (wide.function)
+		return wide;
+
+	do
+		wide.lanes /= 2;
+	while (wide.lanes > u->local_size[wide.dimension]);
+	if (wide.lanes >= MIN_LANES && instructions->len <= MAX_INSTRUCTIONS)
+		wide.function = try_lanes(u, region, wide, instructions->len);
 	return wide;
 }
