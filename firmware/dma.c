@@ -184,15 +184,32 @@ static __attribute__((noinline)) void enqueue(struct dma_unit *unit,
 static bool is_small(const struct dma_unit *unit, const struct ferry_descriptor *descriptor)
 {
 	return descriptor_is_plain(descriptor) && descriptor->line_bytes <= SMALL_BYTES &&
-	       chip.dma_mode == FERRY_DMA_ASYNC && !is_timed() && !unit->trace->on &&
+	       chip.dma_mode == FERRY_DMA_ASYNC && !is_timed() &&
 	       (!unit->count || unit->slots[0]->epoch == unit->epoch);
+}
+
+/* The core stood still since @begin_ns, and moved @bytes itself. */
+static void trace_moving(struct dma_unit *unit, __u64 begin_ns, __u64 bytes)
+{
+	__u64 end_ns = ferry_time_ns();
+
+	trace_stall(unit->trace, begin_ns, end_ns, 0);
+	if (bytes)
+		trace_copy(unit->trace, begin_ns, end_ns, bytes);
 }
 
 static void land_small(struct dma_unit *unit)
 {
-	for (unsigned int i = 0; i < unit->small_count; i++)
+	bool traced = unit->trace->on && unit->small_count;
+	__u64 begin_ns = traced ? ferry_time_ns() : 0, bytes = 0;
+
+	for (unsigned int i = 0; i < unit->small_count; i++) {
 		memcpy(unit->small[i].dst, unit->small[i].src, unit->small[i].bytes);
+		bytes += unit->small[i].bytes;
+	}
 	unit->small_count = 0;
+	if (traced)
+		trace_moving(unit, begin_ns, bytes);
 }
 
 static void enqueue_small(struct dma_unit *unit, char *dst, const char *src, unsigned int bytes)
@@ -238,20 +255,12 @@ static void land(struct dma_unit *unit, struct transfer *transfer, struct landin
 
 static void trace_wait(struct dma_unit *unit, __u64 begin_ns, const struct landing *landing)
 {
-	__u64 end_ns;
-
-	if (is_timed()) {
-		/* On the chip that is modelled, only this much would be a stall. */
-		if (landing->ready_ns > begin_ns)
-			trace_stall(unit->trace, begin_ns, landing->ready_ns,
-				    MIN(landing->ready_ns - begin_ns, chip.dma_latency_ns));
-		return;
-	}
-
-	end_ns = ferry_time_ns();
-	trace_stall(unit->trace, begin_ns, end_ns, 0);
-	if (landing->bytes_by_core)
-		trace_copy(unit->trace, begin_ns, end_ns, landing->bytes_by_core);
+	/* On a chip that is modelled, only the time until the copy is due would be a stall. */
+	if (!is_timed())
+		trace_moving(unit, begin_ns, landing->bytes_by_core);
+	else if (landing->ready_ns > begin_ns)
+		trace_stall(unit->trace, begin_ns, landing->ready_ns,
+			    MIN(landing->ready_ns - begin_ns, chip.dma_latency_ns));
 }
 
 static __attribute__((noinline)) void land_event(struct dma_unit *unit, __u64 event)
