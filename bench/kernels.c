@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Times the kernels named on the command line and checks their results, for rows_kernels.py. */
 #include <err.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -127,16 +128,17 @@ static void time_printing(const struct job *job, cl_kernel kernel)
 	double seconds;
 
 	fflush(stdout);
-	if (terminal < 0 || dup2(file, STDOUT_FILENO) < 0)
+	/* Without O_APPEND, threads that write at once would overwrite each other. */
+	if (terminal < 0 || fcntl(file, F_SETFL, O_APPEND) || dup2(file, STDOUT_FILENO) < 0)
 		err(EXIT_FAILURE, "cannot redirect the output");
 	ocl_run(&ocl, kernel, 2, job->global, job->local);
-	start = lseek(file, 0, SEEK_CUR);
+	start = lseek(file, 0, SEEK_END);
 	seconds = ocl_run(&ocl, kernel, 2, job->global, job->local);
 	dup2(terminal, STDOUT_FILENO);
 
 	for (int i = 0; i < PRINTED; i++)
 		expected += snprintf(NULL, 0, "item %d holds %d\n", i, (int)in(i));
-	if (lseek(file, 0, SEEK_CUR) - start != expected)
+	if (lseek(file, 0, SEEK_END) - start != expected)
 		errx(EXIT_FAILURE, "some of the output is missing");
 	printf("%s %f\n", job->name, seconds * 1e3);
 }
