@@ -3,7 +3,6 @@
 #include "core.h"
 #include "descriptor.h"
 #include "fault.h"
-#include "log.h"
 
 const struct ferry_item *ferry_self(void)
 {
@@ -14,7 +13,7 @@ const struct ferry_item *ferry_self(void)
 
 void *ferry_print_reserve(__u32 format, __u32 bytes)
 {
-	return log_reserve(&launch.packet.print, format, bytes);
+	return log_reserve_shared(&launch.packet.print, &this_core->print, format, bytes);
 }
 
 static inline void require_reach(const struct core *core, __u64 address, __u64 extent)

@@ -96,6 +96,7 @@ void core_run(struct core *core)
 		core->group.global_offset[d] = packet->global_offset[d];
 	}
 	core->group.dimensions = packet->dimensions;
+	core->print = (struct log_share){ 0 };
 	trace_begin(&core->trace, core->group.core);
 
 	if (launch_is_spmd()) {

@@ -4,6 +4,7 @@
 
 #include "dma.h"
 #include "ferry_mailbox.h"
+#include "log.h"
 #include "spmd.h"
 #include "stacks.h"
 #include "trace.h"
@@ -44,6 +45,7 @@ struct launch {
  * @item_stacks: The stacks for work-items.
  * @checker: Its checker.
  * @trace: Its share of the trace.
+ * @print: Its share of the printf log.
  */
 struct core {
 	struct ferry_item group;
@@ -58,6 +60,7 @@ struct core {
 	struct stacks item_stacks;
 	struct checker *checker;
 	struct tracer trace;
+	struct log_share print;
 };
 
 extern struct ferry_mailbox *mailbox;

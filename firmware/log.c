@@ -1,10 +1,24 @@
 // SPDX-License-Identifier: MIT
 #include "log.h"
 
+/*
+ * Cores that reserve each record fight over the log's cache lines. So one that has made many takes
+ * a stretch at a time, but not near the log's end, where what it left over would be missed.
+ */
+#define MANY_RECORDS 4096
+#define SHARE_BYTES 4096
+#define MAX_SHARED_BYTES (SHARE_BYTES / 32)
+#define TAIL_BYTES (1U << 20)
+
+static __u64 record_bytes(__u32 bytes)
+{
+	return roundup(sizeof(struct ferry_record) + bytes, FERRY_RECORD_ALIGN);
+}
+
 void *log_reserve(const struct ferry_buffer_ref *buffer, __u32 tag, __u32 bytes)
 {
 	struct ferry_log *log = to_pointer(buffer->address);
-	__u64 size = roundup(sizeof(struct ferry_record) + bytes, FERRY_RECORD_ALIGN);
+	__u64 size = record_bytes(bytes);
 	struct ferry_record *record;
 	struct range room;
 	__u64 at;
@@ -25,4 +39,44 @@ void *log_reserve(const struct ferry_buffer_ref *buffer, __u32 tag, __u32 bytes)
 		*record = (struct ferry_record){ 0 };
 	__atomic_add_fetch(&log->lost, 1, __ATOMIC_RELAXED);
 	return NULL;
+}
+
+static void take_share(const struct ferry_buffer_ref *buffer, struct log_share *share, __u64 size)
+{
+	const struct ferry_log *log = to_pointer(buffer->address);
+	/* A whole number of these records, since the next are mostly alike. */
+	__u32 bytes = SHARE_BYTES - SHARE_BYTES % size;
+	struct ferry_record *room;
+
+	/* What is left of the last one is lost, so a large record starts the count again. */
+	share->left = 0;
+	share->records = size > MAX_SHARED_BYTES ? 0 : share->records + 1;
+	if (share->records < MANY_RECORDS || buffer->size < TAIL_BYTES ||
+	    __atomic_load_n(&log->used, __ATOMIC_RELAXED) > buffer->size - TAIL_BYTES)
+		return;
+	room = log_reserve(buffer, FERRY_RECORD_PADDING, bytes - sizeof(*room));
+	if (room) {
+		share->next = room - 1;
+		share->left = bytes;
+	}
+}
+
+void *log_reserve_shared(const struct ferry_buffer_ref *buffer, struct log_share *share, __u32 tag,
+			 __u32 bytes)
+{
+	__u64 size = record_bytes(bytes);
+	struct ferry_record *record;
+
+	if (size > share->left)
+		take_share(buffer, share, size);
+	if (size > share->left)
+		return log_reserve(buffer, tag, bytes);
+
+	record = share->next;
+	*record = (struct ferry_record){ size, tag };
+	share->next = to_pointer(to_address(record) + size);
+	share->left -= size;
+	if (share->left)
+		*share->next = (struct ferry_record){ share->left, FERRY_RECORD_PADDING };
+	return record + 1;
 }

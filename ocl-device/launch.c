@@ -201,7 +201,6 @@ static cl_int consume_log(struct ferry_cl_command *command, enum ferry_log_id id
 	err = ferry_log_read(command->context, launch->logs[id], &copy, &size);
 	if (!err && copy)
 		ferry_log_kinds[id]->consume(kernel, launch->image, copy, size);
-	free(copy);
 	return err;
 }
 

@@ -119,7 +119,7 @@ static cl_int read_start(struct ferry_context *context, struct ferry_log_buffer 
  * ferry_log_read() - Copy what an ended launch used of a log.
  * @context: The log's context.
  * @log: The log.
- * @copy: Takes the copy, or NULL if nothing was recorded. The caller frees it, even on error.
+ * @copy: Takes the copy, which stays the log's, or NULL if nothing was recorded.
  * @size: Takes the copy's size.
  *
  * Return: CL_SUCCESS or an error.
@@ -136,8 +136,9 @@ cl_int ferry_log_read(struct ferry_context *context, struct ferry_log_buffer *lo
 		return err;
 
 	*size = sizeof(header) + min(header.used, accel_buffer_size(log->accel) - sizeof(header));
-	*copy = malloc(*size);
-	return *copy ? read_start(context, log, *copy, *size) : CL_OUT_OF_HOST_MEMORY;
+	log->copy = log->copy ?: malloc(accel_buffer_size(log->accel));
+	*copy = log->copy;
+	return *copy ? read_start(context, log, log->copy, *size) : CL_OUT_OF_HOST_MEMORY;
 }
 
 void ferry_log_free_context(struct ferry_context *context)
@@ -147,6 +148,7 @@ void ferry_log_free_context(struct ferry_context *context)
 	accel_queue_destroy(context->log_queue);
 	LL_FOREACH_SAFE(context->spare_logs, log, next) {
 		accel_buffer_destroy(log->accel);
+		free(log->copy);
 		free(log);
 	}
 }

@@ -39,10 +39,12 @@ struct ferry_log_kind {
 /**
  * struct ferry_log_buffer - A log, which launches of its context use in turn.
  * @accel: Its device memory.
+ * @copy: Room on the host to read it into. It is kept, as fresh pages cost more than the copy.
  * @next: In &ferry_context.spare_logs.
  */
 struct ferry_log_buffer {
 	struct accel_buffer *accel;
+	void *copy;
 	struct ferry_log_buffer *next;
 };
 

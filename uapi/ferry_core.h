@@ -215,6 +215,9 @@ struct ferry_log {
 
 #define FERRY_RECORD_ALIGN 8
 
+/* The tag of a record that holds nothing, which the host skips. */
+#define FERRY_RECORD_PADDING 0xffffffffU
+
 /**
  * struct ferry_record - The start of each record in a log.
  * @bytes: Its size with this header, a multiple of ``FERRY_RECORD_ALIGN``.

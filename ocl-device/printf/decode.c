@@ -10,7 +10,11 @@
 #include "ferry_core.h"
 #include "format.h"
 
-#define OUTPUT_BYTES 32768
+/* A large log is formatted by several threads, a piece each, which they print in turn. */
+#define PIECE_BYTES (64U << 10)
+#define BYTES_PER_THREAD (4 * PIECE_BYTES)
+#define MAX_THREADS 4
+#define OUTPUT_BYTES (2 * PIECE_BYTES)
 
 /* A conversion and its argument, made ready once for all of a call's records. */
 struct field {
@@ -27,8 +31,24 @@ struct call {
 	size_t slot_bytes;
 };
 
+/* What the threads share. @lock guards all that follows it. */
+struct printing {
+	FILE *file;
+	GArray *calls;
+	GMutex lock;
+	GCond turned;
+	const unsigned char *next;
+	size_t left;
+	uint64_t claimed_pieces;
+	uint64_t printed_pieces;
+	uint64_t corrupt;
+};
+
 /* Text is gathered here, as each call of stdio costs more than a plain integer's digits. */
 struct output {
+	struct printing *all;
+	uint64_t piece;
+	/* Set, and locked, while it is this piece's turn. */
 	FILE *file;
 	size_t used;
 	char text[OUTPUT_BYTES];
@@ -36,6 +56,16 @@ struct output {
 
 static void flush(struct output *out)
 {
+	struct printing *all = out->all;
+
+	if (!out->file) {
+		g_mutex_lock(&all->lock);
+		while (all->printed_pieces != out->piece)
+			g_cond_wait(&all->turned, &all->lock);
+		g_mutex_unlock(&all->lock);
+		out->file = all->file;
+		flockfile(out->file);
+	}
 	fwrite_unlocked(out->text, 1, out->used, out->file);
 	out->used = 0;
 }
@@ -49,9 +79,7 @@ static inline void put(struct output *out, const char *text, size_t bytes)
 		fwrite_unlocked(text, 1, bytes, out->file);
 		return;
 	}
-	/* The pieces are a few bytes each, too short to be worth a call of memcpy(). */
-	for (size_t i = 0; i < bytes; i++)
-		out->text[used + i] = text[i];
+	memcpy(out->text + used, text, bytes);
 	out->used = used + bytes;
 }
 
@@ -168,14 +196,37 @@ static double real_value(uint64_t bits, unsigned int bytes)
 /* Most of what kernels print is plain integers, which fprintf() takes five times as long for. */
 static void print_decimal(struct output *out, uint64_t magnitude, bool negative)
 {
-	char digits[24], *first = digits + sizeof(digits);
+	size_t length = negative + 1;
+	char *last;
 
+	for (uint64_t power = 10; power <= magnitude; power *= 10) {
+		length++;
+		if (power > UINT64_MAX / 10)
+			break;
+	}
+	if (length > sizeof(out->text) - out->used)
+		flush(out);
+
+	out->text[out->used] = '-';
+	out->used += length;
+	last = out->text + out->used;
 	do
-		*--first = (char)('0' + magnitude % 10);
+		*--last = (char)('0' + magnitude % 10);
 	while (magnitude /= 10);
-	if (negative)
-		*--first = '-';
-	put(out, first, digits + sizeof(digits) - first);
+}
+
+static uint64_t lane_bits(const unsigned char *lane, unsigned int bytes)
+{
+	uint32_t word = 0;
+	uint64_t bits = 0;
+
+	/* The usual size saves a call. */
+	if (bytes == sizeof(word)) {
+		memcpy(&word, lane, sizeof(word));
+		return GUINT32_FROM_LE(word);
+	}
+	memcpy(&bits, lane, bytes);
+	return GUINT64_FROM_LE(bits);
 }
 
 static void print_lane(struct output *out, const struct field *field, const unsigned char *lane)
@@ -183,10 +234,8 @@ static void print_lane(struct output *out, const struct field *field, const unsi
 	const struct ferry_conversion *c = &field->conversion;
 	bool plain = !c->flags[0] && !c->width && c->precision < 0;
 	unsigned int spare_bits = 64 - 8 * c->lane_bytes;
-	uint64_t bits = 0;
+	uint64_t bits = lane_bits(lane, c->lane_bytes);
 
-	for (unsigned int i = 0; i < c->lane_bytes; i++)
-		bits |= (uint64_t)lane[i] << 8 * i;
 	switch (c->specifier) {
 	case 'd':
 	case 'i':
@@ -276,59 +325,108 @@ static void print_record(struct output *out, const struct call *call, const unsi
 	put(out, text, call->end - text);
 }
 
-static uint64_t print_records(struct output *out, const GArray *calls, const unsigned char *next,
-			      size_t left)
+/* Takes whole records from the front of the log, and returns their bytes. Needs the lock. */
+static size_t claim_piece(struct printing *all)
 {
+	struct ferry_record record;
+	size_t bytes = 0;
+
+	for (; bytes < PIECE_BYTES && all->left >= sizeof(record); bytes += record.bytes) {
+		memcpy(&record, all->next, sizeof(record));
+		if (!record.bytes || record.bytes > all->left ||
+		    record.bytes % FERRY_RECORD_ALIGN) {
+			all->corrupt += !!record.bytes;
+			all->left = 0;
+			break;
+		}
+		all->next += record.bytes;
+		all->left -= record.bytes;
+	}
+	return bytes;
+}
+
+/* Returns the number of corrupt records. */
+static uint64_t print_piece(struct output *out, const unsigned char *next, const unsigned char *end)
+{
+	const GArray *calls = out->all->calls;
 	struct ferry_record record;
 	uint64_t corrupt = 0;
 
-	for (; left >= sizeof(record); next += record.bytes, left -= record.bytes) {
+	for (; next < end; next += record.bytes) {
 		const struct call *call = NULL;
 
 		memcpy(&record, next, sizeof(record));
-		if (!record.bytes)
-			break;
-		if (record.bytes > left || record.bytes % FERRY_RECORD_ALIGN)
-			return corrupt + 1;
 		if (record.tag < calls->len)
 			call = &g_array_index(calls, struct call, record.tag);
 		if (call &&
 		    record_is_whole(call, next + sizeof(record), record.bytes - sizeof(record)))
 			print_record(out, call, next + sizeof(record));
-		else
+		else if (record.tag != FERRY_RECORD_PADDING)
 			corrupt++;
 	}
+	flush(out);
+	fflush_unlocked(out->file);
+	funlockfile(g_steal_pointer(&out->file));
 	return corrupt;
+}
+
+static void *print_pieces(void *data)
+{
+	/* A decimal comma would be taken for the comma between lanes. */
+	locale_t c_locale = newlocale(LC_ALL_MASK, "C", NULL), host_locale = uselocale(c_locale);
+	g_autofree struct output *out = g_new(struct output, 1);
+	struct printing *all = data;
+
+	out->all = all;
+	out->file = NULL;
+	out->used = 0;
+	g_mutex_lock(&all->lock);
+	for (size_t bytes = claim_piece(all); bytes; bytes = claim_piece(all)) {
+		const unsigned char *end = all->next;
+		uint64_t corrupt;
+
+		out->piece = all->claimed_pieces++;
+		g_mutex_unlock(&all->lock);
+		corrupt = print_piece(out, end - bytes, end);
+		g_mutex_lock(&all->lock);
+		all->corrupt += corrupt;
+		all->printed_pieces++;
+		g_cond_broadcast(&all->turned);
+	}
+	g_mutex_unlock(&all->lock);
+	uselocale(host_locale);
+	freelocale(c_locale);
+	return NULL;
 }
 
 struct ferry_print_result ferry_print_log(FILE *out, const char *table, size_t table_bytes,
 					  const void *log, size_t log_bytes)
 {
-	struct ferry_print_result result = { 0 };
-	locale_t c_locale, host_locale;
+	GThread *helpers[MAX_THREADS] = { NULL };
+	struct printing all = { .file = out };
 	struct ferry_log header;
-	struct output output;
-	GArray *calls;
+	size_t threads;
 
 	if (log_bytes < sizeof(header))
-		return result;
+		return (struct ferry_print_result){ 0 };
 	memcpy(&header, log, sizeof(header));
-	result.lost = header.lost;
-	calls = prepare_table(table, table_bytes);
+	all.calls = prepare_table(table, table_bytes);
+	all.next = (const unsigned char *)log + sizeof(header);
+	all.left = MIN(header.used, log_bytes - sizeof(header));
+	g_mutex_init(&all.lock);
+	g_cond_init(&all.turned);
 
-	/* A decimal comma would be taken for the comma between lanes. */
-	c_locale = newlocale(LC_ALL_MASK, "C", NULL);
-	host_locale = uselocale(c_locale);
-	output.file = out;
-	output.used = 0;
-	flockfile(out);
-	result.corrupt = print_records(&output, calls, (const unsigned char *)log + sizeof(header),
-				       MIN(header.used, log_bytes - sizeof(header)));
-	flush(&output);
-	fflush_unlocked(out);
-	funlockfile(out);
-	uselocale(host_locale);
-	freelocale(c_locale);
-	g_array_unref(calls);
-	return result;
+	threads = MIN(all.left / BYTES_PER_THREAD, MAX_THREADS);
+	for (size_t i = 1; i < threads && i < g_get_num_processors(); i++)
+		helpers[i] = g_thread_try_new("ferry-printf", print_pieces, &all, NULL);
+	print_pieces(&all);
+	for (size_t i = 1; i < threads; i++) {
+		if (helpers[i])
+			g_thread_join(helpers[i]);
+	}
+
+	g_cond_clear(&all.turned);
+	g_mutex_clear(&all.lock);
+	g_array_unref(all.calls);
+	return (struct ferry_print_result){ .lost = header.lost, .corrupt = all.corrupt };
 }

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Program binaries, the kernel cache, and which kernels the compiler turns into vector code."""
+"""Program binaries, the kernel cache, long output, and which kernels become vector code."""
 
 import os
 import re
@@ -104,6 +104,28 @@ def test_binaries(device: Device) -> None:
         tap.eq(code, cl.status_code.INVALID_BINARY, f"a binary {name} is refused")
 
 
+def test_long_output(device: Device) -> None:
+    """Several threads format it, which the printf tests' small buffer never calls for."""
+    program = device.build(HEAD + """ {
+        for (long i = -50000; i < 50000; i++)
+            printf(i % 9999 ? "%ld %lu\\n" : "%ld %60000lu\\n", i, i * i * i);
+    }""")
+    with capture(1) as out:
+        device.run_case(program.k, 1, 1)
+    tap.ok(out.text == "".join(f"{i} {i ** 3 % 2 ** 64:{1 if i % 9999 else 60000}}\n"
+                               for i in range(-50000, 50000)), "long output keeps its order")
+
+    program = device.build(HEAD + """ {
+        int i = get_global_id(0);
+        printf("%d%s\\n", i, i % 3 ? "" : " is a multiple of three");
+    }""")
+    with capture(1) as out, capture(2) as errors:
+        device.run(program.k, 100000, 100, None, None)
+    lines = sorted(f"{i}{'' if i % 3 else ' is a multiple of three'}" for i in range(100000))
+    tap.ok(sorted(out.text.splitlines()) == lines and not errors.text,
+           "and all cores' lines are there, each once", errors.text)
+
+
 def test_widening(device: Device) -> None:
     os.environ["FERRY_COMPILER_DUMP"] = "1"
     for name, source in WIDENED.items():
@@ -122,6 +144,7 @@ def main() -> None:
         os.environ["POCL_CACHE_DIR"] = cache
         device = Device()
         test_binaries(device)
+        test_long_output(device)
         test_widening(device)
     tap.done()
 
