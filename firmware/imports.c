@@ -6,19 +6,9 @@
 #include "util.h"
 
 /* clang-format off */
-#define IMPORTS									\
-	FERRY_IMPORT(ferry_dma_start) FERRY_IMPORT(ferry_dma_wait)		\
-	FERRY_IMPORT(ferry_dma_fence) FERRY_IMPORT(ferry_barrier)		\
-	FERRY_IMPORT(ferry_barrier_diverged) FERRY_IMPORT(ferry_self)		\
-	FERRY_IMPORT(ferry_print_reserve)					\
-	FERRY_IMPORT(ferry_check_begin) FERRY_IMPORT(ferry_check_access)	\
-	FERRY_IMPORT(ferry_check_dma_start) FERRY_IMPORT(ferry_check_dma_wait)	\
-	FERRY_IMPORT(ferry_check_dma_fence) FERRY_IMPORT(ferry_check_barrier)	\
-	FERRY_RUNTIME_IMPORTS
-
 /* One declaration of them all. Only addresses matter, and some have no prototype in C. */
 #define FERRY_IMPORT(name) , import_##name(void) __asm__(#name)
-void import_none(void) IMPORTS;
+void import_none(void) FERRY_IMPORTS;
 #undef FERRY_IMPORT
 /* clang-format on */
 
@@ -27,7 +17,7 @@ static const struct {
 	void (*function)(void);
 } imports[] = {
 #define FERRY_IMPORT(name) { #name, import_##name },
-	IMPORTS
+	FERRY_IMPORTS
 #undef FERRY_IMPORT
 };
 

@@ -12,10 +12,6 @@
 #include "arch.h"
 #include "imports.h"
 
-#define MAX_PROGRAM_HEADERS 32
-#define MAX_NOTE_BYTES 4096
-#define MAX_IMPORT_NAME 64
-
 /* The dynamic section's values for the tags of the base ELF specification. */
 struct dynamic {
 	__u64 value[DT_NUM];
@@ -34,14 +30,15 @@ static bool header_is_valid(const Elf64_Ehdr *header)
 	return !memcmp(header->e_ident, ELFMAG, SELFMAG) &&
 	       header->e_ident[EI_CLASS] == ELFCLASS64 && header->e_ident[EI_DATA] == ELFDATA2LSB &&
 	       header->e_type == ET_DYN && header->e_machine == ARCH_ELF_MACHINE &&
-	       header->e_phentsize == sizeof(Elf64_Phdr) && header->e_phnum <= MAX_PROGRAM_HEADERS;
+	       header->e_phentsize == sizeof(Elf64_Phdr) &&
+	       header->e_phnum <= FERRY_MAX_PROGRAM_HEADERS;
 }
 
 static bool has_abi_note(struct range file, const Elf64_Phdr *notes)
 {
 	static const struct ferry_abi_note ours = FERRY_ABI_NOTE_INIT;
 	__u64 align = notes->p_align == 8 ? 8 : 4;
-	__u64 size = MIN(notes->p_filesz, MAX_NOTE_BYTES);
+	__u64 size = MIN(notes->p_filesz, FERRY_MAX_NOTE_BYTES);
 	struct ferry_abi_note note;
 
 	for (__u64 at = 0; at + sizeof(note) <= size;) {
@@ -70,7 +67,8 @@ static bool load_segment(struct image *image, struct range file, const Elf64_Phd
 	if (!segment->p_memsz)
 		return true;
 	/* Segments ascend and share no page, so each page has one protection. */
-	if (image->segment_count == LOADER_MAX_SEGMENTS || segment->p_vaddr < image->memory.size ||
+	if (image->segment_count == FERRY_MAX_LOADED_SEGMENTS ||
+	    segment->p_vaddr < image->memory.size ||
 	    !range_holds(room, segment->p_vaddr, segment->p_memsz) ||
 	    segment->p_filesz > segment->p_memsz ||
 	    ((segment->p_flags & PF_W) && (segment->p_flags & PF_X)))
@@ -137,7 +135,7 @@ static bool read_dynamic(const struct image *image, const Elf64_Phdr *header,
 /* A symbol's address, or 0 if neither the image nor the firmware has it. */
 static __u64 resolve(const struct image *image, const struct dynamic *dynamic, __u64 index)
 {
-	char name[MAX_IMPORT_NAME + 1] = { 0 };
+	char name[FERRY_MAX_IMPORT_NAME + 1] = { 0 };
 	__u64 strings_bytes = dynamic->value[DT_STRSZ];
 	Elf64_Sym symbol;
 
@@ -151,7 +149,7 @@ static __u64 resolve(const struct image *image, const struct dynamic *dynamic, _
 
 	if (symbol.st_name >= strings_bytes ||
 	    !read_image(image, dynamic->value[DT_STRTAB] + symbol.st_name, name,
-			MIN(strings_bytes - symbol.st_name, MAX_IMPORT_NAME)))
+			MIN(strings_bytes - symbol.st_name, FERRY_MAX_IMPORT_NAME)))
 		return 0;
 	return imports_find(name);
 }
@@ -224,7 +222,7 @@ static bool seal(const struct image *image)
 
 bool loader_load(struct image *image, struct range file, __u64 base)
 {
-	Elf64_Phdr headers[MAX_PROGRAM_HEADERS];
+	Elf64_Phdr headers[FERRY_MAX_PROGRAM_HEADERS];
 	const Elf64_Phdr *dynamic = NULL;
 	bool has_note = false;
 	Elf64_Ehdr elf;

@@ -6,8 +6,6 @@
 
 #include "util.h"
 
-#define LOADER_MAX_SEGMENTS 8
-
 /**
  * struct image - A loaded kernel image.
  * @memory: The whole pages that it takes.
@@ -16,7 +14,7 @@
  */
 struct image {
 	struct range memory;
-	Elf64_Phdr segments[LOADER_MAX_SEGMENTS];
+	Elf64_Phdr segments[FERRY_MAX_LOADED_SEGMENTS];
 	unsigned int segment_count;
 };
 

@@ -4,6 +4,9 @@
 
 #include <stddef.h>
 
+/* By its path, because scripts/build-pocl compiles this file with no include directory. */
+#include "../uapi/ferry_cpus.h"
+
 /*
  * The CPUs whose code this host runs, best first, by LLVM's names; NULL after the last. They are
  * few, so that hosts of one generation share their compiled kernels, and they go by features, so
@@ -11,7 +14,7 @@
  */
 static inline const char *host_cpu(size_t index)
 {
-	static const char *const names[] = { "skylake-avx512", "haswell", "nehalem", "x86-64" };
+	static const char *const names[] = { FERRY_X86_64_CPUS };
 	size_t lacks = 0;
 
 	if (!__builtin_cpu_supports("sse4.2") || !__builtin_cpu_supports("popcnt"))

@@ -11,9 +11,11 @@
  * set, of at most ``FERRY_MAX_IMAGE_BYTES`` both stored and loaded. It has no
  * needed library, constructor, thread-local data or text relocation, and no
  * page that is both writable and executable. Its undefined symbols are the
- * functions of this header and of ferry_check.h, and the names in
- * ``FERRY_RUNTIME_IMPORTS``. It holds a &struct ferry_abi_note. The cores refuse
- * any other image.
+ * names in ``FERRY_IMPORTS``: the functions of this header and of ferry_check.h,
+ * and ``FERRY_RUNTIME_IMPORTS``. It holds a &struct ferry_abi_note, within the
+ * first ``FERRY_MAX_NOTE_BYTES`` of a note segment. It has at most
+ * ``FERRY_MAX_PROGRAM_HEADERS`` segments, of which ``FERRY_MAX_LOADED_SEGMENTS``
+ * may be loaded. The cores refuse any other image.
  *
  * A launch's ``entry`` is the ELF address of a &typedef ferry_entry_fn: its
  * symbol's value, or ``e_entry``. An image's writable data may return to its
@@ -27,6 +29,10 @@
 #define FERRY_CORE_ABI_MINOR 0
 
 #define FERRY_MAX_IMAGE_BYTES (256U << 20)
+#define FERRY_MAX_PROGRAM_HEADERS 32
+#define FERRY_MAX_LOADED_SEGMENTS 8
+#define FERRY_MAX_NOTE_BYTES 4096
+#define FERRY_MAX_IMPORT_NAME 64
 
 #define FERRY_NOTE_SECTION ".note.ferry"
 #define FERRY_NOTE_NAME "Ferry"
@@ -75,6 +81,17 @@ struct ferry_abi_note {
 	FERRY_IMPORT(memcmp) FERRY_IMPORT(bcmp)					\
 	FERRY_IMPORT(__extendhfsf2) FERRY_IMPORT(__truncsfhf2)			\
 	FERRY_IMPORT(__truncdfhf2) FERRY_IMPORT(__powisf2) FERRY_IMPORT(__powidf2)
+
+/* All that an image may leave undefined. */
+#define FERRY_IMPORTS								\
+	FERRY_IMPORT(ferry_dma_start) FERRY_IMPORT(ferry_dma_wait)		\
+	FERRY_IMPORT(ferry_dma_fence) FERRY_IMPORT(ferry_barrier)		\
+	FERRY_IMPORT(ferry_barrier_diverged) FERRY_IMPORT(ferry_self)		\
+	FERRY_IMPORT(ferry_print_reserve)					\
+	FERRY_IMPORT(ferry_check_begin) FERRY_IMPORT(ferry_check_access)	\
+	FERRY_IMPORT(ferry_check_dma_start) FERRY_IMPORT(ferry_check_dma_wait)	\
+	FERRY_IMPORT(ferry_check_dma_fence) FERRY_IMPORT(ferry_check_barrier)	\
+	FERRY_RUNTIME_IMPORTS
 /* clang-format on */
 
 /* The arguments, the scratchpad and an entry point's stack are aligned to this. */
