@@ -1,52 +1,26 @@
 // SPDX-License-Identifier: MIT
-/* Kernel images, and their launches. */
+/* Launches of an entry point, with arguments that are packed already. */
+#include "launch.h"
+
+#include <inttypes.h>
+
+#include "image.h"
 #include "trace.h"
 
-int accel_image_create(struct accel_context *context, const void *data, size_t size,
-		       struct accel_image **image)
+int launch_check_dimensions(uint32_t dimensions)
 {
-	struct accel_image *made = calloc(1, sizeof(*made));
-	struct accel_queue *queue = NULL;
-	int error;
-
-	if (!made)
-		return fail_no_memory();
-
-	/* On a queue of its own, where no job of the program's can be in the way. */
-	pthread_mutex_lock(&context->image_lock);
-	made->id = ++context->last_image_id;
-	error = accel_buffer_create(context, size, 0, &made->buffer);
-	if (!error)
-		error = queue_new(context, &queue);
-	if (!error)
-		error = accel_async_copy(queue, accel_at(made->buffer, 0), accel_host(data), size,
-					 NULL);
-	if (!error)
-		error = accel_queue_finish(queue);
-	accel_queue_destroy(queue);
-	pthread_mutex_unlock(&context->image_lock);
-
-	if (error)
-		accel_image_destroy(made);
-	else
-		*image = made;
-	return error;
+	if (dimensions < 1 || dimensions > 3)
+		return fail(-EINVAL, "a launch has 1 to 3 dimensions, not %u", dimensions);
+	return 0;
 }
 
-void accel_image_destroy(struct accel_image *image)
-{
-	if (image)
-		accel_buffer_destroy(image->buffer);
-	free(image);
-}
-
-static int check_grid(const struct accel_launch *launch)
+int launch_check_grid(const struct accel_launch *launch)
 {
 	uint64_t items = 1;
 	int64_t groups = 1;
 
-	if (launch->dimensions < 1 || launch->dimensions > 3)
-		return fail(-EINVAL, "a launch has 1 to 3 dimensions, not %u", launch->dimensions);
+	if (launch_check_dimensions(launch->dimensions))
+		return -EINVAL;
 	for (unsigned int i = 0; i < launch->dimensions; i++) {
 		items *= launch->local_size[i];
 		if (!items || items > FERRY_MAX_GROUP_SIZE)
@@ -58,10 +32,19 @@ static int check_grid(const struct accel_launch *launch)
 	return 0;
 }
 
+int launch_check_scratchpad(const struct accel_device *device, const char *kernel, uint64_t bytes)
+{
+	if (bytes <= device->info.scratchpad_bytes)
+		return 0;
+	return fail(
+		-ENOSPC,
+		"kernel '%s' needs %" PRIu64
+		" bytes of scratchpad, but a core has %u; use smaller tiles, or raise --scratchpad",
+		kernel, bytes, device->info.scratchpad_bytes);
+}
+
 static int check_launch(struct accel_queue *queue, const struct accel_launch *launch)
 {
-	uint32_t scratchpad = queue->device->info.scratchpad_bytes;
-
 	if (!launch->image)
 		return fail(-EINVAL, "a launch needs an image");
 	if (launch->flags & ~(ACCEL_LAUNCH_SPMD | ACCEL_LAUNCH_FLUSH_DENORMALS))
@@ -71,12 +54,9 @@ static int check_launch(struct accel_queue *queue, const struct accel_launch *la
 			    launch->args_bytes, FERRY_MAX_ARGS_BYTES);
 	if ((launch->args_bytes && !launch->args) || (launch->buffer_count && !launch->buffers))
 		return fail(-EINVAL, "a launch has a size for its args or buffers, but no pointer");
-	if (launch->scratchpad_bytes > scratchpad)
-		return fail(
-			-ENOSPC,
-			"kernel '%s' needs %u bytes of scratchpad, but a core has %u; use smaller tiles, or raise --scratchpad",
-			launch->name ?: "?", launch->scratchpad_bytes, scratchpad);
-	return check_grid(launch);
+	if (launch_check_scratchpad(queue->device, launch->name ?: "?", launch->scratchpad_bytes))
+		return -ENOSPC;
+	return launch_check_grid(launch);
 }
 
 static int hold(struct accel_queue *queue, struct job *job, struct accel_buffer *buffer,

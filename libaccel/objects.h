@@ -66,11 +66,6 @@ struct accel_buffer {
 	};
 };
 
-struct accel_image {
-	struct accel_buffer *buffer;
-	uint64_t id;
-};
-
 /* How a job ended. */
 struct outcome {
 	uint64_t start_ns;

@@ -28,6 +28,7 @@ struct accel_device;
 struct accel_context;
 struct accel_buffer;
 struct accel_image;
+struct accel_kernel;
 struct accel_queue;
 
 /**
@@ -355,20 +356,162 @@ void accel_buffer_destroy(struct accel_buffer *buffer);
 /**
  * accel_image_create() - Put a kernel image on the device, and wait until it is there.
  * @context: The context.
- * @data: The image, in the format of ferry_core.h.
+ * @data: The image: what "ferry compile" wrote, or any file in the format of
+ *	ferry_core.h. It is copied.
  * @size: Its size.
  * @image: Takes the image.
  *
- * Return: 0, -EINVAL, -ENOMEM, or -ECANCELED if the context has failed.
+ * Return: 0; -EINVAL if this device's cores could not load or run it, after
+ * which the context goes on working; -EFAULT; -ENOMEM; or -ECANCELED if the
+ * context has failed.
  */
 int accel_image_create(struct accel_context *context, const void *data, size_t size,
 		       struct accel_image **image);
 
 /**
- * accel_image_destroy() - Release an image. It outlasts its launches.
+ * accel_image_destroy() - Release an image. It outlasts its kernels and launches.
  * @image: The image.
  */
 void accel_image_destroy(struct accel_image *image);
+
+/**
+ * accel_image_kernel_name() - List an image's kernels.
+ * @image: The image.
+ * @index: From 0 upwards.
+ *
+ * Return: A name that is valid until @image is released, or NULL after the last.
+ */
+const char *accel_image_kernel_name(const struct accel_image *image, unsigned int index);
+
+/**
+ * accel_kernel_create() - Find a kernel in an image, with none of its arguments set.
+ * @image: An image from "ferry compile".
+ * @name: The kernel's name in the source.
+ * @kernel: Takes the kernel.
+ *
+ * A kernel keeps its arguments from one launch to the next. Making one does not
+ * involve the device and is cheap, so threads that launch with different
+ * arguments should each make their own.
+ *
+ * Return: 0; -ENOENT, with a message that lists the kernels there are; -ENOSPC
+ * if its arguments take more than the device's max_args_bytes; -EINVAL or -ENOMEM.
+ */
+int accel_kernel_create(struct accel_image *image, const char *name, struct accel_kernel **kernel);
+
+/**
+ * accel_kernel_destroy() - Release a kernel, and its hold on buffers. Its launches go on.
+ * @kernel: The kernel.
+ */
+void accel_kernel_destroy(struct accel_kernel *kernel);
+
+/**
+ * struct accel_kernel_info - What a kernel needs. The pointers last as long as the kernel.
+ * @name: Its name.
+ * @formats: The table that gives a meaning to its printf records, or NULL if it
+ *	does not call printf().
+ * @scratchpad_bytes: What a group needs, with the local arguments that are set.
+ * @local_size: The only local size that it runs with, or zeros if it takes any.
+ * @arg_count: The number of its arguments.
+ * @format_bytes: The size of @formats.
+ * @flags: The ACCEL_LAUNCH_* flags that its launches get.
+ */
+struct accel_kernel_info {
+	const char *name;
+	const char *formats;
+	uint64_t scratchpad_bytes;
+	uint32_t local_size[3];
+	uint32_t arg_count;
+	uint32_t format_bytes;
+	uint32_t flags;
+};
+
+/**
+ * accel_kernel_get_info() - Describe a kernel.
+ * @kernel: The kernel.
+ * @info: Takes the description.
+ * @size: The size of @info, from sizeof.
+ *
+ * Return: 0 or -EINVAL.
+ */
+int accel_kernel_get_info(struct accel_kernel *kernel, struct accel_kernel_info *info, size_t size);
+
+/**
+ * enum accel_arg_kind - What a kernel's argument is, and so which call sets it.
+ * @ACCEL_ARG_VALUE: A scalar, vector or structure: accel_kernel_set_value().
+ * @ACCEL_ARG_BUFFER: A global or constant pointer: accel_kernel_set_buffer().
+ * @ACCEL_ARG_LOCAL: A local pointer: accel_kernel_set_local().
+ * @ACCEL_ARG_PICTURE: An OpenCL image, such as image2d_t. The OpenCL device sets
+ *	it with accel_kernel_set_value(), in the layout of its built-in library.
+ * @ACCEL_ARG_SAMPLER: A sampler_t, likewise.
+ */
+enum accel_arg_kind {
+	ACCEL_ARG_VALUE,
+	ACCEL_ARG_BUFFER,
+	ACCEL_ARG_LOCAL,
+	ACCEL_ARG_PICTURE,
+	ACCEL_ARG_SAMPLER,
+};
+
+/**
+ * struct accel_arg_info - One argument of a kernel.
+ * @name: Its name in the source. It lasts as long as the kernel.
+ * @kind: An &enum accel_arg_kind.
+ * @bytes: The size that accel_kernel_set_value() takes, or 0 for a pointer.
+ */
+struct accel_arg_info {
+	const char *name;
+	uint32_t kind;
+	uint32_t bytes;
+};
+
+/**
+ * accel_kernel_get_arg_info() - Describe an argument.
+ * @kernel: The kernel.
+ * @index: From 0 to below its arg_count.
+ * @info: Takes the description.
+ * @size: The size of @info, from sizeof.
+ *
+ * Return: 0 or -EINVAL.
+ */
+int accel_kernel_get_arg_info(struct accel_kernel *kernel, unsigned int index,
+			      struct accel_arg_info *info, size_t size);
+
+/**
+ * accel_kernel_set_value() - Set an argument that is passed by value.
+ * @kernel: The kernel.
+ * @index: The argument's position, from 0.
+ * @value: Its bytes. They are copied at once.
+ * @size: The size of its type in OpenCL C, where a long has 8 bytes and a
+ *	vector of three is as large as one of four.
+ *
+ * Return: 0, or -EINVAL for a wrong index, kind or size.
+ */
+int accel_kernel_set_value(struct accel_kernel *kernel, unsigned int index, const void *value,
+			   size_t size);
+
+/**
+ * accel_kernel_set_buffer() - Set a global or constant pointer.
+ * @kernel: The kernel.
+ * @index: The argument's position, from 0.
+ * @buffer: Device memory of the image's context, or NULL for a null pointer.
+ *	The kernel keeps it alive until this argument is set again, and each
+ *	launch does until it ends.
+ * @offset: Where in @buffer it points, in bytes. It must be aligned for the type.
+ *
+ * Return: 0, or -EINVAL for a wrong index, kind, buffer or offset.
+ */
+int accel_kernel_set_buffer(struct accel_kernel *kernel, unsigned int index,
+			    struct accel_buffer *buffer, uint64_t offset);
+
+/**
+ * accel_kernel_set_local() - Give a local pointer its part of each group's scratchpad.
+ * @kernel: The kernel.
+ * @index: The argument's position, from 0.
+ * @bytes: At least 1. Whether all of them fit is checked at the launch.
+ *
+ * Return: 0, or -EINVAL for a wrong index, kind or size.
+ */
+int accel_kernel_set_local(struct accel_kernel *kernel, unsigned int index, uint64_t bytes);
 
 /**
  * accel_queue_create() - Make a queue. Its jobs run in order, beside other queues'.
@@ -591,11 +734,64 @@ struct accel_launch {
  * @size: The size of @launch, from sizeof.
  * @event: The event to make or extend.
  *
+ * This is for entry points that are written by hand. For a kernel from
+ * "ferry compile", use accel_async_launch_kernel().
+ *
  * Return: 0; -EINVAL; -ENOSPC if it needs more scratchpad than a core has;
  * -ENOMEM; or -ECANCELED if the context is known to have failed.
  */
 int accel_async_launch(struct accel_queue *queue, const struct accel_launch *launch, size_t size,
 		       accel_event *event);
+
+/* Run a kernel that calls printf() with no print buffer. Those calls print nothing. */
+#define ACCEL_GRID_DISCARD_PRINTF (1U << 0)
+
+/**
+ * struct accel_grid - The work-items to run a kernel on.
+ * @groups: The work-groups in each dimension. If any is 0, nothing runs.
+ * @global_offset: The first global id in each dimension.
+ * @print: A device buffer that takes printf records, or NULL. It starts with a
+ *	&struct ferry_log of ferry_core.h, which the caller has zeroed.
+ * @findings: Likewise for the checker's records.
+ * @local_size: A group's work-items in each dimension. Zeros stand for the size
+ *	that the kernel was compiled for, if it has one.
+ * @dimensions: From 1 to 3. The arrays' further elements are ignored.
+ * @flags: ACCEL_GRID_*.
+ * @reserved: Zero.
+ */
+struct accel_grid {
+	uint64_t groups[3];
+	uint64_t global_offset[3];
+	struct accel_buffer *print;
+	struct accel_buffer *findings;
+	uint32_t local_size[3];
+	uint32_t dimensions;
+	uint32_t flags;
+	uint32_t reserved;
+};
+
+/**
+ * accel_async_launch_kernel() - Start a kernel, with its arguments as they are now.
+ * @queue: A queue of the image's context.
+ * @kernel: The kernel. It may be changed, launched again or released at once.
+ * @grid: The work-items.
+ * @size: The size of @grid, from sizeof.
+ * @event: The event to make or extend.
+ *
+ * The job runs after the queue's earlier jobs. Sharing a buffer with another
+ * queue's job does not order the two: accel_queue_depend() does.
+ *
+ * libaccel does not turn printf records into text. So that no output is lost
+ * unnoticed, a kernel that calls printf() is refused unless @grid has a print
+ * buffer or ACCEL_GRID_DISCARD_PRINTF.
+ *
+ * Return: 0; -EINVAL for an argument that is not set, a local size that the
+ * kernel was not compiled for, or a bad grid; -ENOSPC if it needs more
+ * scratchpad or stack than a core has; -ENOMEM; or -ECANCELED if the context is
+ * known to have failed.
+ */
+int accel_async_launch_kernel(struct accel_queue *queue, struct accel_kernel *kernel,
+			      const struct accel_grid *grid, size_t size, accel_event *event);
 
 /**
  * accel_async_marker() - Start an empty job, which ends after the queue's earlier ones.

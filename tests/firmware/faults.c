@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Each fault is reported with its cause and address, and the sandbox holds. */
-#include <elf.h>
 #include <glob.h>
 #include <poll.h>
 #include <signal.h>
@@ -8,6 +7,7 @@
 #include <sys/pidfd.h>
 #include <sys/wait.h>
 
+#include "damage.h"
 #include "ferry_cause.h"
 #include "rig.h"
 #include "tap.h"
@@ -109,55 +109,6 @@ static void test_system_calls(void)
 	}
 }
 
-static Elf64_Phdr *code_segment(Elf64_Ehdr *elf)
-{
-	Elf64_Phdr *segment = (void *)((char *)elf + elf->e_phoff);
-
-	while (!(segment->p_flags & PF_X))
-		segment++;
-	return segment;
-}
-
-static struct ferry_abi_note *abi_note(Elf64_Ehdr *elf)
-{
-	static const struct ferry_abi_note note = FERRY_ABI_NOTE_INIT;
-
-	return memmem(elf, sizeof(test_image), &note, sizeof(note));
-}
-
-/* Damage an image in the way numbered @which, and name that way; NULL after the last. */
-static const char *damage(int which, Elf64_Ehdr *elf, __u64 *size)
-{
-	switch (which) {
-	case 0:
-		elf->e_machine = EM_RISCV;
-		return "another instruction set";
-	case 1:
-		abi_note(elf)->major++;
-		return "another major version";
-	case 2:
-		abi_note(elf)->minor++;
-		return "a later minor version";
-	case 3:
-		abi_note(elf)->name[0]++;
-		return "no ABI note";
-	case 4:
-		memcpy(memmem(elf, *size, "powf", 4), "puts", sizeof("puts"));
-		return "an import that is not on the list";
-	case 5:
-		code_segment(elf)->p_flags |= PF_W;
-		return "writable code";
-	case 6:
-		code_segment(elf)->p_memsz = UINT64_MAX;
-		return "a segment that wraps";
-	case 7:
-		*size = code_segment(elf)->p_offset + 1;
-		return "its end cut off";
-	default:
-		return NULL;
-	}
-}
-
 static void test_bad_images(void)
 {
 	const char *name = "";
@@ -171,7 +122,7 @@ static void test_bad_images(void)
 		image = memcpy(rig_alloc(&rig, sizeof(test_image)), test_image, sizeof(test_image));
 		launch = rig_launch(&rig, TEST_ENTRY_EMPTY, 1, 1, 0);
 		launch.image.address = address_of(image);
-		name = damage(which, image, &launch.image.size);
+		name = damage_image(which, image, &launch.image.size).name;
 		tap_eq(rig_run(&rig, launch, (struct test_args){ 0 }),
 		       name ? FERRY_CAUSE_BAD_IMAGE : 0, "an image with %s is %s",
 		       name ?: "no damage", name ? "refused" : "loaded");

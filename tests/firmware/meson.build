@@ -18,11 +18,14 @@ test_image_dep = declare_dependency(
   include_directories: '.',
   dependencies: uapi_dep)
 
+damage_dep = declare_dependency(link_with: static_library('damage', 'damage.c',
+                                                          dependencies: uapi_dep))
+
 firmware_rig = static_library('firmware-rig', 'rig.c', dependencies: [test_image_dep, tap_dep])
 foreach name : ['dispatch', 'dma', 'faults']
   executable('firmware-' + name, name + '.c',
     link_with: firmware_rig,
-    dependencies: [test_image_dep, tap_dep],
+    dependencies: [test_image_dep, damage_dep, tap_dep],
     kwargs: staged_test)
 endforeach
 

@@ -3,6 +3,9 @@
 guest_dep = declare_dependency(link_with: static_library('guest', 'guest.c', dependencies: rig_dep),
                                dependencies: rig_dep)
 
+image_cores_dep = declare_dependency(
+  link_with: static_library('image-cores', 'image_cores.c', dependencies: [loader_dep, uapi_dep]))
+
 # Each is NAME.c with these dependencies. Files in seeds-NAME/, if this build makes that
 # folder here, start its corpus.
 fuzzers = {
@@ -11,6 +14,7 @@ fuzzers = {
   'packets': guest_dep,
   'mailbox': guest_dep,
   'loader': [loader_dep, test_image_dep],
+  'image': [libaccel_pure_dep, image_cores_dep, test_image_dep],
   'printf': printf_dep,
 }
 

@@ -22,6 +22,14 @@
 #define must(call) must_succeed(call, #call, __FILE__, __LINE__)
 int must_succeed(int result, const char *call, const char *file, int line);
 
+/* Check that a call gives this error, and a message with these words. The rest names the check. */
+#define refused(call, error, words, ...)                                                       \
+	do {                                                                                   \
+		int got = (call);                                                              \
+		if (!tap_ok(got == (error) && strstr(accel_last_error(), words), __VA_ARGS__)) \
+			tap_diag("got %d: %s", got, accel_last_error());                       \
+	} while (0)
+
 /* A context with one queue and the test kernels. */
 struct rig {
 	struct accel_device *device;

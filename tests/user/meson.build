@@ -10,3 +10,6 @@ foreach name : ['callbacks', 'descriptors', 'dmabuf', 'events', 'faults', 'graph
                 'unpinned']
   executable('user-' + name, name + '.c', dependencies: fixture_dep, kwargs: staged_test)
 endforeach
+executable('user-images', 'images.c', dependencies: [fixture_dep, damage_dep], kwargs: staged_test)
+executable('user-locals', 'locals.c', dependencies: [libaccel_pure_dep, tap_dep],
+           kwargs: staged_test)

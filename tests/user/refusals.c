@@ -7,13 +7,6 @@
 
 #define PAGE (4 * KIB)
 
-#define refused(call, error, words, name)                                               \
-	do {                                                                            \
-		int got = (call);                                                       \
-		if (!tap_ok(got == (error) && strstr(accel_last_error(), words), name)) \
-			tap_diag("got %d: %s", got, accel_last_error());                \
-	} while (0)
-
 static struct rig rig, other;
 static struct accel_buffer *buffer, *foreign;
 static accel_event event;

@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: MIT
+/* Kernel images: checked on the host, and then copied to the device. */
+#include "image.h"
+
+#include "queue.h"
+
+static int read_image(struct accel_image *image, const struct accel_device_info *device,
+		      const void *data, size_t size)
+{
+	struct kernel_table *table = &image->table;
+	struct image_file file;
+	int error;
+
+	if (!size)
+		return bad_image("is empty: its size is 0");
+	if (size > FERRY_MAX_IMAGE_BYTES)
+		return bad_image("has %zu bytes, which is over the size limit of %u MiB", size,
+				 FERRY_MAX_IMAGE_BYTES >> 20);
+
+	error = check_host_range((void *)data, size, false);
+	error = error ?: image_file_open(&file, data, size, device->triple);
+	error = error ?: kernel_table_read(table, &file);
+	if (error || !table->head)
+		return error;
+	return image_file_check_cpu(&file, table->strings + table->head->cpu, device->cpu);
+}
+
+static int upload(struct accel_image *image, struct accel_context *context, const void *data,
+		  size_t size)
+{
+	struct accel_queue *queue = NULL;
+	int error;
+
+	/* On a queue of its own, where no job of the program's can be in the way. */
+	pthread_mutex_lock(&context->image_lock);
+	image->id = ++context->last_image_id;
+	error = accel_buffer_create(context, size, 0, &image->buffer);
+	if (!error)
+		error = queue_new(context, &queue);
+	if (!error)
+		error = accel_async_copy(queue, accel_at(image->buffer, 0), accel_host(data), size,
+					 NULL);
+	if (!error)
+		error = accel_queue_finish(queue);
+	accel_queue_destroy(queue);
+	pthread_mutex_unlock(&context->image_lock);
+	return error;
+}
+
+int accel_image_create(struct accel_context *context, const void *data, size_t size,
+		       struct accel_image **image)
+{
+	struct accel_image *made = calloc(1, sizeof(*made));
+	int error;
+
+	if (!made)
+		return fail_no_memory();
+	made->refs = 1;
+
+	error = read_image(made, &context->device->info, data, size);
+	error = error ?: upload(made, context, data, size);
+	if (error)
+		accel_image_destroy(made);
+	else
+		*image = made;
+	return error;
+}
+
+void accel_image_destroy(struct accel_image *image)
+{
+	if (!image || !ref_put(&image->refs))
+		return;
+	accel_buffer_destroy(image->buffer);
+	kernel_table_free(&image->table);
+	free(image);
+}
+
+const char *accel_image_kernel_name(const struct accel_image *image, unsigned int index)
+{
+	const struct kernel_table *table = &image->table;
+
+	return index < table->count ? table->strings + table->kernels[index].name : NULL;
+}
