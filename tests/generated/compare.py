@@ -2,13 +2,12 @@
 """Runs generated kernels on Ferry and on Oclgrind, and compares what they write."""
 
 import argparse
-from pathlib import Path
 
 import tap
 from devices import Outcome, Worker, difference, oracle
 from generator import Kernel
 from shrinker import shrink, still_fails
-from tally import Tally, common_options
+from tally import Tally, common_options, keep
 
 KERNELS_PER_PROGRAM = 10
 PROGRAMS_PER_REPORT = 10
@@ -18,8 +17,6 @@ def parse_options() -> argparse.Namespace:
     parser = common_options(__doc__)
     parser.add_argument("--shrink", type=float, default=60, metavar="SECONDS",
                         help="the most time to spend on shrinking a failure (60)")
-    parser.add_argument("--keep", type=Path, metavar="DIRECTORY",
-                        help="write each failing kernel there, and do not print it")
     return parser.parse_args()
 
 
@@ -28,14 +25,7 @@ def describe(seed: int, judge: Worker, device: Worker, outcome: Outcome,
     case = shrink(Kernel(seed), still_fails(judge, device, outcome.failure), options.shrink)
     if options.shrink:
         outcome = difference(*judge.run([case]), *device.run([case]))
-    lines = [f"{device.name}: {outcome.failure or 'it does not fail every time'}",
-             *outcome.detail.splitlines()[:12]]
-    if not options.keep:
-        return "\n".join([*lines, str(case)])
-    options.keep.mkdir(parents=True, exist_ok=True)
-    path = options.keep / f"{seed}.cl"
-    path.write_text("".join(f"// {line}\n" for line in lines) + str(case))
-    return "\n".join([*lines, f"see {path}"])
+    return keep(options.keep, case, device, outcome)
 
 
 def compare(seeds: range, judge: Worker, devices: list[Worker], tally: Tally,

@@ -77,7 +77,7 @@ class Plan:
         self.items = math.prod(self.local_size)
         self.groups = self.pick_groups()
         self.offset = tuple(self.pick_offset(size) for size in self.local_size)
-        self.leader = self.pick(0, 0, self.items - 1, self.random.randrange(self.items))
+        self.leader = self.pick(0, 0, 0, self.items - 1, self.random.randrange(self.items))
 
         self.variables = {f"v{i}": self.pick_type() for i in range(self.pick(1, 2, 3, 4))}
         self.vector = self.pick(*TYPES), self.pick(2, 3, 4, 4, 8, 16)

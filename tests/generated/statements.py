@@ -107,10 +107,12 @@ class Statements:
         inner, steps = place.inside(False, leading=True), []
         arrays = [array for array in self.plan.arrays if place.uses[array.name] is Use.LEADER]
         array = self.pick(*arrays or [None])
-        for _ in range(self.pick(1, 2, 3) if array else 1):
+        stores = self.chance(0.7)
+        for _ in range(self.pick(1, 2, 2, 3) if array else 1):
+            stores = not stores
             if not array or self.chance(0.1):
                 body = self.block(inner)
-            elif self.chance(0.5):
+            elif stores:
                 body = Block(self.store(inner, array))
             else:
                 name = self.pick(*self.plan.variables)

@@ -8,8 +8,10 @@ import signal
 import sys
 import time
 from collections import Counter
+from pathlib import Path
 
 import tap
+from case import Case
 from devices import MODES, Outcome, Worker, ferry, usable_cpus
 
 
@@ -25,7 +27,21 @@ def common_options(description: str) -> argparse.ArgumentParser:
     for mode, share in ("loops", 1), ("spmd", 0.1), ("check", 0.1):
         parser.add_argument(f"--{mode}", type=float, default=share, metavar="SHARE",
                             help=f"the share of kernels to run in this mode ({share})")
+    parser.add_argument("--keep", type=Path, metavar="DIRECTORY",
+                        help="write each failing kernel there, and do not print it")
     return parser
+
+
+def keep(directory: Path | None, case: Case, device: Worker, outcome: Outcome) -> str:
+    """Describes a failure. The kernel goes into @directory, or else into the description."""
+    lines = [f"{device.name}: {outcome.failure or 'it does not fail every time'}",
+             *outcome.detail.splitlines()[:12]]
+    if not directory:
+        return "\n".join([*lines, str(case)])
+    directory.mkdir(parents=True, exist_ok=True)
+    path = directory / f"{case.launch.kernel}.cl"
+    path.write_text("".join(f"// {line}\n" for line in lines) + str(case))
+    return "\n".join([*lines, f"see {path}"])
 
 
 class Tally(contextlib.ExitStack):
