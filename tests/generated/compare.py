@@ -10,7 +10,7 @@ from shrinker import shrink, still_fails
 from tally import Tally, common_options, keep
 
 KERNELS_PER_PROGRAM = 10
-PROGRAMS_PER_REPORT = 10
+KERNELS_PER_REPORT = 100
 
 
 def parse_options() -> argparse.Namespace:
@@ -54,14 +54,15 @@ def compare(seeds: range, judge: Worker, devices: list[Worker], tally: Tally,
 
 def main() -> None:
     options = parse_options()
-    seeds = range(options.first, options.first + options.count)
+    seeds, done = range(options.first, options.first + options.count), 0
     with Tally(options) as tally, oracle() as judge:
-        for turn, start in enumerate(range(0, len(seeds), KERNELS_PER_PROGRAM)):
-            if turn and turn % PROGRAMS_PER_REPORT == 0:
-                tally.print(start)
-            compare(seeds[start:start + KERNELS_PER_PROGRAM], judge, tally.devices_for(turn), tally,
-                    options)
-        tally.print(len(seeds))
+        while done < len(seeds) and not tally.time_is_up():
+            if done and done % KERNELS_PER_REPORT == 0:
+                tally.print(done)
+            batch = seeds[done:done + KERNELS_PER_PROGRAM]
+            compare(batch, judge, tally.devices_for(done // KERNELS_PER_PROGRAM), tally, options)
+            done += len(batch)
+        tally.print(done)
     tap.done()
 
 

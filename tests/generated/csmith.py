@@ -15,7 +15,7 @@ def main() -> None:
     options, done = common_options(__doc__).parse_args(), 0
     with Tally(options) as tally:
         for seed in itertools.count(options.first):
-            if done == options.count:
+            if done == options.count or tally.time_is_up():
                 break
             program = Program(seed)
             expected = program.run_natively()
@@ -32,8 +32,9 @@ def main() -> None:
                     reports.append(keep(options.keep, case, device, outcome))
             tap.ok(devices and not reports, f"csmith's seed {seed}", "\n".join(reports))
             done += 1
-            if done % PROGRAMS_PER_REPORT == 0 or done == options.count:
+            if done % PROGRAMS_PER_REPORT == 0 and done < options.count:
                 tally.print(done)
+        tally.print(done)
     tap.done()
 
 

@@ -14,7 +14,7 @@ import tempfile
 from pathlib import Path
 
 from case import Case, Launch
-from devices import Outcome
+from devices import UNSANITISED, Outcome
 
 HEADERS = "/usr/include/csmith"
 # A work-item that takes longer natively is probably in an endless loop.
@@ -87,8 +87,9 @@ class Program:
                    *chance.choice([[], ["--no-volatiles"], ["--no-volatiles", "--no-pointers"]])]
         # csmith leaves a file in the directory where it runs.
         with tempfile.TemporaryDirectory() as scratch:
-            text = subprocess.run(["csmith", "--seed", str(seed), *options], cwd=scratch, text=True,
-                                  stdout=subprocess.PIPE, timeout=120, check=True).stdout
+            text = subprocess.run([*UNSANITISED, "csmith", "--seed", str(seed), *options],
+                                  cwd=scratch, text=True, stdout=subprocess.PIPE, timeout=120,
+                                  check=True).stdout
         parts = re.search(r"Declarations --- \*/(.*)/\* --- GLOBAL VARIABLES --- \*/(.*)"
                           r"/\* --- FORWARD DECLARATIONS --- \*/(.*)int main \(void\)"
                           r".*func_1\(\);(.*)platform_main_end", text, re.DOTALL)
@@ -141,12 +142,12 @@ return hash;
 {NATIVE_MAIN}"""
         with tempfile.TemporaryDirectory() as scratch:
             program = Path(scratch, "native")
-            subprocess.run(["gcc", "-w", "-fsanitize=undefined", "-fno-sanitize-recover=all",
-                            f"-I{HEADERS}", f"-DITEMS={2 * self.local_size}",
+            subprocess.run([*UNSANITISED, "gcc", "-w", f"-I{HEADERS}", "-fsanitize=undefined",
+                            "-fno-sanitize-recover=all", f"-DITEMS={2 * self.local_size}",
                             f"-DLIMIT={ITEM_MICROSECONDS}", "-xc", "-", "-o", program],
                            input=source, text=True, timeout=300, check=True)
-            run = subprocess.run([program], capture_output=True, text=True, timeout=300,
-                                 check=False)
+            run = subprocess.run([*UNSANITISED, program], capture_output=True, text=True,
+                                 timeout=300, check=False)
         if run.returncode == 2:
             return None
         if run.returncode:

@@ -64,7 +64,7 @@ class Declarations:
         self.argument("uint ", "one", "uint", 1)
         self.argument("global ulong *", "out", "output", 8 * groups * plan.items)
         self.argument("global uint *", "marks", "output", 4 * groups * plan.items)
-        self.argument("global uint *", "counts", "output", 24)
+        self.argument("global uint *", "counts", "output", 32)
 
         group, row = "get_group_id(0)", "get_local_id(1)"
         if len(plan.groups) == 3:

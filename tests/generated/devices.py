@@ -19,6 +19,8 @@ HERE = Path(__file__).resolve().parent
 FERRY = Path(os.environ.get("FERRY") or
              HERE.parents[1] / os.environ.get("BUILD", "build") / "bin/ferry").resolve()
 MODES = {"loops": ["run"], "spmd": ["run", "--spmd"], "check": ["check"]}
+# "make check-sanitize" preloads a library for Ferry's sake, which the oracles must do without.
+UNSANITISED = ["env", "-u", "LD_PRELOAD"]
 
 # A build or a launch that takes longer has hung.
 PATIENCE_SECONDS = 120
@@ -128,8 +130,8 @@ def oracle() -> Worker:
 
     It has no copy fence and needs none, since it makes the copies in order, at their wait.
     """
-    return Worker("Oclgrind", ["oclgrind", "--data-races", "--uniform-writes", "--num-threads", "1",
-                               "--max-errors", str(1 << 30)],
+    return Worker("Oclgrind", [*UNSANITISED, "oclgrind", "--data-races", "--uniform-writes",
+                               "--num-threads", "1", "--max-errors", str(1 << 30)],
                   "-cl-opt-disable -DOCLGRIND -Dasync_work_group_copy_fence=(void)")
 
 

@@ -95,6 +95,8 @@ class Statements:
                         values.value(place))
         if self.chance(0.25):
             return Node("atomic_add(&counts[4], atomic_inc(&counts[5]) * 7 ^ 9);")
+        if self.chance(0.2):
+            return Node("atom_add((global ulong *)&counts[6], {0:ulong});", values.value(place))
         slot = self.plan.random.randrange(4)
         return Node(f"atomic_{('add', 'max', 'or', 'xor')[slot]}(&counts[{slot}], {{0:uint}});",
                     values.value(place))
@@ -129,8 +131,8 @@ class Statements:
         type = self.pick("uint", "uint", "uint", "uint", "int", "int", "ushort", "uchar", "char")
         seq, base = self.plan.fresh("seq"), self.plan.fresh("base")
         if self.has("offsets") and self.chance(0.5):
-            start, now = Node("get_global_offset(0) + get_group_id(0) * get_local_size(0)"), \
-                "get_global_id(0)"
+            start = Node("get_global_offset(0) + get_group_id(0) * get_local_size(0)")
+            now = "get_global_id(0)"
         else:
             start, now = self.values.near_limit(type), f"(uint){base} + x"
         span = f"(long)({unsigned(type)})-1 + 1"

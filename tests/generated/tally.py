@@ -3,6 +3,7 @@
 
 import argparse
 import contextlib
+import math
 import random
 import signal
 import sys
@@ -22,6 +23,8 @@ def common_options(description: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("first", type=seed, help="the first seed, or 'new' for a random one")
     parser.add_argument("count", type=int)
+    parser.add_argument("--seconds", type=float, default=math.inf,
+                        help="start no more kernels after this time")
     parser.add_argument("--cpu", action="append",
                         help="use this CPU, and not all that the host and the build have")
     for mode, share in ("loops", 1), ("spmd", 0.1), ("check", 0.1):
@@ -55,7 +58,11 @@ class Tally(contextlib.ExitStack):
         self.workers = {(cpu, mode): self.enter_context(ferry(cpu, mode))
                         for cpu in self.cpus for mode in MODES}
         self.ran, self.failed, self.start = Counter(), Counter(), time.monotonic()
+        self.deadline = self.start + options.seconds
         tap.diag(f"seeds from {options.first}, on {', '.join(self.cpus)}")
+
+    def time_is_up(self) -> bool:
+        return time.monotonic() > self.deadline
 
     def devices_for(self, turn: int) -> list[Worker]:
         """The CPUs take turns, and each runs a mode in that mode's share of its own turns."""

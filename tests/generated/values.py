@@ -162,6 +162,7 @@ class Values:
              lambda: self.shared(place, uniform, depth)),
             (2 * (loads and not uniform and self.has("private arrays")),
              lambda: self.private_element(place, depth)),
+            (1 * (loads and not uniform and self.has("wraps")), lambda: self.wrapping_load(place)),
             (2 * (not uniform and self.has("vectors")), self.component))()
 
     def component(self) -> Value:
@@ -234,6 +235,16 @@ class Values:
         type = self.pick("uint", "uint", "int", "int", "uchar", "short")
         return Value("long", f"((long)({type})({{0}} + {{1:uint}}) >> {self.pick(0, 3, 20)})",
                      self.near_limit(type), a)
+
+    def wrapping_load(self, place: Place) -> Value:
+        """The index passes a limit within the group, upwards or downwards. The work-items on
+        one side of the limit are in bounds, and load."""
+        type, step = self.pick("uint", "uint", "int", "ushort"), self.pick(1, 1, 2, 3, 4, -1, -2)
+        first = f"{{0}} + {self.plan.local_size[0] * (step < 0)}"
+        side = self.pick(first, f"{first} + {step * self.plan.items}")
+        index = f"(ulong)((long)({type})({first} + {step} * (uint){{1}}) - ({type})({side}) + 900)"
+        return Value("uint", f"({index} < {INPUT_WORDS} ? in[{index}] : 7)", self.near_limit(type),
+                     self.id(place))
 
     def vector(self, place: Place, type: str, width: int, depth: int = 1) -> Node:
         """An expression of exactly this type."""
