@@ -39,6 +39,9 @@ subdir('firmware')
 # libaccel
 subdir('libaccel')
 
+# compiler
+subdir('compiler')
+
 # ocl-device
 subdir('ocl-device')
 

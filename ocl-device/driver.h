@@ -7,7 +7,7 @@
 
 #include <accel.h>
 
-#include "compiler/compiler.h"
+#include "kernels.h"
 #include "pocl_cl.h"
 
 /**
@@ -32,6 +32,7 @@
  * struct ferry_device - What a cl_device_id's data points to.
  * @accel: The device.
  * @info: Its description.
+ * @target: Its cores, as the compiler sees them.
  * @mode: How it runs work-groups.
  * @available: What CL_DEVICE_AVAILABLE reads.
  * @name: What CL_DEVICE_NAME reads.
@@ -39,6 +40,7 @@
 struct ferry_device {
 	struct accel_device *accel;
 	struct accel_device_info info;
+	struct ferry_target *target;
 	enum ferry_mode mode;
 	cl_bool available;
 	char name[2 * ACCEL_NAME_SIZE + sizeof(" ()")];

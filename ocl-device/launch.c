@@ -70,7 +70,7 @@ static cl_int prepare_kernel(cl_command_queue queue, cl_kernel kernel, unsigned 
 	struct ferry_args args;
 	cl_int err;
 
-	image = ferry_compiler_get_image(kernel, device_i, device->mode, local_size);
+	image = ferry_compiler_get_image(kernel, device_i, device->mode, local_size, arguments);
 	if (!image)
 		return CL_INVALID_PROGRAM_EXECUTABLE;
 
@@ -100,7 +100,8 @@ cl_int ferry_launch_create(struct ferry_cl_command *command)
 	cl_int err;
 
 	image = ferry_compiler_get_image(run->kernel, node->program_device_i,
-					 command->context->device->mode, run->pc.local_size);
+					 command->context->device->mode, run->pc.local_size,
+					 run->arguments);
 	if (!image)
 		return CL_INVALID_PROGRAM_EXECUTABLE;
 

@@ -15,23 +15,13 @@ endforeach
 pocl_dep = declare_dependency(compile_args: pocl_args,
                               link_args: ['-L' + (pocl_tree / 'root/lib'), '-lpocl-ferry'])
 
-# The release that PoCL is built with, whose bitcode the compiler reads.
-llvm_config = find_program('llvm-config-16')
-llvm_paths = run_command(llvm_config, '--bindir', '--includedir', '--libdir', check: true)
-llvm_paths = llvm_paths.stdout().split()
-llvm_bindir = llvm_paths[0]
-llvm_dep = declare_dependency(compile_args: '-isystem' + llvm_paths[1],
-                              link_args: ['-L' + llvm_paths[2], '-lLLVM-16'])
-
-subdir('builtins')
 subdir('printf')
-subdir('compiler')
 
 # PoCL loads a driver from beside itself, and has its own library loaded by then.
 shared_module('pocl-devices-ferry',
               'context.c', 'device.c', 'launch.c', 'log.c', 'memory.c', 'queue.c', 'schedule.c',
-              'transfer.c', 'findings.c',
-              dependencies: [libaccel_dep, ocl_compiler_dep, pocl_dep, threads_dep, uapi_dep,
+              'transfer.c', 'findings.c', 'args.c', 'image.c', 'language.c', 'program.c',
+              dependencies: [libaccel_dep, compiler_dep, printf_dep, pocl_dep, threads_dep, uapi_dep,
                              dependency('glib-2.0'), dependency('json-c')],
               gnu_symbol_visibility: 'hidden',
               link_args: '-Wl,-z,nodelete',

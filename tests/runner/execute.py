@@ -22,7 +22,8 @@ running: set["Process"] = set()
 def environment(scratch: str) -> dict[str, str]:
     """The user's own FERRY_ settings would change what the tests measure."""
     kept = {k: v for k, v in os.environ.items() if not re.match("FERRY_(?!CACHE$)", k)}
-    return kept | VARIABLES | {"TMPDIR": scratch, "PYTHONPATH": str(ROOT / "tests")}
+    return kept | VARIABLES | {"TMPDIR": scratch, "PYTHONPATH": str(ROOT / "tests"),
+                               "FERRY_COMPILER_VALIDATE": "1"}
 
 
 class Process:

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Included before every program: the built-ins that Clang does not declare. Parameters have no
+ * names, because a program may define any name as a macro in its build options.
+ */
+#ifndef __FERRY_BUILTINS_H
+#define __FERRY_BUILTINS_H
+
+/*
+ * Clang 16 crashes on an array of its own event_t that is initialised with zeros. So a program's
+ * event_t is a pointer, and the built-ins that take one are declared here. The compiler's "names"
+ * pass gives them the symbols of Clang's, which are the ones that copies.cl defines.
+ */
+#ifndef __FERRY_CLANG_EVENTS
+typedef __private struct __ferry_event *__ferry_event_t;
+#define event_t __ferry_event_t
+
+#define __FERRY_COPIES(__to, __from, __size)                            \
+	event_t __attribute__((overloadable))                           \
+	async_work_group_copy(__to *, const __from *, __size, event_t); \
+	event_t __attribute__((overloadable))                           \
+	async_work_group_strided_copy(__to *, const __from *, __size, __size, event_t);
+#define __FERRY_TYPE(__type)                                           \
+	__FERRY_COPIES(__local __type, __global __type, __SIZE_TYPE__) \
+	__FERRY_COPIES(__global __type, __local __type, __SIZE_TYPE__)
+#define __FERRY_VECTOR(__type, __name, __width)                                           \
+	typedef __type __##__name##__width __attribute__((__ext_vector_type__(__width))); \
+	__FERRY_TYPE(__##__name##__width)
+#define __FERRY_WIDTHS(__type, __name)                                      \
+	__FERRY_TYPE(__type)                                                \
+	__FERRY_VECTOR(__type, __name, 2)                                   \
+	__FERRY_VECTOR(__type, __name, 3) __FERRY_VECTOR(__type, __name, 4) \
+		__FERRY_VECTOR(__type, __name, 8) __FERRY_VECTOR(__type, __name, 16)
+
+__FERRY_WIDTHS(char, ferry_char)
+__FERRY_WIDTHS(unsigned char, ferry_uchar)
+__FERRY_WIDTHS(short, ferry_short)
+__FERRY_WIDTHS(unsigned short, ferry_ushort)
+__FERRY_WIDTHS(int, ferry_int)
+__FERRY_WIDTHS(unsigned int, ferry_uint)
+__FERRY_WIDTHS(long, ferry_long)
+__FERRY_WIDTHS(unsigned long, ferry_ulong)
+__FERRY_WIDTHS(float, ferry_float)
+__FERRY_WIDTHS(double, ferry_double)
+
+void __attribute__((overloadable)) wait_group_events(int, event_t *);
+#endif
+
+#define __FERRY_EXTENDED_COPIES(__to, __from, __size)                                        \
+	event_t __attribute__((overloadable))                                                \
+	async_work_group_copy_2D2D(__to void *, __size, const __from void *, __size, __size, \
+				   __size, __size, __size, __size, event_t);                 \
+	event_t __attribute__((overloadable))                                                \
+	async_work_group_copy_3D3D(__to void *, __size, const __from void *, __size, __size, \
+				   __size, __size, __size, __size, __size, __size, __size,   \
+				   event_t);
+
+__FERRY_EXTENDED_COPIES(__local, __global, __SIZE_TYPE__)
+__FERRY_EXTENDED_COPIES(__global, __local, __SIZE_TYPE__)
+
+void __attribute__((overloadable)) async_work_group_copy_fence(unsigned int);
+
+#endif /* __FERRY_BUILTINS_H */

@@ -1,0 +1,145 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef FERRY_COMPILER_H
+#define FERRY_COMPILER_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/**
+ * DOC: Compiler
+ *
+ * The compiler turns Clang's bitcode of an OpenCL C program into a kernel image.
+ * All that it knows of the cores is one &struct ferry_target. It reads no
+ * environment variable and does not look at the host's CPU, so the same inputs
+ * give the same image anywhere. Every call is thread-safe.
+ *
+ * Calls between its files go one way. From the lowest: ``llvm_extras.cc``,
+ * ``ir.c`` and ``unit.c``; the passes, none of which calls a later one; and
+ * ``pipeline.c`` and ``compiler.c``, which run them in order.
+ */
+
+/**
+ * struct ferry_target - The cores that an image is for.
+ * @triple: Their LLVM triple.
+ * @cpu: Their LLVM CPU name.
+ * @features: LLVM features to add to the CPU's or take away, as "+a,-b", or "".
+ * @pointer_bits: The size of their pointers. Only 64 is supported.
+ * @vector_bits: The size of their vector registers, or 0 if they have none.
+ * @window_start: The lowest address at which they may see device memory.
+ * @window_bytes: The size of that window. Every buffer lies in it.
+ * @linker: The path of an ELF linker for them that takes GNU ld's options.
+ * @builtins: The path of the bitcode of Ferry's own built-ins.
+ * @library: The path of the bitcode of the mathematical built-ins for @cpu.
+ */
+struct ferry_target {
+	char *triple;
+	char *cpu;
+	char *features;
+	unsigned int pointer_bits;
+	unsigned int vector_bits;
+	uint64_t window_start;
+	uint64_t window_bytes;
+	char *linker;
+	char *builtins;
+	char *library;
+};
+
+/**
+ * enum ferry_mode - How a group's work-items run.
+ * @FERRY_MODE_LOOPS: As vectorised loops between barriers.
+ * @FERRY_MODE_SPMD: Each on a hardware thread.
+ * @FERRY_MODE_CHECK: As @FERRY_MODE_SPMD, with the checker's instrumentation.
+ */
+enum ferry_mode {
+	FERRY_MODE_LOOPS,
+	FERRY_MODE_SPMD,
+	FERRY_MODE_CHECK,
+};
+
+/* The variables with which users of the compiler let their users set two of the options. */
+#define FERRY_VALIDATE_VARIABLE "FERRY_COMPILER_VALIDATE"
+#define FERRY_DUMP_VARIABLE "FERRY_COMPILER_DUMP"
+
+/* The most that a buffer may hold under &ferry_options.small_buffers. */
+#define FERRY_SMALL_BUFFER_BYTES (2ULL << 30)
+
+/**
+ * struct ferry_options - What to compile, and how. Zeros are the defaults.
+ * @kernel: The name of the one kernel to compile, or NULL for all.
+ * @mode: How the kernels are to run. The image's kernel table has the last
+ *	word: a kernel that is too tangled for loops is compiled for SPMD mode.
+ * @local_size: The only local size that the image has to serve, or zeros for
+ *	any. A kernel's reqd_work_group_size takes the place of zeros.
+ * @small_buffers: A promise that no buffer argument holds more than
+ *	``FERRY_SMALL_BUFFER_BYTES``. It saves tests for indices that wrap.
+ * @flush_denormals: Whether launches should flush denormals to zero.
+ * @validate: Whether to check what each pass promises, after it has run.
+ * @dump: Whether to print each kernel's final LLVM IR on stderr.
+ * @directory: Where to put the linker's temporary files. Required.
+ * @copy_prefix: For the checker, if the front end compiled a temporary copy of
+ *	the program's source: how the name of that file starts. The source is
+ *	then quoted from the file beside it that Clang's -dwarf-debug-flags names.
+ */
+struct ferry_options {
+	const char *kernel;
+	enum ferry_mode mode;
+	size_t local_size[3];
+	bool small_buffers;
+	bool flush_denormals;
+	bool validate;
+	bool dump;
+	const char *directory;
+	const char *copy_prefix;
+};
+
+/**
+ * ferry_target_new() - Describe cores that Ferry was built for.
+ * @triple: Their LLVM triple, as the chip reports it.
+ * @cpu: Their LLVM CPU name, as the chip reports it.
+ * @directory: Ferry's private directory, ``lib/ferry``.
+ * @error: Set if LLVM does not know them, or a file for them is missing.
+ *
+ * Return: The description, or NULL.
+ */
+struct ferry_target *ferry_target_new(const char *triple, const char *cpu, const char *directory,
+				      GError **error);
+
+/**
+ * ferry_target_free() - Free what ferry_target_new() gave.
+ * @target: The description.
+ */
+void ferry_target_free(struct ferry_target *target);
+
+/**
+ * ferry_link_program() - Give a program the built-ins that it calls.
+ * @target: The cores.
+ * @bitcode: What Clang made of the program, with the options in language.h.
+ * @options: Only &ferry_options.validate counts.
+ * @error: Set to lines for the build log, such as what is not defined.
+ *
+ * Return: Bitcode for ferry_compile() of this same build of Ferry, or NULL.
+ */
+GBytes *ferry_link_program(const struct ferry_target *target, GBytes *bitcode,
+			   const struct ferry_options *options, GError **error);
+
+/**
+ * ferry_compile() - Make a kernel image, with its kernel table.
+ * @target: The cores.
+ * @program: What ferry_link_program() gave for @target.
+ * @options: What to compile.
+ * @error: Set to lines that say what is wrong.
+ *
+ * Return: The image, or NULL.
+ */
+GBytes *ferry_compile(const struct ferry_target *target, GBytes *program,
+		      const struct ferry_options *options, GError **error);
+
+/**
+ * ferry_compiler_hash() - Tell this build of the compiler from all others.
+ *
+ * Return: Hexadecimal digits, for the names of cached files.
+ */
+const char *ferry_compiler_hash(void);
+
+#endif /* FERRY_COMPILER_H */

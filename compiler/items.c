@@ -1,0 +1,192 @@
+// SPDX-License-Identifier: MIT
+/*
+ * For the "loops" pass: runs one region for all of a group's work-items.
+ *
+ * It assumes a region's function. It leaves one with the same parameters, which returns where the
+ * work-items stopped, or FERRY_REGION_DIVERGED. What they wrote to the frame has then taken effect.
+ *
+ *	for (id = 0; id < 16; id += 8) next = wide_region(id, ...);
+ *	for (; id < 19; id++) next = region(id, ...);
+ *	frame_in->n = frame_out->n;
+ */
+#include "group.h"
+#include "widen.h"
+
+/**
+ * struct loops - A function that is being written.
+ * @u: The unit.
+ * @function: The function.
+ * @args: The arguments for a region's function, with the ids of the loops that are open.
+ * @all: A variable with the AND of what the region has returned.
+ * @any: One with the OR. The two are equal if the work-items agree.
+ */
+struct loops {
+	struct ferry_unit *u;
+	LLVMValueRef function;
+	LLVMValueRef *args;
+	LLVMValueRef all, any;
+};
+
+/* Opens a loop over one dimension's ids, from @first. It runs at least once. */
+static LLVMValueRef open_loop(struct loops *l, unsigned int d, LLVMValueRef first)
+{
+	LLVMBasicBlockRef before = LLVMGetInsertBlock(l->u->builder);
+	LLVMBasicBlockRef header = ir_new_block(l->u, l->function);
+	LLVMValueRef id;
+
+	LLVMBuildBr(l->u->builder, header);
+	LLVMPositionBuilderAtEnd(l->u->builder, header);
+	id = LLVMBuildPhi(l->u->builder, l->u->i64, "");
+	LLVMAddIncoming(id, &first, &before, 1);
+	l->args[FERRY_BODY_LOCAL_ID + d] = id;
+	return id;
+}
+
+static void close_loop(struct loops *l, LLVMValueRef id, unsigned int step, LLVMValueRef end)
+{
+	LLVMBuilderRef b = l->u->builder;
+	LLVMBasicBlockRef latch = LLVMGetInsertBlock(b), after = ir_new_block(l->u, l->function);
+	LLVMValueRef next = LLVMBuildNSWAdd(b, id, ir_int(l->u->i64, step), "");
+
+	LLVMAddIncoming(id, &next, &latch, 1);
+	LLVMBuildCondBr(b, LLVMBuildICmp(b, LLVMIntULT, next, end, ""),
+			LLVMGetInstructionParent(id), after);
+	LLVMPositionBuilderAtEnd(b, after);
+}
+
+static void call_region(struct loops *l, LLVMValueRef function)
+{
+	LLVMValueRef next = ir_call(l->u, function, l->args);
+	LLVMBuilderRef b = l->u->builder;
+
+	LLVMBuildStore(b, LLVMBuildAnd(b, ir_get(l->u, l->all), next, ""), l->all);
+	LLVMBuildStore(b, LLVMBuildOr(b, ir_get(l->u, l->any), next, ""), l->any);
+}
+
+/* Calls @function for every @step-th id of dimension @d from @first to @end, which may be none. */
+static void run_range(struct loops *l, LLVMValueRef function, unsigned int d, LLVMValueRef first,
+		      LLVMValueRef end, unsigned int step)
+{
+	LLVMBuilderRef b = l->u->builder;
+	LLVMValueRef some = LLVMBuildICmp(b, LLVMIntULT, first, end, ""), id;
+	LLVMBasicBlockRef start, after;
+
+	if (LLVMIsNull(some))
+		return;
+	start = ir_new_block(l->u, l->function);
+	after = ir_new_block(l->u, l->function);
+	LLVMBuildCondBr(b, some, start, after);
+
+	LLVMPositionBuilderAtEnd(b, start);
+	id = open_loop(l, d, first);
+	call_region(l, function);
+	close_loop(l, id, step, end);
+	LLVMBuildBr(b, after);
+	LLVMPositionBuilderAtEnd(b, after);
+}
+
+/* The dimensions below the widened one have a size of 1, and need no loop. */
+static void run_items(struct loops *l, LLVMValueRef function, const struct ferry_wide *wide)
+{
+	struct ferry_unit *u = l->u;
+	LLVMValueRef zero = ir_int(u->i64, 0), widened = zero, ids[3], size[3];
+	unsigned int inner = wide->dimension;
+
+	for (unsigned int d = 0; d < 3; d++)
+		size[d] = ir_local_size(u, l->args[FERRY_BODY_ITEM], d);
+	for (unsigned int d = 2; d > inner; d--)
+		ids[d] = open_loop(l, d, zero);
+	if (wide->function) {
+		widened = LLVMBuildAnd(u->builder, size[inner],
+				       ir_int(u->i64, -(uint64_t)wide->lanes), "");
+		run_range(l, wide->function, inner, zero, widened, wide->lanes);
+	}
+	run_range(l, function, inner, widened, size[inner], 1);
+	for (unsigned int d = inner + 1; d < 3; d++)
+		close_loop(l, ids[d], 1, size[d]);
+}
+
+static void forget_exits(struct loops *l)
+{
+	LLVMBuildStore(l->u->builder, LLVMConstAllOnes(l->u->i32), l->all);
+	LLVMBuildStore(l->u->builder, ir_int(l->u->i32, 0), l->any);
+}
+
+/* Goes to @done if the shortcut reaches a sync, and otherwise on from here. */
+static void try_shortcut(struct loops *l, LLVMValueRef shortcut, LLVMBasicBlockRef done)
+{
+	struct ferry_unit *u = l->u;
+	LLVMBasicBlockRef undecided = ir_new_block(u, l->function);
+
+	ir_inline_always(shortcut);
+	call_region(l, shortcut);
+	LLVMBuildCondBr(u->builder,
+			LLVMBuildICmp(u->builder, LLVMIntEQ, ir_get(u, l->any),
+				      ir_int(u->i32, FERRY_REGION_UNDECIDED), ""),
+			undecided, done);
+	LLVMPositionBuilderAtEnd(u->builder, undecided);
+	forget_exits(l);
+}
+
+/* Each work-item must start from the same frame, so what they write takes effect only now. */
+static void commit_frame(struct ferry_group *g, struct loops *l, const struct ferry_region *region)
+{
+	const LLVMValueRef *extra = l->args + LLVMCountParams(l->u->body);
+
+	for_each_value(value, region->written) {
+		uint64_t offset = ferry_home_of(g, value)->offset;
+		LLVMValueRef written = ir_load(l->u, LLVMTypeOf(value),
+					       extra[FERRY_REGION_FRAME_OUT], offset);
+
+		LLVMBuildStore(l->u->builder, written,
+			       ir_offset(l->u, extra[FERRY_REGION_FRAME_IN], offset));
+	}
+}
+
+static void return_exit(struct loops *l)
+{
+	LLVMValueRef any = ir_get(l->u, l->any);
+	LLVMBuilderRef b = l->u->builder;
+	LLVMValueRef agreed = LLVMBuildICmp(b, LLVMIntEQ, ir_get(l->u, l->all), any, "");
+
+	LLVMBuildRet(b,
+		     LLVMBuildSelect(b, agreed, any, ir_int(l->u->i32, FERRY_REGION_DIVERGED), ""));
+}
+
+LLVMValueRef ferry_loop_over_items(struct ferry_group *g, const struct ferry_region *region,
+				   LLVMValueRef shortcut)
+{
+	g_autofree LLVMValueRef *args = g_new(LLVMValueRef, LLVMCountParams(region->function));
+	struct ferry_unit *u = g->u;
+	struct loops l = { .u = u, .args = args };
+	struct ferry_wide wide = { 0 };
+	LLVMBasicBlockRef done;
+
+	if (!region->uniform)
+		wide = ferry_widen(u, region->function);
+	if (wide.function)
+		ir_inline_always(wide.function);
+	ir_inline_always(region->function);
+
+	l.function = ir_new_function(u, "__ferry_items", LLVMGlobalGetValueType(region->function));
+	l.all = ir_variable(u, u->i32);
+	l.any = ir_variable(u, u->i32);
+	done = ir_new_block(u, l.function);
+	LLVMGetParams(l.function, args);
+	for (unsigned int d = 0; d < 3; d++)
+		args[FERRY_BODY_LOCAL_ID + d] = ir_int(u->i64, 0);
+
+	forget_exits(&l);
+	if (shortcut)
+		try_shortcut(&l, shortcut, done);
+	if (region->uniform)
+		call_region(&l, region->function);
+	else
+		run_items(&l, region->function, &wide);
+	LLVMBuildBr(u->builder, done);
+
+	LLVMPositionBuilderAtEnd(u->builder, done);
+	commit_frame(g, &l, region);
+	return_exit(&l);
+	return l.function;
+}

@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: MIT */
+/* What the compiler needs from LLVM and its C API does not offer. */
+#ifndef FERRY_LLVM_EXTRAS_H
+#define FERRY_LLVM_EXTRAS_H
+
+#include <llvm-c/Core.h>
+#include <llvm-c/TargetMachine.h>
+#include <stdbool.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Bring in only the definitions that @module lacks. @source is consumed. */
+bool llvm_link_needed(LLVMModuleRef module, LLVMModuleRef source);
+
+/* Move @first and what follows it to a new block, to which its old block then branches. */
+LLVMBasicBlockRef llvm_split_block(LLVMValueRef first);
+
+/* An instruction, not yet in a block, that computes a constant expression. */
+LLVMValueRef llvm_constant_as_instruction(LLVMValueRef constant);
+
+/* The text that @pointer is known to point at, up to its NUL, to be freed; otherwise NULL. */
+char *llvm_constant_string(LLVMValueRef pointer);
+
+/* What -dwarf-debug-flags gave the compilation that a debug location is from, to be freed. */
+char *llvm_debug_flags(LLVMMetadataRef location);
+
+/* A function's metadata of one kind, and an operand of that. The operand is NULL if there is none. */
+bool llvm_has_metadata(LLVMValueRef function, const char *kind);
+LLVMValueRef llvm_metadata_operand(LLVMValueRef function, const char *kind, unsigned int index);
+
+/* Deletes an alias, or any other global that nothing uses. */
+void llvm_erase_global(LLVMValueRef global);
+
+bool llvm_has_side_effects(LLVMValueRef instruction);
+bool llvm_may_read(LLVMValueRef instruction);
+bool llvm_may_write(LLVMValueRef instruction);
+
+/* Whether the function's behaviour would be undefined if this gave poison. */
+bool llvm_cannot_be_poison(LLVMValueRef instruction);
+
+/* Lists what @pointer may be derived from. Returns their number, or 0 if that is above @most. */
+unsigned int llvm_base_objects(LLVMValueRef pointer, LLVMValueRef *bases, unsigned int most);
+
+unsigned int llvm_trailing_zeros(LLVMValueRef value, LLVMModuleRef module);
+
+/* LLVM writes a sum as an "or" where it can. This undoes that. */
+void llvm_restore_sums(LLVMValueRef function);
+
+/* Wrapping, exactness and fast-math flags. Nothing happens unless @to is an instruction. */
+void llvm_copy_flags(LLVMValueRef to, LLVMValueRef from);
+void llvm_drop_poison_flags(LLVMValueRef instruction);
+
+/* These take a conditional branch. The first says that its condition is hardly ever true. */
+void llvm_mark_unlikely(LLVMValueRef branch);
+void llvm_forbid_unrolling(LLVMValueRef latch);
+
+/* For each block in order, its immediate post-dominator or NULL. */
+void llvm_post_dominators(LLVMValueRef function, LLVMBasicBlockRef *result);
+
+/*
+ * List the reachable blocks so that a loop's are together, and an edge that goes backwards
+ * closes a loop unless the function is irreducible. Returns their number.
+ */
+unsigned int llvm_order_blocks(LLVMValueRef function, LLVMBasicBlockRef *blocks,
+			       unsigned int *loop_depths, bool *irreducible);
+
+/* @pipeline must be valid. Its passes know nothing of the target. */
+void llvm_run_function_passes(LLVMValueRef function, const char *pipeline);
+
+/* A copy of @function that works on each element of a vector apart, in memory too. */
+LLVMValueRef llvm_scalarised_copy(LLVMValueRef function);
+
+/* The size of a vector register, for a function with @function's attributes. */
+unsigned int llvm_vector_bits(LLVMTargetMachineRef machine, LLVMValueRef function);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* FERRY_LLVM_EXTRAS_H */

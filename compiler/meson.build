@@ -1,0 +1,51 @@
+# SPDX-License-Identifier: MIT
+
+add_languages('cpp', native: false)
+
+# The release that PoCL is built with, whose bitcode the compiler reads.
+llvm_config = find_program('llvm-config-16')
+llvm_paths = run_command(llvm_config, '--bindir', '--includedir', '--libdir', check: true)
+llvm_paths = llvm_paths.stdout().split()
+llvm_bindir = llvm_paths[0]
+llvm_dep = declare_dependency(compile_args: '-isystem' + llvm_paths[1],
+                              link_args: ['-L' + llvm_paths[2], '-lLLVM-16'])
+
+subdir('builtins')
+
+# The host's side of printf reads formats too.
+print_format_source = files('format.c')
+compiler_includes = include_directories('.')
+
+compiler_sources = print_format_source + files(
+  'body.c', 'check.c', 'check_origin.c', 'compiler.c', 'components.c', 'counters.c', 'cuts.c',
+  'emit.c', 'entry.c', 'hazards.c', 'homes.c', 'ids.c', 'inline.c', 'ir.c', 'items.c', 'link.c',
+  'llvm_extras.cc', 'loops.c', 'names.c', 'pipeline.c', 'prepare.c', 'print.c', 'region.c',
+  'signature.c', 'simplify.c', 'syncs.c', 'table.c', 'target.c', 'unit.c', 'unspecified.c',
+  'validate.c', 'variables.c', 'varying.c', 'vectors.c', 'widen.c', 'widen_access.c',
+  'widen_emit.c', 'widen_flow.c', 'widen_lanes.c', 'widen_shape.c')
+compiler_headers = files(
+  'check_origin.h', 'compiler.h', 'emit.h', 'format.h', 'group.h', 'ir.h', 'language.h',
+  'llvm_extras.h', 'passes.h', 'unit.h', 'widen.h', 'widen_lanes.h',
+  '../uapi/ferry_check.h', '../uapi/ferry_core.h', '../uapi/ferry_kernels.h')
+
+# Names the compiler's files in the kernel cache, so that no other compiler's are ever used.
+compiler_hash = custom_target(
+  input: [compiler_sources, compiler_headers, builtins],
+  output: 'compiler_hash.h',
+  command: ['sh', '-c', 'cat "$@" | sha1sum | sed "$0"',
+            's/ .*/"/; s/^/#define FERRY_COMPILER_HASH "/', '@INPUT@'],
+  capture: true)
+
+compiler_library = static_library(
+  'ferry-compiler', compiler_sources, compiler_hash,
+  c_args: '-DFERRY_LINKER="@0@"'.format(find_program('ld').full_path()),
+  # The C++ only calls LLVM, and its debugging information is most of the time to build it.
+  cpp_args: ['-fno-exceptions', '-Wno-unused-parameter', '-O1', '-g0'],
+  override_options: 'cpp_std=c++17',
+  dependencies: [llvm_dep, uapi_dep, dependency('glib-2.0')],
+  gnu_symbol_visibility: 'inlineshidden',
+  pic: true)
+
+compiler_dep = declare_dependency(link_with: compiler_library,
+                                  include_directories: compiler_includes,
+                                  dependencies: dependency('glib-2.0'))

@@ -1,0 +1,114 @@
+/* SPDX-License-Identifier: MIT */
+/* The passes. Each has a file, whose first comment says what it assumes and what it leaves true. */
+#ifndef FERRY_PASSES_H
+#define FERRY_PASSES_H
+
+#include "ir.h"
+
+/**
+ * enum ferry_fact - What a pass makes true, and later ones rely on.
+ * @FERRY_FACT_OWN_NAMES: The program has no alias, and nothing that it defines
+ *	has a name that a library could use.
+ * @FERRY_FACT_LINKED: All that is called is defined, or is imported from the
+ *	cores, or is left for a later pass to lower.
+ * @FERRY_FACT_SYNCS_PINNED: LLVM may neither copy a sync nor move it under
+ *	another condition.
+ * @FERRY_FACT_COMPONENTS: No store rewrites components of a shared vector that
+ *	the source does not name.
+ * @FERRY_FACT_DEFINED: No division can trap, and no conversion gives poison.
+ * @FERRY_FACT_INLINED: Only the body has syncs, ids and printf calls.
+ * @FERRY_FACT_NO_VARIABLES: No LLVM global stands for __local memory.
+ * @FERRY_FACT_LOWERED: No call of builtins/lowered.h is left.
+ * @FERRY_FACT_NO_PRINTF: No call of printf() is left.
+ * @FERRY_FACT_SYNCS_ALONE: Each sync has a block to itself.
+ * @FERRY_FACT_VARYING: All that is computed from a varying value is varying.
+ * @FERRY_FACT_HOMES: Each value that outlives a sync has a home, and none that
+ *	varies is kept only once.
+ * @FERRY_FACT_NO_BARRIERS: The body runs a whole group, and calls no barrier.
+ * @FERRY_FACT_SEALED: The entry point is all that the module exports.
+ */
+enum ferry_fact {
+	FERRY_FACT_OWN_NAMES = 1 << 0,
+	FERRY_FACT_LINKED = 1 << 1,
+	FERRY_FACT_SYNCS_PINNED = 1 << 2,
+	FERRY_FACT_COMPONENTS = 1 << 3,
+	FERRY_FACT_DEFINED = 1 << 4,
+	FERRY_FACT_INLINED = 1 << 5,
+	FERRY_FACT_NO_VARIABLES = 1 << 6,
+	FERRY_FACT_LOWERED = 1 << 7,
+	FERRY_FACT_NO_PRINTF = 1 << 8,
+	FERRY_FACT_SYNCS_ALONE = 1 << 9,
+	FERRY_FACT_VARYING = 1 << 10,
+	FERRY_FACT_HOMES = 1 << 11,
+	FERRY_FACT_NO_BARRIERS = 1 << 12,
+	FERRY_FACT_SEALED = 1 << 13,
+};
+
+/**
+ * struct ferry_pass - One step of a pipeline.
+ * @name: Its name, and that of its file. NULL ends a pipeline.
+ * @run: Does it. If that fails, the unit's log says why.
+ * @modes: A bit for each &enum ferry_mode in which it runs.
+ * @makes: The facts that hold after it.
+ * @ends: The facts that can no longer be checked after it.
+ */
+struct ferry_pass {
+	const char *name;
+	bool (*run)(struct ferry_unit *u);
+	unsigned int modes;
+	unsigned int makes;
+	unsigned int ends;
+};
+
+/* pipeline.c: from Clang's module to a linked program, and from one kernel of that to its code. */
+extern const struct ferry_pass ferry_program_passes[];
+extern const struct ferry_pass ferry_kernel_passes[];
+
+/* Runs a pass if it is for the unit's mode, and then the validator if that was asked for. */
+bool ferry_run_pass(struct ferry_unit *u, const struct ferry_pass *pass);
+
+/* validate.c: checks that the module is valid IR, and that each of @facts holds. */
+bool ferry_validate(struct ferry_unit *u, unsigned int facts, const char *after);
+
+/* The passes of a program, in order. */
+bool ferry_separate_names(struct ferry_unit *u);
+bool ferry_define_vector_accesses(struct ferry_unit *u);
+bool ferry_link_libraries(struct ferry_unit *u);
+
+/* The passes of a kernel, in order. */
+bool ferry_read_signature(struct ferry_unit *u);
+bool ferry_prepare_functions(struct ferry_unit *u);
+bool ferry_narrow_components(struct ferry_unit *u);
+bool ferry_define_unspecified(struct ferry_unit *u);
+bool ferry_build_body(struct ferry_unit *u);
+bool ferry_inline_calls(struct ferry_unit *u);
+bool ferry_replace_variables(struct ferry_unit *u);
+bool ferry_lower_ids(struct ferry_unit *u);
+bool ferry_instrument(struct ferry_unit *u);
+bool ferry_lower_printf(struct ferry_unit *u);
+bool ferry_simplify_body(struct ferry_unit *u);
+bool ferry_isolate_syncs(struct ferry_unit *u);
+bool ferry_find_varying(struct ferry_unit *u);
+bool ferry_cut_regions(struct ferry_unit *u);
+bool ferry_split_counters(struct ferry_unit *u);
+bool ferry_find_homes(struct ferry_unit *u);
+bool ferry_form_loops(struct ferry_unit *u);
+bool ferry_build_entry(struct ferry_unit *u);
+
+/* link.c: brings in those of Ferry's built-ins that the module calls. */
+bool ferry_link_builtins(struct ferry_unit *u);
+
+/* link.c: whether the module calls @function, and nothing is going to define it. */
+bool ferry_is_missing(LLVMValueRef function);
+
+/* components.c: whether @store writes back components that it has only just loaded. */
+bool ferry_rewrites_components(LLVMValueRef store);
+
+/* unspecified.c: builds a divisor with which the division cannot trap. */
+LLVMValueRef ferry_safe_divisor(struct ferry_unit *u, LLVMOpcode opcode, LLVMValueRef dividend,
+				LLVMValueRef divisor);
+
+/* body.c: tells LLVM that nothing writes to a function's arguments and ids. */
+void ferry_mark_constant_params(LLVMValueRef function);
+
+#endif /* FERRY_PASSES_H */

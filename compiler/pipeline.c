@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: MIT
+/* The passes in their order, and the facts that each makes true. */
+#include "passes.h"
+
+#define LOOPS (1U << FERRY_MODE_LOOPS)
+#define CHECK (1U << FERRY_MODE_CHECK)
+#define ALWAYS (~0U)
+
+#define FACT(name) FERRY_FACT_##name
+
+static bool optimise(struct ferry_unit *u)
+{
+	/* Checked in every run, because LLVM's passes may crash on IR that is not valid. */
+	return ferry_validate(u, 0, "entry") && ferry_run_llvm(u, "default<O2>");
+}
+
+const struct ferry_pass ferry_program_passes[] = {
+	{ "names", ferry_separate_names, ALWAYS, FACT(OWN_NAMES), 0 },
+	{ "vectors", ferry_define_vector_accesses, ALWAYS, 0, FACT(OWN_NAMES) },
+	{ "link", ferry_link_libraries, ALWAYS, FACT(LINKED), 0 },
+	{ 0 },
+};
+
+/* LLVM's optimiser keeps the meaning of COMPONENTS and DEFINED, but not the form that is checked. */
+const struct ferry_pass ferry_kernel_passes[] = {
+	{ "signature", ferry_read_signature, ALWAYS, 0, 0 },
+	{ "prepare", ferry_prepare_functions, ALWAYS, FACT(SYNCS_PINNED), 0 },
+	{ "components", ferry_narrow_components, ALWAYS, FACT(COMPONENTS), 0 },
+	{ "unspecified", ferry_define_unspecified, ALWAYS, FACT(DEFINED), 0 },
+	{ "body", ferry_build_body, ALWAYS, 0, 0 },
+	{ "inline", ferry_inline_calls, ALWAYS, FACT(INLINED), FACT(COMPONENTS) | FACT(DEFINED) },
+	{ "variables", ferry_replace_variables, ALWAYS, FACT(NO_VARIABLES), 0 },
+	{ "ids", ferry_lower_ids, ALWAYS, FACT(LOWERED), 0 },
+	{ "check", ferry_instrument, CHECK, 0, 0 },
+	{ "print", ferry_lower_printf, ALWAYS, FACT(NO_PRINTF), 0 },
+	{ "simplify", ferry_simplify_body, LOOPS, 0, 0 },
+	{ "syncs", ferry_isolate_syncs, LOOPS, FACT(SYNCS_ALONE), 0 },
+	{ "varying", ferry_find_varying, LOOPS, FACT(VARYING), 0 },
+	{ "cuts", ferry_cut_regions, LOOPS, 0, 0 },
+	{ "counters", ferry_split_counters, LOOPS, 0, 0 },
+	{ "homes", ferry_find_homes, LOOPS, FACT(HOMES), 0 },
+	{ "loops", ferry_form_loops, LOOPS, FACT(NO_BARRIERS),
+	  FACT(SYNCS_PINNED) | FACT(INLINED) | FACT(SYNCS_ALONE) | FACT(VARYING) | FACT(HOMES) },
+	{ "entry", ferry_build_entry, ALWAYS, FACT(SEALED), FACT(SYNCS_PINNED) | FACT(INLINED) },
+	{ "optimise", optimise, ALWAYS, 0, 0 },
+	{ 0 },
+};
+
+bool ferry_run_pass(struct ferry_unit *u, const struct ferry_pass *pass)
+{
+	if (!(pass->modes & 1U << u->mode))
+		return true;
+	if (!pass->run(u))
+		return false;
+	u->facts = (u->facts & ~pass->ends) | pass->makes;
+	return !u->options->validate || ferry_validate(u, u->facts, pass->name);
+}

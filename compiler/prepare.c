@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The "prepare" pass gives every function the attributes that later passes count on.
+ *
+ * It assumes one linked kernel that LLVM has not optimised. It leaves these true:
+ *
+ * - Any function can be inlined into any other, and is private to the module.
+ * - No parameter is noalias. Other work-items write through a restrict pointer too, across a barrier.
+ * - Each sync is convergent, and so is what it calls, or LLVM would infer that it is not. Jump
+ *   threading would then turn the one call on the left into the two on the right, and the group
+ *   would stand at different calls:
+ *
+ *	if (leader) a();			if (leader) { a(); wait(); b(); }
+ *	wait();				=>	else wait();
+ *	if (leader) b();
+ *
+ * - In loops mode each __ferry_group_*() function stays a call, until the "loops" pass.
+ */
+#include <llvm-c/DebugInfo.h>
+
+#include "passes.h"
+
+static void prepare_definition(struct ferry_unit *u, LLVMValueRef function)
+{
+	ferry_target_function(u, function);
+	LLVMSetFunctionCallConv(function, LLVMCCallConv);
+	ir_remove_attribute(function, LLVMAttributeFunctionIndex, "optnone");
+	ir_remove_attribute(function, LLVMAttributeFunctionIndex, "noinline");
+	for (unsigned int i = 0; i < LLVMCountParams(function); i++)
+		ir_remove_attribute(function, i + 1, "noalias");
+
+	/* External, so that LLVM does not change its parameters. */
+	if (ir_is_sync_name(ir_name(function)) && u->mode == FERRY_MODE_LOOPS)
+		ir_add_attribute(function, LLVMAttributeFunctionIndex, "noinline", 0);
+	else
+		LLVMSetLinkage(function, LLVMPrivateLinkage);
+
+	for_each_block(block, function) {
+		for_each_instruction(call, block) {
+			if (!LLVMIsACallInst(call))
+				continue;
+			LLVMSetInstructionCallConv(call, LLVMCCallConv);
+			ir_remove_attribute(call, LLVMAttributeFunctionIndex, "noinline");
+		}
+	}
+}
+
+bool ferry_prepare_functions(struct ferry_unit *u)
+{
+	if (u->mode != FERRY_MODE_CHECK)
+		LLVMStripModuleDebugInfo(u->module);
+
+	for_each_function(function, u->module) {
+		const char *name = ir_name(function);
+
+		if (ir_is_sync_name(name) || g_str_has_prefix(name, "ferry_dma_"))
+			ir_add_attribute(function, LLVMAttributeFunctionIndex, "convergent", 0);
+		if (!LLVMIsDeclaration(function))
+			prepare_definition(u, function);
+	}
+	for_each_variable(variable, u->module) if (!ir_is_llvm_variable(variable))
+		LLVMSetLinkage(variable, LLVMPrivateLinkage);
+	return true;
+}

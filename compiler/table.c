@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: MIT
+/* Writes an image's notes: the ABI's version, and the table of its kernels (ferry_kernels.h). */
+#include <elf.h>
+#include <string.h>
+
+#include "emit.h"
+#include "ir.h"
+
+/* The least stack that an instruction's result is taken to need when it is spilled. */
+#define SPILL_BYTES 64
+
+#define NOTE_ALIGN _Alignof(struct ferry_abi_note)
+
+void ferry_table_init(struct ferry_table *table)
+{
+	table->kernels = g_array_new(false, false, sizeof(struct ferry_kernel_record));
+	table->arguments = g_array_new(false, false, sizeof(struct ferry_argument_record));
+	table->strings = g_string_new(NULL);
+}
+
+void ferry_table_clear(struct ferry_table *table)
+{
+	g_array_unref(table->kernels);
+	g_array_unref(table->arguments);
+	g_string_free(table->strings, true);
+}
+
+static uint32_t add_bytes(struct ferry_table *table, const char *bytes, size_t count)
+{
+	uint32_t offset = table->strings->len;
+
+	g_string_append_len(table->strings, bytes, (gssize)count);
+	return offset;
+}
+
+static uint32_t add_string(struct ferry_table *table, const char *string)
+{
+	return add_bytes(table, string, strlen(string) + 1);
+}
+
+static uint64_t stack_for(struct ferry_unit *u, LLVMValueRef instruction)
+{
+	LLVMTypeRef type = LLVMTypeOf(instruction);
+	LLVMValueRef count;
+
+	if (!LLVMIsAAllocaInst(instruction))
+		return MAX(SPILL_BYTES,
+			   LLVMTypeIsSized(type) ? LLVMABISizeOfType(u->layout, type) : 0);
+
+	/* Only the arrays of loops mode have no fixed size, and item_stack_bytes covers those. */
+	count = LLVMIsAConstantInt(LLVMGetOperand(instruction, 0));
+	return SPILL_BYTES + LLVMGetAlignment(instruction) +
+	       LLVMABISizeOfType(u->layout, LLVMGetAllocatedType(instruction)) *
+		       (count ? LLVMConstIntGetZExtValue(count) : 0);
+}
+
+/* OpenCL C has no recursion, so each function has at most one frame. */
+static uint64_t stack_bound(struct ferry_unit *u)
+{
+	uint64_t bytes = 0;
+
+	for_each_function(function, u->module)
+		for_each_block(block, function)
+			for_each_instruction(instruction, block)
+				bytes += stack_for(u, instruction);
+	return bytes;
+}
+
+void ferry_table_add(struct ferry_table *table, struct ferry_unit *u)
+{
+	uint64_t stack_bytes = stack_bound(u);
+	struct ferry_kernel_record kernel = {
+		.local_size = { u->local_size[0], u->local_size[1], u->local_size[2] },
+		.stack_bytes = MIN(stack_bytes, UINT32_MAX),
+		.item_stack_bytes = MIN(u->item_stack_bytes, UINT32_MAX),
+		.scratchpad_bytes = MIN(u->scratchpad_bytes, UINT32_MAX),
+		.first_argument = table->arguments->len,
+		.arguments = u->arguments->len,
+		.format_bytes = u->formats->len,
+	};
+
+	kernel.name = add_string(table, u->name);
+	kernel.entry = add_string(table, u->entry);
+	kernel.formats = add_bytes(table, u->formats->str, u->formats->len);
+	if (u->mode != FERRY_MODE_LOOPS)
+		kernel.launch_flags |= FERRY_LAUNCH_SPMD;
+	if (u->options->flush_denormals)
+		kernel.launch_flags |= FERRY_LAUNCH_FLUSH_DENORMALS;
+	g_array_append_val(table->kernels, kernel);
+
+	for (guint i = 0; i < u->arguments->len; i++) {
+		struct ferry_argument_record argument = ferry_argument_at(u, i)->record;
+
+		argument.name = add_string(table, ferry_argument_at(u, i)->name);
+		g_array_append_val(table->arguments, argument);
+	}
+}
+
+static void append_array(GString *bytes, GArray *array)
+{
+	g_string_append_len(bytes, array->data, array->len * g_array_get_element_size(array));
+}
+
+static GString *table_bytes(struct ferry_table *table, const char *cpu)
+{
+	struct ferry_kernel_table header = {
+		.version = FERRY_KERNELS_VERSION,
+		.kernels = table->kernels->len,
+		.arguments = table->arguments->len,
+		.cpu = add_string(table, cpu),
+	};
+	GString *bytes;
+
+	while (table->strings->len % NOTE_ALIGN)
+		g_string_append_c(table->strings, '\0');
+	header.string_bytes = table->strings->len;
+
+	bytes = g_string_new_len((const char *)&header, sizeof(header));
+	append_array(bytes, table->kernels);
+	append_array(bytes, table->arguments);
+	return g_string_append_len(bytes, table->strings->str, (gssize)table->strings->len);
+}
+
+void ferry_table_write(struct ferry_table *table, struct ferry_unit *u)
+{
+	g_autoptr(GString) notes = table_bytes(table, u->target->cpu);
+	const struct {
+		struct ferry_abi_note abi;
+		Elf64_Nhdr header;
+		char name[sizeof(((struct ferry_abi_note *)NULL)->name)];
+	} start = {
+		FERRY_ABI_NOTE_INIT,
+		{ sizeof(FERRY_NOTE_NAME), notes->len, FERRY_NOTE_KERNELS },
+		FERRY_NOTE_NAME,
+	};
+	LLVMValueRef bytes, global;
+
+	g_string_prepend_len(notes, (const char *)&start, sizeof(start));
+	bytes = LLVMConstStringInContext(u->context, notes->str, notes->len, true);
+	global = LLVMAddGlobal(u->module, LLVMTypeOf(bytes), "__ferry_note");
+	LLVMSetInitializer(global, bytes);
+	LLVMSetGlobalConstant(global, true);
+	LLVMSetSection(global, FERRY_NOTE_SECTION);
+	LLVMSetAlignment(global, NOTE_ALIGN);
+}

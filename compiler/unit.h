@@ -1,0 +1,155 @@
+/* SPDX-License-Identifier: MIT */
+/* One run of LLVM: the state that the passes share. */
+#ifndef FERRY_UNIT_H
+#define FERRY_UNIT_H
+
+#include <llvm-c/Core.h>
+#include <llvm-c/TargetMachine.h>
+
+#include "compiler.h"
+#include "ferry_kernels.h"
+#include "llvm_extras.h"
+
+#define FERRY_COMPILER_ERROR g_quark_from_static_string("ferry-compiler")
+
+/* The core ABI is defined for pointers of this size. */
+#define FERRY_POINTER_BITS 64
+
+/* The widest vector that a function may be given, or return, in one register. */
+#define FERRY_MAX_VECTOR_BITS 512
+
+/* The prefixes of two kinds of function in builtins/. */
+#define FERRY_LOWERED_PREFIX "__ferry_lowered_"
+#define FERRY_GROUP_PREFIX "__ferry_group_"
+
+/* Ends the name of all that the program itself defines. No name in C has a dot. */
+#define FERRY_OWN_SUFFIX ".own"
+
+/* The parameters of a kernel's body. One for each object follows them. */
+enum ferry_body_param {
+	FERRY_BODY_ARGS,
+	FERRY_BODY_ITEM,
+	FERRY_BODY_LOCAL_ID,
+	FERRY_BODY_OBJECTS = FERRY_BODY_LOCAL_ID + 3,
+};
+
+/**
+ * struct ferry_argument - One of the kernel's arguments.
+ * @name: Its name in the source.
+ * @record: Its entry in the kernel table, but for the name.
+ * @is_restrict: Whether it is a restrict pointer.
+ */
+struct ferry_argument {
+	const char *name;
+	struct ferry_argument_record record;
+	bool is_restrict;
+};
+
+/**
+ * struct ferry_object - A buffer or local array that the kernel can reach.
+ * @pointer: The body's parameter that points at it.
+ * @bytes: Its size: an i64 constant, or an instruction at the body's start.
+ * @name: Its name in the source.
+ * @is_local: Whether it is in the scratchpad.
+ * @argument: The kernel's argument that gives it, or NULL for a variable.
+ * @variable: A variable's LLVM global, until the "variables" pass removes it.
+ * @offset: Where a variable lies in the scratchpad.
+ */
+struct ferry_object {
+	LLVMValueRef pointer;
+	LLVMValueRef bytes;
+	const char *name;
+	bool is_local;
+	const struct ferry_argument *argument;
+	LLVMValueRef variable;
+	uint64_t offset;
+};
+
+/**
+ * struct ferry_unit - A module on its way through the compiler.
+ * @target: The cores that it is for.
+ * @options: What the caller asked for.
+ * @log: What went wrong. A pass that fails says why here.
+ * @facts: Each &enum ferry_fact that the passes so far have made true.
+ * @context: Its own LLVM context, so that units need no lock.
+ * @module: The module.
+ * @builder: For any pass's use.
+ * @machine: The cores' code generator.
+ * @layout: Their data layout.
+ * @i1: A type of @context, as are the next four.
+ * @i8: See @i1.
+ * @i32: See @i1.
+ * @i64: See @i1.
+ * @ptr: See @i1.
+ * @name: The kernel's name, or NULL while a whole program is linked.
+ * @entry: The name to give its entry point.
+ * @mode: How it is to run.
+ * @too_tangled: Set by a pass that fails only because loops mode would take too
+ *	long to compile. SPMD mode can still run the kernel.
+ * @local_size: The local size that it is compiled for, or zeros for any.
+ * @kernel: Its function, until that is inlined into @body.
+ * @body: The kernel, with &enum ferry_body_param for parameters. It does the
+ *	work of one work-item, and after the "loops" pass of one group.
+ * @group: In loops mode, what is known about @body's syncs and values.
+ * @arguments: Each &struct ferry_argument.
+ * @objects: Each &struct ferry_object, in the order of @body's parameters.
+ * @names: Holds the names of those.
+ * @formats: The table of printf calls.
+ * @scratchpad_bytes: What the kernel's __local variables need.
+ * @item_stack_bytes: The stack that each work-item needs in loops mode.
+ */
+struct ferry_unit {
+	const struct ferry_target *target;
+	const struct ferry_options *options;
+	GString *log;
+	unsigned int facts;
+
+	LLVMContextRef context;
+	LLVMModuleRef module;
+	LLVMBuilderRef builder;
+	LLVMTargetMachineRef machine;
+	LLVMTargetDataRef layout;
+	LLVMTypeRef i1, i8, i32, i64, ptr;
+
+	const char *name;
+	const char *entry;
+	enum ferry_mode mode;
+	bool too_tangled;
+	size_t local_size[3];
+	LLVMValueRef kernel;
+	LLVMValueRef body;
+	struct ferry_group *group;
+	GArray *arguments;
+	GArray *objects;
+	GStringChunk *names;
+	GString *formats;
+	uint64_t scratchpad_bytes;
+	uint64_t item_stack_bytes;
+};
+
+static inline struct ferry_argument *ferry_argument_at(const struct ferry_unit *u,
+						       unsigned int index)
+{
+	return &g_array_index(u->arguments, struct ferry_argument, index);
+}
+
+static inline struct ferry_object *ferry_object_at(const struct ferry_unit *u, unsigned int index)
+{
+	return &g_array_index(u->objects, struct ferry_object, index);
+}
+
+/* Finish the unit whether or not it could be set up. That fails if anything was logged. */
+bool ferry_unit_init(struct ferry_unit *u, const struct ferry_target *target,
+		     const struct ferry_options *options);
+bool ferry_unit_finish(struct ferry_unit *u, GError **error);
+
+/* Logs an error, and returns false. */
+bool ferry_unit_fail(struct ferry_unit *u, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Runs LLVM's own passes on the module. @pipeline is as "opt -passes" takes it. */
+bool ferry_run_llvm(struct ferry_unit *u, const char *pipeline);
+
+/* Gives a function the attributes that all of an image's functions have. */
+void ferry_target_function(struct ferry_unit *u, LLVMValueRef function);
+
+#endif /* FERRY_UNIT_H */

@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The "varying" pass finds the values that may differ between a group's work-items.
+ *
+ * It assumes that the syncs have blocks of their own, and that the work-items reach the same syncs in
+ * the same order. It changes no code. A value that it does not mark is the same for all whenever the
+ * group stands at a sync. These are varying, and so is all that is computed from them:
+ *
+ * - the local ids, private memory, and the results of what has side effects;
+ * - a read of memory that may be written before the next sync (hazards.c);
+ * - each phi between a varying branch and the place where its ways meet again.
+ *
+ *	n = args->n;			uniform
+ *	x = id < 4 ? n : 0;		varying
+ *	e = async_copy(...);		uniform: the group makes one call
+ */
+#include "group.h"
+
+struct search {
+	struct ferry_group *g;
+	/* Varying values whose users have yet to be looked at. */
+	GPtrArray *found;
+	GHashTable *post_dominator;
+};
+
+static void mark(struct search *s, LLVMValueRef value)
+{
+	/* A sync's result is the group's, whatever its arguments. */
+	if (!ir_is_sync(value) && g_hash_table_add(s->g->varying, value))
+		g_ptr_array_add(s->found, value);
+}
+
+static bool varies_by_itself(LLVMValueRef instruction)
+{
+	if (LLVMIsAStoreInst(instruction))
+		return !ir_is_plain_store(instruction);
+	return LLVMIsAAllocaInst(instruction) ||
+	       (llvm_has_side_effects(instruction) && !ir_is_hint(instruction));
+}
+
+/* Work-items that part at @branch meet again at its post-dominator, or sooner at a sync. */
+static void mark_divergence(struct search *s, LLVMValueRef branch)
+{
+	LLVMBasicBlockRef start = LLVMGetInstructionParent(branch);
+	LLVMBasicBlockRef join = g_hash_table_lookup(s->post_dominator, start);
+	g_autoptr(GPtrArray) branches = g_ptr_array_new();
+	g_autoptr(GHashTable) seen = ir_map_new(NULL);
+
+	g_ptr_array_add(branches, branch);
+	for_each_value(terminator, branches) {
+		for (unsigned int i = 0; i < LLVMGetNumSuccessors(terminator); i++) {
+			LLVMBasicBlockRef block = LLVMGetSuccessor(terminator, i);
+
+			if (!g_hash_table_add(seen, block))
+				continue;
+			if (g_hash_table_add(s->g->joins, block))
+				for_each_phi(phi, block)
+					mark(s, phi);
+			if (block == join || ferry_sync_at(s->g, block))
+				continue;
+			g_hash_table_add(s->g->apart, block);
+			g_ptr_array_add(branches, LLVMGetBasicBlockTerminator(block));
+		}
+	}
+}
+
+bool ferry_find_varying(struct ferry_unit *u)
+{
+	LLVMValueRef body = u->body;
+	g_autofree LLVMBasicBlockRef *joins = g_new(LLVMBasicBlockRef, LLVMCountBasicBlocks(body));
+	g_autoptr(GHashTable) post_dominator = ir_map_new(NULL);
+	g_autoptr(GPtrArray) hazards = ferry_find_hazards(u->group), found = g_ptr_array_new();
+	struct search s = { u->group, found, post_dominator };
+	unsigned int count = 0;
+
+	g_hash_table_remove_all(s.g->varying);
+	g_hash_table_remove_all(s.g->joins);
+	g_hash_table_remove_all(s.g->apart);
+
+	llvm_post_dominators(body, joins);
+	for_each_value(hazard, hazards)
+		mark(&s, hazard);
+	for (unsigned int d = 0; d < 3; d++)
+		mark(&s, LLVMGetParam(body, FERRY_BODY_LOCAL_ID + d));
+	for_each_block(block, body) {
+		g_hash_table_insert(post_dominator, block, joins[count++]);
+		for_each_instruction(instruction, block)
+			if (varies_by_itself(instruction))
+				mark(&s, instruction);
+	}
+
+	for_each_value(value, found) {
+		if (LLVMIsATerminatorInst(value))
+			mark_divergence(&s, value);
+		for_each_use(use, value)
+			mark(&s, LLVMGetUser(use));
+	}
+	return true;
+}

@@ -1,0 +1,159 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef FERRY_WIDEN_H
+#define FERRY_WIDEN_H
+
+#include "ir.h"
+
+/**
+ * DOC: Widening
+ *
+ * A region is widened to run neighbouring work-items in the lanes of vectors.
+ * Unlike a loop vectoriser, this works with the kernel's own loops and branches
+ * inside.
+ *
+ * Blocks are put in an order in which only a loop's closing edge leads backwards.
+ * Lanes that take an edge *wait* at its target, and the block that runs next is
+ * always the first at which any may wait. So lanes that part meet again as soon
+ * as they can. Where none can be waiting elsewhere a block needs no mask, and a
+ * branch on which the lanes agree stays a branch.
+ */
+
+#define FERRY_WIDE_MAX_BLOCKS 512
+#define FERRY_WIDE_MAX_LANES 64
+
+/**
+ * struct ferry_wide - A widened region.
+ * @function: As the region's function, with the first lane's ids. NULL if the
+ *	region cannot be widened, or would be no faster.
+ * @dimension: The one in which the lanes' ids count up.
+ * @lanes: Their number. The first one's id is a multiple of it.
+ */
+struct ferry_wide {
+	LLVMValueRef function;
+	unsigned int dimension;
+	unsigned int lanes;
+};
+
+struct ferry_wide ferry_widen(struct ferry_unit *u, LLVMValueRef region);
+
+/**
+ * enum ferry_shape_kind - How a value runs from lane to lane.
+ * @FERRY_SHAPE_UNKNOWN: Not yet known.
+ * @FERRY_SHAPE_UNIFORM: It is the same in all.
+ * @FERRY_SHAPE_STRIDED: It grows by a constant, unless an index wraps. Only
+ *	loads and stores rely on that.
+ * @FERRY_SHAPE_VARYING: In any way.
+ */
+enum ferry_shape_kind {
+	FERRY_SHAPE_UNKNOWN,
+	FERRY_SHAPE_UNIFORM,
+	FERRY_SHAPE_STRIDED,
+	FERRY_SHAPE_VARYING,
+};
+
+/**
+ * struct ferry_shape - What is known about a value's lanes.
+ * @kind: Its kind.
+ * @stride: What each lane adds; for a pointer, in bytes.
+ * @aligned: Whether it is exactly the lane's number plus a multiple of the lanes.
+ * @wraps: The number of 32-bit values that were extended to 64 bits on the way
+ *	to it: 0, 1, or ``FERRY_MANY_WRAPS``. Each may wrap round between two lanes,
+ *	and the value then leaps by a multiple of 2^32 besides its stride.
+ */
+struct ferry_shape {
+	enum ferry_shape_kind kind;
+	int64_t stride;
+	bool aligned;
+	unsigned int wraps;
+};
+
+#define FERRY_MANY_WRAPS 2
+
+struct ferry_block_set {
+	uint64_t words[FERRY_WIDE_MAX_BLOCKS / 64];
+};
+
+/**
+ * struct ferry_wide_block - A block, by its place in the order.
+ * @block: The block.
+ * @depth: The loops that it is in.
+ * @targets: Its successors; the same twice if it has one.
+ * @splits: Whether lanes can leave it by different edges.
+ * @waiting: The blocks at which other lanes may wait while it runs.
+ * @maybe_empty: Whether its turn can come with no lane waiting at it.
+ * @joins: Whether lanes can reach it by different edges or at different times.
+ */
+struct ferry_wide_block {
+	LLVMBasicBlockRef block;
+	unsigned int depth;
+	unsigned int targets[2];
+	bool splits;
+	struct ferry_block_set waiting;
+	bool maybe_empty;
+	bool joins;
+};
+
+/**
+ * struct ferry_plan - All that is known before a region is widened.
+ * @u: The unit.
+ * @function: The region, with scalar values and simple loops in LCSSA form.
+ * @lane_id: Its parameter that counts up from lane to lane.
+ * @lanes: Their number.
+ * @blocks: Its blocks, in order. The last one returns.
+ * @count: Their number.
+ * @shapes: A &struct ferry_shape for each instruction.
+ */
+struct ferry_plan {
+	struct ferry_unit *u;
+	LLVMValueRef function;
+	LLVMValueRef lane_id;
+	unsigned int lanes;
+	struct ferry_wide_block *blocks;
+	unsigned int count;
+	GHashTable *shapes;
+};
+
+/**
+ * enum ferry_access - How a load or store reaches its lanes' memory.
+ * @FERRY_ACCESS_SCALAR: They share one address.
+ * @FERRY_ACCESS_VECTOR: Their elements lie end to end.
+ * @FERRY_ACCESS_SPREAD: They lie a few elements apart, forwards or backwards.
+ * @FERRY_ACCESS_GATHER: Each has its own address.
+ */
+enum ferry_access {
+	FERRY_ACCESS_SCALAR,
+	FERRY_ACCESS_VECTOR,
+	FERRY_ACCESS_SPREAD,
+	FERRY_ACCESS_GATHER,
+};
+
+#define FERRY_WIDE_MAX_SPREAD 4
+
+static inline bool ferry_set_has(const struct ferry_block_set *set, unsigned int block)
+{
+	return set->words[block / 64] >> block % 64 & 1;
+}
+
+/* widen_flow.c */
+bool ferry_order_blocks(struct ferry_plan *plan);
+bool ferry_update_flow(struct ferry_plan *plan);
+/* The first block of @set and @also, or FERRY_WIDE_MAX_BLOCKS, which @also may be too. */
+unsigned int ferry_first_block(const struct ferry_block_set *set, unsigned int also);
+bool ferry_block_is_masked(const struct ferry_wide_block *block);
+
+/* widen_shape.c */
+bool ferry_update_shapes(struct ferry_plan *plan);
+struct ferry_shape ferry_shape_of(const struct ferry_plan *plan, LLVMValueRef value);
+enum ferry_access ferry_access_of(const struct ferry_plan *plan, LLVMValueRef access);
+
+/* Whether it extends a 32-bit value that may wrap round between two lanes. */
+bool ferry_may_wrap(const struct ferry_plan *plan, LLVMValueRef instruction);
+
+/* Whether an access in @block may go by its stride only if no index has wrapped. */
+bool ferry_needs_wrap_test(const struct ferry_plan *plan, const struct ferry_wide_block *block,
+			   LLVMValueRef access);
+
+/* widen_emit.c */
+LLVMValueRef ferry_emit_wide(const struct ferry_plan *plan);
+
+#endif /* FERRY_WIDEN_H */

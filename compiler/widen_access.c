@@ -1,0 +1,221 @@
+// SPDX-License-Identifier: MIT
+/*
+ * For widening: writes the loads and stores whose lanes differ.
+ *
+ * An address with a stride is taken from the first lane, and the others follow from it. That is wrong
+ * if a 32-bit index wraps between two lanes. So each extension of such an index notes whether it did,
+ * and an access that could be misled then goes lane by lane, by each one's own address:
+ *
+ *	%x = zext i32 %i to i64		wrapped |= zext(i + 7) - zext(i) != 7;
+ *	load i32, ptr (%in + %x)   =>	wrapped ? each lane's own load : load <8 x i32> (in + zext(i))
+ */
+#include <llvm-c/Target.h>
+
+#include "widen_lanes.h"
+
+#define MAX_ELEMENTS (FERRY_WIDE_MAX_LANES * FERRY_WIDE_MAX_SPREAD)
+
+void wide_note_wrap(struct emitter *e, LLVMValueRef extension, LLVMValueRef first)
+{
+	LLVMValueRef narrow = LLVMGetOperand(extension, 0), last = LLVMInstructionClone(extension);
+	uint64_t steps = e->plan->lanes - 1;
+	LLVMValueRef narrow_span = ir_int(LLVMTypeOf(narrow),
+					  steps * ferry_shape_of(e->plan, narrow).stride);
+	LLVMValueRef span = ir_int(LLVMTypeOf(extension),
+				   steps * ferry_shape_of(e->plan, extension).stride);
+	LLVMValueRef wraps;
+
+	LLVMSetOperand(last, 0, LLVMBuildAdd(e->b, wide_lanes(e, narrow).first, narrow_span, ""));
+	llvm_drop_poison_flags(last);
+	LLVMInsertIntoBuilder(e->b, last);
+	wraps = LLVMBuildICmp(e->b, LLVMIntNE, LLVMBuildSub(e->b, last, first, ""), span, "");
+	LLVMBuildStore(e->b,
+		       LLVMBuildOr(e->b, ir_get(e->u, e->wrapped), LLVMBuildFreeze(e->b, wraps, ""),
+				   ""),
+		       e->wrapped);
+}
+
+static LLVMValueRef lowest_lane(struct emitter *e, LLVMValueRef bits)
+{
+	LLVMValueRef args[] = { bits, ir_int(e->u->i1, true) };
+	LLVMTypeRef type = LLVMTypeOf(bits);
+
+	return ir_call(e->u, ir_intrinsic(e->u, "llvm.cttz", &type, 1), args);
+}
+
+/* Loads @type from @address, or if there is a @value stores it. @address may be a vector. */
+static LLVMValueRef emit_masked(struct emitter *e, LLVMValueRef access, LLVMTypeRef type,
+				LLVMValueRef address, LLVMValueRef value, LLVMValueRef mask)
+{
+	static const char *const names[2][2] = { { "llvm.masked.load", "llvm.masked.store" },
+						 { "llvm.masked.gather", "llvm.masked.scatter" } };
+	LLVMTypeRef overloads[] = { type, LLVMTypeOf(address) };
+	unsigned int alignment = MIN(LLVMGetAlignment(access),
+				     LLVMABISizeOfType(e->u->layout, LLVMGetElementType(type)));
+	LLVMValueRef args[] = { value, address, ir_int(e->u->i32, alignment), mask,
+				LLVMConstNull(type) };
+
+	return ir_call(e->u,
+		       ir_intrinsic(e->u, names[overloads[1] != e->u->ptr][!!value], overloads, 2),
+		       value ? args : args + 1);
+}
+
+/* Puts lane i of @vector at @first + i * @step in a vector of zeros. */
+static LLVMValueRef spread(struct emitter *e, LLVMValueRef vector, int first, int step)
+{
+	unsigned int lanes = e->plan->lanes, count = lanes * ABS(step);
+	LLVMValueRef picks[MAX_ELEMENTS];
+
+	for (unsigned int i = 0; i < count; i++)
+		picks[i] = ir_int(e->u->i32, lanes);
+	for (int i = 0; i < (int)lanes; i++)
+		picks[first + i * step] = ir_int(e->u->i32, i);
+	return LLVMBuildShuffleVector(e->b, vector, LLVMConstNull(LLVMTypeOf(vector)),
+				      LLVMConstVector(picks, count), "");
+}
+
+static LLVMValueRef emit_spread(struct emitter *e, LLVMValueRef access, LLVMValueRef value)
+{
+	LLVMTypeRef element = ir_access_type(access);
+	LLVMValueRef address = ir_access_address(access), start, result;
+	int step = (int)(ferry_shape_of(e->plan, address).stride /
+			 (int64_t)LLVMABISizeOfType(e->u->layout, element));
+	int first = step < 0 ? -step * ((int)e->plan->lanes - 1) : 0;
+	LLVMValueRef back = ir_int(e->u->i64, -first);
+
+	start = LLVMBuildGEP2(e->b, element, wide_lanes(e, address).first, &back, 1, "");
+	result = emit_masked(e, access, LLVMVectorType(element, e->plan->lanes * ABS(step)), start,
+			     value ? spread(e, value, first, step) : NULL,
+			     spread(e, e->mask, first, step));
+	return value ? result :
+		       LLVMBuildShuffleVector(e->b, result, result,
+					      wide_series(e, e->u->i32, first, step), "");
+}
+
+/* A gather would wait for every earlier store that missed the cache; plain loads pass them. */
+static LLVMValueRef emit_lane_loads(struct emitter *e, LLVMValueRef load)
+{
+	LLVMValueRef address = ir_access_address(load), first = wide_lanes(e, address).first;
+	LLVMValueRef result = LLVMGetPoison(wide_type(e, LLVMTypeOf(load)));
+
+	for (int64_t i = 0; i < e->plan->lanes; i++) {
+		LLVMValueRef offset = ir_int(e->u->i64,
+					     i * ferry_shape_of(e->plan, address).stride);
+		LLVMValueRef lane =
+			LLVMBuildLoad2(e->b, LLVMTypeOf(load),
+				       LLVMBuildGEP2(e->b, e->u->i8, first, &offset, 1, ""), "");
+
+		/* Or LLVM would make a gather of them again. */
+		LLVMSetVolatile(lane, true);
+		LLVMSetAlignment(lane, LLVMGetAlignment(load));
+		result = LLVMBuildInsertElement(e->b, result, lane, ir_int(e->u->i32, i), "");
+	}
+	return result;
+}
+
+/* Work-items that store to one address race, and any of them may win. */
+static LLVMValueRef emit_shared_store(struct emitter *e, LLVMValueRef store, LLVMValueRef value)
+{
+	LLVMValueRef lane = lowest_lane(e, wide_bits(e, e->mask));
+	LLVMValueRef result = LLVMBuildStore(e->b, LLVMBuildExtractElement(e->b, value, lane, ""),
+					     wide_lanes(e, ir_access_address(store)).first);
+
+	LLVMSetAlignment(result, LLVMGetAlignment(store));
+	return result;
+}
+
+/* Whether a load too far apart for a vector can still go by its stride. */
+static bool suits_lane_loads(struct emitter *e, LLVMValueRef access)
+{
+	return LLVMIsALoadInst(access) && !ferry_block_is_masked(e->block) &&
+	       ferry_shape_of(e->plan, ir_access_address(access)).kind == FERRY_SHAPE_STRIDED;
+}
+
+static LLVMValueRef emit_strided(struct emitter *e, LLVMValueRef access, LLVMValueRef value)
+{
+	switch (ferry_access_of(e->plan, access)) {
+	case FERRY_ACCESS_VECTOR:
+		return emit_masked(e, access, wide_type(e, ir_access_type(access)),
+				   wide_lanes(e, ir_access_address(access)).first, value, e->mask);
+	case FERRY_ACCESS_SPREAD:
+		return emit_spread(e, access, value);
+	default:
+		return emit_lane_loads(e, access);
+	}
+}
+
+/*
+ * A loop over the mask's lanes, which then goes to @done. It is much shorter than a gather on a CPU
+ * that has none, and hardly ever runs. A load leaves its lanes in the variable @loaded.
+ */
+static void emit_lane_loop(struct emitter *e, LLVMValueRef access, LLVMValueRef value,
+			   LLVMValueRef loaded, LLVMBasicBlockRef done)
+{
+	LLVMValueRef addresses = wide_all(e, ir_access_address(access));
+	LLVMValueRef bits = wide_bits(e, e->mask), left = ir_variable(e->u, LLVMTypeOf(bits));
+	LLVMBasicBlockRef loop = ir_new_block(e->u, e->function);
+	LLVMValueRef lane, address, one;
+
+	LLVMBuildStore(e->b, bits, left);
+	if (loaded)
+		LLVMBuildStore(e->b, LLVMConstNull(LLVMGetAllocatedType(loaded)), loaded);
+	LLVMBuildBr(e->b, loop);
+
+	LLVMPositionBuilderAtEnd(e->b, loop);
+	bits = ir_get(e->u, left);
+	lane = lowest_lane(e, bits);
+	address = LLVMBuildExtractElement(e->b, addresses, lane, "");
+	if (loaded) {
+		one = LLVMBuildLoad2(e->b, LLVMTypeOf(access), address, "");
+		LLVMBuildStore(e->b,
+			       LLVMBuildInsertElement(e->b, ir_get(e->u, loaded), one, lane, ""),
+			       loaded);
+	} else {
+		one = LLVMBuildStore(e->b, LLVMBuildExtractElement(e->b, value, lane, ""), address);
+	}
+	LLVMSetAlignment(one, LLVMGetAlignment(access));
+
+	bits = LLVMBuildAnd(e->b, bits, LLVMBuildSub(e->b, bits, ir_int(LLVMTypeOf(bits), 1), ""),
+			    "");
+	LLVMBuildStore(e->b, bits, left);
+	llvm_forbid_unrolling(LLVMBuildCondBr(e->b, LLVMBuildIsNull(e->b, bits, ""), done, loop));
+}
+
+static LLVMValueRef emit_tested(struct emitter *e, LLVMValueRef access, LLVMValueRef value)
+{
+	LLVMValueRef loaded = value ? NULL : ir_variable(e->u, wide_type(e, LLVMTypeOf(access)));
+	LLVMBasicBlockRef usual = ir_new_block(e->u, e->function);
+	LLVMBasicBlockRef wrapped = ir_new_block(e->u, e->function);
+	LLVMBasicBlockRef done = ir_new_block(e->u, e->function);
+	LLVMValueRef result;
+
+	llvm_mark_unlikely(LLVMBuildCondBr(e->b, ir_get(e->u, e->wrapped), wrapped, usual));
+	LLVMPositionBuilderAtEnd(e->b, wrapped);
+	emit_lane_loop(e, access, value, loaded, done);
+
+	LLVMPositionBuilderAtEnd(e->b, usual);
+	result = emit_strided(e, access, value);
+	if (loaded)
+		LLVMBuildStore(e->b, result, loaded);
+	LLVMBuildBr(e->b, done);
+
+	LLVMPositionBuilderAtEnd(e->b, done);
+	return loaded ? ir_get(e->u, loaded) : result;
+}
+
+LLVMValueRef wide_access(struct emitter *e, LLVMValueRef access)
+{
+	LLVMValueRef value = LLVMIsAStoreInst(access) ? wide_all(e, LLVMGetOperand(access, 0)) :
+							NULL;
+	enum ferry_access kind = ferry_access_of(e->plan, access);
+
+	if (kind == FERRY_ACCESS_SCALAR)
+		return value ? emit_shared_store(e, access, value) :
+			       wide_splat(e, wide_first(e, access));
+	if (kind == FERRY_ACCESS_GATHER && !suits_lane_loads(e, access))
+		return emit_masked(e, access, wide_type(e, ir_access_type(access)),
+				   wide_all(e, ir_access_address(access)), value, e->mask);
+	if (ferry_needs_wrap_test(e->plan, e->block, access))
+		return emit_tested(e, access, value);
+	return emit_strided(e, access, value);
+}

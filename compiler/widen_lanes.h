@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: MIT */
+/* What the files that write a widened region share: its state, and the lanes of its values. */
+#ifndef FERRY_WIDEN_LANES_H
+#define FERRY_WIDEN_LANES_H
+
+#include "widen.h"
+
+/* A value has its first lane unless it is varying, and all lanes unless it is uniform. */
+struct lanes {
+	LLVMValueRef first;
+	LLVMValueRef all;
+};
+
+/**
+ * struct emitter - A widened region that is being written.
+ * @plan: What is known about the region.
+ * @u: The unit.
+ * @b: Its builder.
+ * @function: The widened function.
+ * @values: The &struct lanes of each value, within the block that defines it.
+ * @variables: The variables that carry each value's lanes to other blocks.
+ * @phi_inputs: The variables that carry lanes to each phi.
+ * @starts: Where each block starts, by its place in the order.
+ * @waiting: The variable for the lanes that wait at each block.
+ * @wrapped: The variable that says whether any index so far has wrapped between two lanes.
+ * @has_masks: Whether any block may run without all lanes.
+ * @block: The block that is being written.
+ * @mask: Its lanes, of which there is at least one.
+ */
+struct emitter {
+	const struct ferry_plan *plan;
+	struct ferry_unit *u;
+	LLVMBuilderRef b;
+	LLVMValueRef function;
+	GHashTable *values;
+	GHashTable *variables;
+	GHashTable *phi_inputs;
+	LLVMBasicBlockRef starts[FERRY_WIDE_MAX_BLOCKS];
+	LLVMValueRef waiting[FERRY_WIDE_MAX_BLOCKS];
+	LLVMValueRef wrapped;
+	bool has_masks;
+	const struct ferry_wide_block *block;
+	LLVMValueRef mask;
+};
+
+/* widen_lanes.c */
+LLVMTypeRef wide_type(struct emitter *e, LLVMTypeRef type);
+LLVMValueRef wide_splat(struct emitter *e, LLVMValueRef scalar);
+
+/* The constants @first, @first + @step and so on, one for each lane. */
+LLVMValueRef wide_series(struct emitter *e, LLVMTypeRef type, int64_t first, int64_t step);
+
+/* A mask as an integer, with a bit for each lane. */
+LLVMValueRef wide_bits(struct emitter *e, LLVMValueRef mask);
+
+/* The variables for a value in one of the emitter's tables, and what they hold now. */
+const struct lanes *wide_variables(struct emitter *e, GHashTable *table, LLVMValueRef value);
+struct lanes wide_load(struct emitter *e, const struct lanes *variables);
+
+/* What stands for one of the region's values here. The second always gives a vector. */
+struct lanes wide_lanes(struct emitter *e, LLVMValueRef value);
+LLVMValueRef wide_all(struct emitter *e, LLVMValueRef value);
+
+/* Writes an instruction for the first lane alone. */
+LLVMValueRef wide_first(struct emitter *e, LLVMValueRef instruction);
+
+/* widen_access.c: writes a load or store that is not uniform. It may start new blocks. */
+LLVMValueRef wide_access(struct emitter *e, LLVMValueRef access);
+
+/* widen_access.c: notes whether an extension that gave @first has wrapped between its lanes. */
+void wide_note_wrap(struct emitter *e, LLVMValueRef extension, LLVMValueRef first);
+
+#endif /* FERRY_WIDEN_LANES_H */
