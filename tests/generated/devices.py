@@ -57,7 +57,8 @@ class Worker:
         with open(f"{self.scratch}/messages", "w") as messages:
             self.process = subprocess.Popen(
                 [*self.command, sys.executable, HERE / "worker.py"], text=True,
-                env=os.environ | {"POCL_CACHE_DIR": self.scratch, "TMPDIR": self.scratch},
+                env=os.environ | {"POCL_CACHE_DIR": self.scratch, "TMPDIR": self.scratch,
+                                  "FERRY_COMPILER_VALIDATE": "1"},
                 stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=messages,
                 start_new_session=True)
         self.messages = open(f"{self.scratch}/messages", errors="replace")
