@@ -1,39 +1,23 @@
 // SPDX-License-Identifier: MIT
-/* Fills the slots that the compiler gave a kernel's arguments. */
-#include <stdio.h>
+#include "args.h"
+
 #include <string.h>
 
 #include "common.h"
-#include "program.h"
+#include "ferry_kernels.h"
 
 G_STATIC_ASSERT(sizeof(dev_image_t) == FERRY_PICTURE_SLOT_BYTES);
 
-static uint64_t round_up(uint64_t offset, uint64_t alignment)
+static struct accel_buffer *buffer_of(cl_mem mem, cl_device_id device)
 {
-	return (offset + alignment - 1) / alignment * alignment;
+	return ferry_memory_buffer(&mem->device_ptrs[device->global_mem_id]);
 }
 
-union slot_value {
-	struct ferry_pointer_slot pointer;
-	dev_image_t image;
-	dev_sampler_t sampler;
-};
-
-static struct ferry_pointer_slot place_local(uint64_t bytes, struct ferry_args *args)
+static dev_image_t describe_picture(cl_mem mem, cl_device_id device)
 {
-	/* Its size is a multiple of its element's, so the lowest bit of that is alignment enough. */
-	uint64_t alignment = bytes % FERRY_CORE_ALIGN ? bytes & -bytes : FERRY_CORE_ALIGN;
-	uint64_t offset = round_up(args->scratchpad_bytes, alignment);
-
-	/* Sizes come from the program, and their sum must not wrap round to one that fits. */
-	args->scratchpad_bytes = MIN(offset + MIN(bytes, INT64_MAX / 2), INT64_MAX / 2);
-	return (struct ferry_pointer_slot){ offset, bytes };
-}
-
-static dev_image_t describe_image(cl_mem mem, ferry_address_fn address, void *data)
-{
-	dev_image_t image = {
-		._data = GSIZE_TO_POINTER(address(mem->buffer ?: mem, data)),
+	dev_image_t picture = {
+		._data = GSIZE_TO_POINTER(
+			accel_buffer_address(buffer_of(mem->buffer ?: mem, device))),
 		._width = (int)mem->image_width,
 		._height = (int)mem->image_height,
 		._depth = (int)mem->image_depth,
@@ -46,57 +30,70 @@ static dev_image_t describe_image(cl_mem mem, ferry_address_fn address, void *da
 		._elem_size = (int)mem->image_elem_size,
 	};
 
-	return image;
+	return picture;
 }
 
-static union slot_value resolve(const struct pocl_argument_info *info, struct pocl_argument value,
-				ferry_address_fn address, void *data, struct ferry_args *args)
+/* clSetKernelArg() does not check a structure's size, so a value is cut or padded to fit. */
+static int set_bytes(struct accel_kernel *to, unsigned int index, const void *value, size_t size)
 {
-	cl_mem mem = value.value && !ARG_IS_LOCAL((*info)) ? *(cl_mem *)value.value : NULL;
-	union slot_value slot = { 0 };
+	g_autofree void *padded = NULL;
+	struct accel_arg_info info;
+	int err;
 
-	if (ARG_IS_LOCAL((*info)))
-		slot.pointer = place_local(value.size, args);
-	else if (info->type == POCL_ARG_TYPE_SAMPLER)
-		pocl_fill_dev_sampler_t(&slot.sampler, &value);
-	else if (mem && info->type == POCL_ARG_TYPE_IMAGE)
-		slot.image = describe_image(mem, address, data);
-	else if (mem)
-		slot.pointer = (struct ferry_pointer_slot){ address(mem, data) + value.offset,
-							    mem->size - value.offset };
-	return slot;
+	err = accel_kernel_get_arg_info(to, index, &info, sizeof(info));
+	if (err)
+		return err;
+	if (size < info.bytes)
+		padded = memcpy(g_malloc0(info.bytes), value, size);
+	return accel_kernel_set_value(to, index, padded ?: value, info.bytes);
 }
 
-cl_int ferry_compiler_pack_args(const struct ferry_image *image, cl_kernel kernel,
-				const struct pocl_argument *values, ferry_address_fn address,
-				void *data, struct ferry_args *args)
+static int set_argument(struct accel_kernel *to, unsigned int index, pocl_argument_type type,
+			struct pocl_argument value, cl_device_id device)
 {
-	const struct ferry_argument_record *slots = ferry_compiled_of(image)->slots;
+	dev_image_t picture = { 0 };
+	dev_sampler_t sampler;
+	cl_mem mem;
 
-	args->size = 0;
-	args->scratchpad_bytes = image->scratchpad_bytes;
-	for (unsigned int i = 0; i < kernel->meta->num_args; i++) {
-		const struct pocl_argument_info *info = &kernel->meta->arg_info[i];
-		size_t end = round_up((size_t)slots[i].offset + slots[i].bytes, FERRY_PACKET_ALIGN);
-		uint8_t *slot = args->bytes + slots[i].offset;
-		union slot_value value;
-
-		if (end > sizeof(args->bytes)) {
-			fprintf(stderr,
-				"ferry: the arguments of kernel '%s' take more than %zu bytes; pass the large ones in a buffer\n",
-				kernel->name, sizeof(args->bytes));
-			return CL_OUT_OF_RESOURCES;
-		}
-		if (end > args->size) {
-			memset(args->bytes + args->size, 0, end - args->size);
-			args->size = end;
-		}
-		if (info->type == POCL_ARG_TYPE_NONE) {
-			memcpy(slot, values[i].value, MIN(values[i].size, slots[i].bytes));
-			continue;
-		}
-		value = resolve(info, values[i], address, data, args);
-		memcpy(slot, &value, MIN(sizeof(value), slots[i].bytes));
+	if (type == POCL_ARG_TYPE_NONE)
+		return set_bytes(to, index, value.value, value.size);
+	if (type == POCL_ARG_TYPE_SAMPLER) {
+		pocl_fill_dev_sampler_t(&sampler, &value);
+		return set_bytes(to, index, &sampler, sizeof(sampler));
 	}
-	return CL_SUCCESS;
+
+	/* For a sub-buffer, PoCL gives the parent and an offset. */
+	mem = value.value ? *(cl_mem *)value.value : NULL;
+	if (type == POCL_ARG_TYPE_POINTER)
+		return mem ? accel_kernel_set_buffer(to, index, buffer_of(mem, device),
+						     value.offset) :
+			     accel_kernel_set_buffer(to, index, NULL, 0);
+	if (mem)
+		picture = describe_picture(mem, device);
+	return set_bytes(to, index, &picture, sizeof(picture));
+}
+
+int ferry_args_set_local(struct accel_kernel *to, cl_kernel kernel,
+			 const struct pocl_argument *values)
+{
+	int err = 0;
+
+	for (unsigned int i = 0; !err && i < kernel->meta->num_args; i++) {
+		if (ARG_IS_LOCAL(kernel->meta->arg_info[i]))
+			err = accel_kernel_set_local(to, i, values[i].size);
+	}
+	return err;
+}
+
+int ferry_args_set_all(struct accel_kernel *to, cl_kernel kernel,
+		       const struct pocl_argument *values, cl_device_id device)
+{
+	int err = ferry_args_set_local(to, kernel, values);
+
+	for (unsigned int i = 0; !err && i < kernel->meta->num_args; i++) {
+		if (!ARG_IS_LOCAL(kernel->meta->arg_info[i]))
+			err = set_argument(to, i, kernel->meta->arg_info[i].type, values[i],
+					   device);
+	}
+	return err;
 }

@@ -70,7 +70,7 @@ struct ferry_queue {
  * @turn: Takes @queues in turn once all are busy.
  * @logging_launches: The launches with logs in flight, under the scheduler's lock.
  * @starved: Commands that wait for @logging_launches to fall, under the same lock.
- * @lock: Covers the rest, and the kernel images' &ferry_image.priv.
+ * @lock: Covers the rest.
  * @log_queue: Reads logs back, or NULL until it is first needed.
  * @spare_logs: Logs that no launch is using.
  */

@@ -197,7 +197,7 @@ static void append_finding(const struct finding *finding)
 	json_object_put(object);
 }
 
-static void consume(cl_kernel kernel, const struct ferry_image *image, const void *log, size_t size)
+static void consume(const struct accel_kernel_info *kernel, const void *log, size_t size)
 {
 	g_autoptr(GPtrArray) findings = read_findings(kernel->name, log, size);
 	const struct ferry_log *header = log;
@@ -220,9 +220,11 @@ static void consume(cl_kernel kernel, const struct ferry_image *image, const voi
 	g_mutex_unlock(&lock);
 }
 
-static size_t size(cl_device_id device, const struct ferry_image *image)
+static size_t size(cl_device_id device, const struct accel_kernel_info *kernel)
 {
-	if (image->mode != FERRY_MODE_CHECK)
+	const struct ferry_device *own = device->data;
+
+	if (own->mode != FERRY_MODE_CHECK)
 		return 0;
 	return MIN(FINDINGS_BYTES, device->global_mem_size / FINDINGS_SHARE);
 }

@@ -1,42 +1,58 @@
 // SPDX-License-Identifier: MIT
 /* Kernel images, kept in memory for a program's life and on disk for the next run. */
-#include <elf.h>
-#include <stdatomic.h>
+#include "image.h"
+
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "decode.h"
 #include "program.h"
 
-static guint hash_compiled(const void *key)
-{
-	const struct ferry_compiled *c = key;
+/**
+ * struct ferry_image - One kernel, compiled and on the device. It lives as long as its program.
+ * @kernel: The kernel. With @local_size and @small_buffers, this is its key.
+ * @mode: The device's mode.
+ * @local_size: What it was compiled for in loops mode, and otherwise zeros.
+ * @small_buffers: Whether it was compiled for small buffers only.
+ * @flush_denormals: Whether its program was built with -cl-denorms-are-zero.
+ * @accel: The kernel image.
+ */
+struct ferry_image {
+	const pocl_kernel_metadata_t *kernel;
+	enum ferry_mode mode;
+	size_t local_size[3];
+	bool small_buffers;
+	bool flush_denormals;
+	struct accel_image *accel;
+};
 
-	return g_direct_hash(c->kernel) + c->local_size[0] * 4099 + c->local_size[1] * 67 +
-	       c->local_size[2];
+static guint hash_image(const void *key)
+{
+	const struct ferry_image *image = key;
+
+	return g_direct_hash(image->kernel) + image->local_size[0] * 4099 +
+	       image->local_size[1] * 67 + image->local_size[2];
 }
 
-static gboolean same_compiled(const void *first, const void *second)
+static gboolean same_image(const void *first, const void *second)
 {
-	const struct ferry_compiled *a = first, *b = second;
+	const struct ferry_image *a = first, *b = second;
 
 	return a->kernel == b->kernel && a->small_buffers == b->small_buffers &&
 	       !memcmp(a->local_size, b->local_size, sizeof(a->local_size));
 }
 
-static void free_compiled(void *key)
+static void free_image(void *key)
 {
-	struct ferry_compiled *c = key;
+	struct ferry_image *image = key;
 
-	if (c->image.release)
-		c->image.release(&c->image);
-	g_bytes_unref(c->stored);
-	g_free(c);
+	accel_image_destroy(image->accel);
+	g_free(image);
 }
 
 GHashTable *ferry_image_table_new(void)
 {
-	return g_hash_table_new_full(hash_compiled, same_compiled, free_compiled, NULL);
+	return g_hash_table_new_full(hash_image, same_image, free_image, NULL);
 }
 
 GBytes *ferry_cache_read(const char *path)
@@ -56,70 +72,55 @@ void ferry_cache_write(const char *path, GBytes *contents)
 				 0666, NULL);
 }
 
-/* Fills in @c from an image of one kernel, unless that is damaged. */
-static bool unpack(struct ferry_compiled *c, GBytes *contents)
-{
-	static const struct ferry_abi_note abi = FERRY_ABI_NOTE_INIT;
-	const Elf64_Ehdr *header = g_bytes_get_data(contents, &c->image.size);
-	const char *note = memmem(header, c->image.size, &abi, sizeof(abi));
-	const struct ferry_kernel_table *table;
-	const struct ferry_kernel_record *kernel;
-
-	if (!note || header->e_shoff + header->e_shnum * sizeof(Elf64_Shdr) != c->image.size)
-		return false;
-	table = (const void *)(note + sizeof(abi) + offsetof(struct ferry_abi_note, major));
-	kernel = (const void *)(table + 1);
-	c->slots = (const void *)(kernel + 1);
-	c->formats = (const char *)(c->slots + table->arguments) + kernel->formats;
-	c->format_bytes = kernel->format_bytes;
-	c->image.data = header;
-	c->image.entry = header->e_entry;
-	c->image.scratchpad_bytes = kernel->scratchpad_bytes;
-	c->image.stack_bytes = kernel->stack_bytes;
-	c->image.prints = c->format_bytes;
-	if (c->image.mode == FERRY_MODE_LOOPS && kernel->launch_flags & FERRY_LAUNCH_SPMD)
-		c->image.mode = FERRY_MODE_SPMD;
-	c->stored = g_bytes_ref(contents);
-	return true;
-}
-
-static GBytes *compile(const struct ferry_compiled *c, cl_device_id device,
+static GBytes *compile(const struct ferry_image *image, cl_device_id device,
 		       const struct ferry_program *program)
 {
 	g_autofree char *directory = g_path_get_dirname(program->path);
 	struct ferry_options options = ferry_default_options();
 	g_autoptr(GError) error = NULL;
-	GBytes *image;
+	GBytes *file;
 
-	options.kernel = c->kernel->name;
-	options.mode = c->image.mode;
-	options.small_buffers = c->small_buffers;
+	options.kernel = image->kernel->name;
+	options.mode = image->mode;
+	options.small_buffers = image->small_buffers;
+	options.flush_denormals = image->flush_denormals;
 	options.directory = directory;
-	memcpy(options.local_size, c->local_size, sizeof(options.local_size));
-	image = ferry_compile(ferry_target_of(device), program->linked, &options, &error);
-	if (!image)
+	memcpy(options.local_size, image->local_size, sizeof(options.local_size));
+	file = ferry_compile(ferry_target_of(device), program->linked, &options, &error);
+	if (!file)
 		fprintf(stderr, "ferry: %s\n", error->message);
-	return image;
+	return file;
 }
 
-static bool load_or_compile(struct ferry_compiled *c, cl_device_id device,
-			    const struct ferry_program *program)
+static int upload(struct ferry_image *image, struct ferry_context *context, GBytes *file)
+{
+	return accel_image_create(context->accel, g_bytes_get_data(file, NULL),
+				  g_bytes_get_size(file), &image->accel);
+}
+
+/* Returns 0 or libaccel's error. If the kernel does not compile, @image->accel stays NULL. */
+static int load_or_compile(struct ferry_image *image, struct ferry_context *context,
+			   cl_device_id device, const struct ferry_program *program)
 {
 	/* A kernel's name may be longer than a file's. */
-	g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_SHA1, c->kernel->name, -1);
-	g_autofree char *path = g_strdup_printf("%s-%s-%d-%d-%zux%zux%zu", program->path, name,
-						c->image.mode, c->small_buffers, c->local_size[0],
-						c->local_size[1], c->local_size[2]);
+	g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_SHA1, image->kernel->name,
+							      -1);
+	g_autofree char *path = g_strdup_printf("%s-%s-%d-%d-%d-%zux%zux%zu", program->path, name,
+						image->mode, image->small_buffers,
+						image->flush_denormals, image->local_size[0],
+						image->local_size[1], image->local_size[2]);
 	g_autoptr(GBytes) cached = ferry_cache_read(path);
 	g_autoptr(GBytes) compiled = NULL;
+	int err = cached ? upload(image, context, cached) : -EINVAL;
 
-	if (cached && unpack(c, cached))
-		return true;
-	compiled = compile(c, device, program);
+	/* A file that is missing or damaged is made again. */
+	if (err != -EINVAL)
+		return err;
+	compiled = compile(image, device, program);
 	if (!compiled)
-		return false;
+		return 0;
 	ferry_cache_write(path, compiled);
-	return unpack(c, compiled);
+	return upload(image, context, compiled);
 }
 
 static bool has_small_buffers(cl_kernel kernel, const struct pocl_argument *values)
@@ -136,43 +137,34 @@ static bool has_small_buffers(cl_kernel kernel, const struct pocl_argument *valu
 	return true;
 }
 
-struct ferry_image *ferry_compiler_get_image(cl_kernel kernel, unsigned int device_i,
-					     enum ferry_mode mode, const size_t local_size[3],
-					     const struct pocl_argument *values)
+cl_int ferry_image_get(struct ferry_context *context, cl_kernel kernel, unsigned int device_i,
+		       const size_t local_size[3], const struct pocl_argument *values,
+		       struct accel_image **accel)
 {
-	static _Atomic(uint64_t) last_id;
 	struct ferry_program *program = kernel->program->data[device_i];
-	struct ferry_compiled key = { .kernel = kernel->meta, .image.mode = mode }, *c;
+	struct ferry_image key = { .kernel = kernel->meta, .mode = context->device->mode }, *image;
+	int err = 0;
 
-	if (mode == FERRY_MODE_LOOPS) {
+	key.flush_denormals = kernel->program->flush_denorms;
+	if (key.mode == FERRY_MODE_LOOPS) {
 		memcpy(key.local_size, local_size, sizeof(key.local_size));
 		key.small_buffers = has_small_buffers(kernel, values);
 	}
 
 	g_mutex_lock(&program->lock);
-	c = g_hash_table_lookup(program->images, &key);
-	if (!c && load_or_compile(&key, kernel->program->devices[device_i], program)) {
-		c = g_memdup2(&key, sizeof(key));
-		c->image.id = ++last_id;
-		g_hash_table_add(program->images, c);
+	image = g_hash_table_lookup(program->images, &key);
+	if (!image)
+		err = load_or_compile(&key, context, kernel->program->devices[device_i], program);
+	if (key.accel) {
+		image = g_memdup2(&key, sizeof(key));
+		g_hash_table_add(program->images, image);
 	}
 	g_mutex_unlock(&program->lock);
-	return c ? &c->image : NULL;
-}
 
-void ferry_compiler_print(const struct ferry_image *image, const void *buffer, size_t size)
-{
-	const struct ferry_compiled *c = ferry_compiled_of(image);
-	struct ferry_print_result result = ferry_print_log(stdout, c->formats, c->format_bytes,
-							   buffer, size);
-
-	if (result.lost)
-		fprintf(stderr,
-			"ferry: kernel '%s': %" G_GUINT64_FORMAT
-			" printf calls were lost to a full buffer; enlarge it with FERRY_PRINTF_BUFFER=SIZE\n",
-			c->kernel->name, result.lost);
-	if (result.corrupt)
-		fprintf(stderr,
-			"ferry: kernel '%s' overwrote its printf records; 'ferry check' finds the store\n",
-			c->kernel->name);
+	if (err)
+		return ferry_context_error(context, err, "load a kernel");
+	if (!image)
+		return CL_INVALID_PROGRAM_EXECUTABLE;
+	*accel = image->accel;
+	return CL_SUCCESS;
 }

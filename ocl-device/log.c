@@ -2,9 +2,11 @@
 /* The device buffers in which launches leave records, and reading them back. */
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "decode.h"
 #include "ferry_core.h"
 #include "findings.h"
 #include "log.h"
@@ -17,14 +19,25 @@
 /* By default, the print logs of a context leave three quarters of a small device free. */
 #define DEFAULT_PRINT_SHARE (4 * FERRY_LOGGING_LAUNCHES)
 
-static size_t print_size(cl_device_id device, const struct ferry_image *image)
+static size_t print_size(cl_device_id device, const struct accel_kernel_info *kernel)
 {
-	return image->prints ? device->printf_buffer_size : 0;
+	return kernel->formats ? device->printf_buffer_size : 0;
 }
 
-static void print(cl_kernel kernel, const struct ferry_image *image, const void *log, size_t size)
+static void print(const struct accel_kernel_info *kernel, const void *log, size_t size)
 {
-	ferry_compiler_print(image, log, size);
+	struct ferry_print_result result = ferry_print_log(stdout, kernel->formats,
+							   kernel->format_bytes, log, size);
+
+	if (result.lost)
+		fprintf(stderr,
+			"ferry: kernel '%s': %" PRIu64
+			" printf calls were lost to a full buffer; enlarge it with %s=SIZE\n",
+			kernel->name, result.lost, PRINT_SIZE_VARIABLE);
+	if (result.corrupt)
+		fprintf(stderr,
+			"ferry: kernel '%s' overwrote its printf records; 'ferry check' finds the store\n",
+			kernel->name);
 }
 
 static const struct ferry_log_kind print_log = { print_size, print };

@@ -13,7 +13,7 @@
  */
 
 /**
- * enum ferry_log_id - The kinds of log, each a field of &struct accel_launch.
+ * enum ferry_log_id - The kinds of log, each a field of &struct accel_grid.
  * @FERRY_LOG_PRINT: printf() records.
  * @FERRY_LOG_FINDINGS: The checker's records.
  * @FERRY_LOG_KINDS: Their number.
@@ -26,14 +26,13 @@ enum ferry_log_id {
 
 /**
  * struct ferry_log_kind - What one kind of log is for.
- * @size: Gives the buffer's size for a launch of @image, or 0 if it needs none.
+ * @size: Gives the buffer's size for a launch of @kernel, or 0 if it needs none.
  * @consume: Takes a host copy of the log, from its header to its last record.
  *	The copy is not to be trusted. Several threads may be in here at once.
  */
 struct ferry_log_kind {
-	size_t (*size)(cl_device_id device, const struct ferry_image *image);
-	void (*consume)(cl_kernel kernel, const struct ferry_image *image, const void *log,
-			size_t size);
+	size_t (*size)(cl_device_id device, const struct accel_kernel_info *kernel);
+	void (*consume)(const struct accel_kernel_info *kernel, const void *log, size_t size);
 };
 
 /**

@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "ferry_core.h"
+#include "image.h"
 #include "language.h"
 #include "pocl_cache.h"
 #include "program.h"
@@ -21,8 +23,8 @@
 static char *build_hash(cl_device_id device)
 {
 	return g_strdup_printf("ferry-binary%d-abi%d-llvm%d-%s-%s", BINARY_VERSION,
-			       FERRY_CORE_ABI_MAJOR, LLVM_MAJOR,
-			       device->llvm_target_triplet, device->llvm_cpu);
+			       FERRY_CORE_ABI_MAJOR, LLVM_MAJOR, device->llvm_target_triplet,
+			       device->llvm_cpu);
 }
 
 static char *init_build(void *data)
