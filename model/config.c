@@ -17,7 +17,6 @@
 /* Far from all that Linux or a sanitizer places in the firmware's process. */
 #define DEVICE_WINDOW 0x200000000000ULL
 #define WINDOW_PER_MEMORY 2
-#define TRIPLE "x86_64-pc-linux-gnu"
 #define FIRMWARE_NAME "ferry-firmware"
 
 /* Returns false, so that a check can end with it. */
@@ -118,7 +117,7 @@ bool config_apply(struct ferry_model *model, const struct ferry_model_config *co
 		.dma_mode = config->dma_mode,
 		.dma_latency_ns = config->dma_latency_ns,
 		.dma_bandwidth_mbps = config->dma_bandwidth_mbps,
-		.triple = TRIPLE,
+		.triple = HOST_TRIPLE,
 	};
 	return choose_cpu(&model->info, config->cpu, error) &&
 	       find_firmware(model, config->firmware, error);

@@ -7,6 +7,8 @@
 /* By its path, because scripts/build-pocl compiles this file with no include directory. */
 #include "../uapi/ferry_cpus.h"
 
+#define HOST_TRIPLE "x86_64-pc-linux-gnu"
+
 /*
  * The CPUs whose code this host runs, best first, by LLVM's names; NULL after the last. They are
  * few, so that hosts of one generation share their compiled kernels, and they go by features, so

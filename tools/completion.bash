@@ -8,7 +8,7 @@ _ferry() {
 
 	for ((i = 2; i < COMP_CWORD; i++)); do
 		if [ "${COMP_WORDS[i]}" = -- ]; then
-			_command_offset $((i + 1))
+			[ "${COMP_WORDS[1]}" = compile ] || _command_offset $((i + 1))
 			return
 		fi
 	done

@@ -31,13 +31,15 @@ struct command_option {
 };
 
 /**
- * struct command - A subcommand. Each takes the device's and the guest's options.
+ * struct command - A subcommand.
  * @name: The word after "ferry".
  * @usage: What follows that word.
  * @summary: One line.
  * @options: Further options, or NULL.
  * @run: Does the work, given the program and its arguments, and returns the exit status.
  * @no_program: It takes no program. Otherwise it needs one.
+ * @source: If set, it takes the one file that stands among the options. Such a command uses no
+ *	device, so it lacks the device's and the guest's options, and @run gets what follows "--".
  */
 struct command {
 	const char *name;
@@ -46,11 +48,13 @@ struct command {
 	const struct command_option *options;
 	int (*run)(char **argv);
 	bool no_program;
+	const char **source;
 };
 
 extern const struct command run_command;
 extern const struct command check_command;
 extern const struct command trace_command;
+extern const struct command compile_command;
 extern const struct command info_command;
 
 /* Apply the options in argv, whose first word is the command's name. Return what follows them. */

@@ -6,39 +6,8 @@
 #include "ferry.h"
 
 static const struct command *const commands[] = {
-	&run_command,
-	&check_command,
-	&trace_command,
-	&info_command,
+	&run_command, &check_command, &trace_command, &compile_command, &info_command,
 };
-
-G_GNUC_PRINTF(1, 0)
-static void complain(const char *format, va_list args)
-{
-	g_autofree char *message = g_strdup_vprintf(format, args);
-
-	fprintf(stderr, "ferry: %s\n", message);
-}
-
-void fail(const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	complain(format, args);
-	va_end(args);
-	exit(STATUS_FAILED);
-}
-
-void fail_usage(const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	complain(format, args);
-	va_end(args);
-	exit(STATUS_USAGE);
-}
 
 char *tree_path(const char *relative)
 {
@@ -55,7 +24,7 @@ static void print_help(void)
 {
 	puts("Usage: ferry COMMAND [OPTIONS] [-- PROGRAM [ARGUMENT]...]\n\nCommands:");
 	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-		printf("  %-7s%s\n", commands[i]->name, commands[i]->summary);
+		printf("  %-9s%s\n", commands[i]->name, commands[i]->summary);
 	options_print_common();
 	puts("\n\"ferry COMMAND --help\" adds a command's own options.");
 }
@@ -103,6 +72,8 @@ static int dispatch(int argc, char **argv)
 
 	command = find_command(argv[1]);
 	program = options_parse(command, argc - 1, argv + 1);
+	if (command->source)
+		return command->run(program);
 	if (command->no_program && *program)
 		fail_usage("%s takes no program, but got '%s'; the form is \"ferry %s %s\"",
 			   command->name, *program, command->name, command->usage);

@@ -3,6 +3,8 @@
 tool_sources = files(
   'check.c',
   'child.c',
+  'compile/command.c',
+  'fail.c',
   'info.c',
   'main.c',
   'options.c',
@@ -22,6 +24,7 @@ tool_deps = [libaccel_dep, uapi_dep, threads_dep, dependency('glib-2.0'), depend
 tool_args = [
   '-DFERRY_VERSION="@0@"'.format(meson.project_version()),
   '-DFERRY_ICD_LIBRARY="@0@"'.format(private_dir / 'pocl/lib/libpocl-ferry.so'),
+  '-DFERRY_COMPILE_PROGRAM="@0@"'.format(private_dir / 'ferry-compile'),
   # The option tables leave out the fields that an option does not use.
   '-Wno-missing-field-initializers',
 ]
@@ -31,6 +34,21 @@ executable('ferry', tool_sources,
            dependencies: tool_deps,
            install: true,
            install_rpath: staged_rpath)
+
+# A program of its own, so that the other commands do not load LLVM.
+clang_resources = run_command(llvm_bindir / 'clang', '-print-resource-dir', check: true)
+executable('ferry-compile', 'compile/build_options.c', 'compile/front_end.c', 'compile/main.c',
+           'fail.c',
+           c_args: ['-DFERRY_CLANG="@0@"'.format(llvm_bindir / 'clang'),
+                    '-DFERRY_CLANG_HEADERS="@0@/include"'.format(clang_resources.stdout().strip())],
+           # Only for host_cpu.h, which says what cores the model has on this host.
+           include_directories: model_includes,
+           dependencies: [compiler_dep, uapi_dep, dependency('glib-2.0')],
+           install: true,
+           install_dir: private_dir)
+
+# Usage: meson.add_install_script(stage_image, SOURCE, IMAGE, [OPTION]...)
+stage_image = find_program('compile/stage-image')
 
 # It starts before the guest can reach any library, a sanitizer's included.
 executable('ferry-init',

@@ -56,7 +56,8 @@ static void print_help(const struct command *command)
 	       g_ascii_toupper(command->summary[0]), command->summary + 1);
 	if (command->options)
 		print_options("Options", command->options);
-	options_print_common();
+	if (!command->source)
+		options_print_common();
 }
 
 static void apply(const struct command_option *option, char *value)
@@ -104,6 +105,8 @@ static G_NORETURN void refuse(const struct command *command, GPtrArray *all, con
 			   option->argument);
 	if (option)
 		fail_usage("--%s takes no value; leave out what follows the name", option->name);
+	if (command->source && (strchr("DIgw", word[1]) || g_str_has_prefix(word, "-cl-")))
+		fail_usage("'%s' is a build option; put those last, after \"--\"", word);
 	fail_usage("unknown option '%s'; \"ferry %s --help\" lists the options", word,
 		   command->name);
 }
@@ -126,6 +129,18 @@ static void check_combination(GPtrArray *given)
 		fail_usage("%s", accel_last_error());
 }
 
+/* Take a word that is no option. One with a dash counts if a .cl file has that name. */
+static bool take_source(const struct command *command, const char *word)
+{
+	if (word[0] == '-' && word[1] && (!g_str_has_suffix(word, ".cl") || access(word, F_OK)))
+		return false;
+	if (*command->source)
+		fail_usage("%s takes one file, but got '%s' and '%s'", command->name,
+			   *command->source, word);
+	*command->source = word;
+	return true;
+}
+
 char **options_parse(const struct command *command, int argc, char **argv)
 {
 	g_autoptr(GString) letters = g_string_new("+");
@@ -134,8 +149,10 @@ char **options_parse(const struct command *command, int argc, char **argv)
 	g_autofree struct option *names = NULL;
 
 	collect(all, command->options);
-	collect(all, device_options);
-	collect(all, vm_options);
+	if (!command->source) {
+		collect(all, device_options);
+		collect(all, vm_options);
+	}
 	collect(all, help_options);
 	names = g_new0(struct option, all->len + 1);
 	for (guint i = 0; i < all->len; i++) {
@@ -152,9 +169,15 @@ char **options_parse(const struct command *command, int argc, char **argv)
 	opterr = 0;
 	while (optind < argc) {
 		const char *word = argv[optind];
-		int code = getopt_long(argc, argv, letters->str, names, NULL);
-		const struct command_option *option = find_option(all, code);
+		const struct command_option *option;
+		int code;
 
+		if (command->source && take_source(command, word)) {
+			optind++;
+			continue;
+		}
+		code = getopt_long(argc, argv, letters->str, names, NULL);
+		option = find_option(all, code);
 		if (code == -1)
 			break;
 		if (option && option->argument && !strcmp(optarg, "--")) {
@@ -170,6 +193,7 @@ char **options_parse(const struct command *command, int argc, char **argv)
 			exit(EXIT_SUCCESS);
 		}
 	}
-	check_combination(given);
+	if (!command->source)
+		check_combination(given);
 	return argv + optind;
 }

@@ -9,6 +9,7 @@
 
 /* The exit statuses that are not the program's own. The last three are those of env(1). */
 enum {
+	STATUS_BAD_SOURCE = 1,
 	STATUS_USAGE = 2,
 	STATUS_FAILED = 125,
 	STATUS_CANNOT_RUN = 126,

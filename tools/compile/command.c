@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: MIT
+/* "ferry compile": its options. The work is done by a program of its own, in main.c. */
+#include "../ferry.h"
+#include "request.h"
+
+static const char *source, *image, *cpu = "", *local_size = "";
+static bool spmd;
+
+static const struct command_option options[] = {
+	{ "output", 'o', "IMAGE", "the kernel image to write", .text = &image },
+	{ "local-size", 0, "X[,Y[,Z]]", "serve only this local size, with faster code",
+	  .text = &local_size },
+	{ "spmd", .help = "give each work-item its own hardware thread", .flag = &spmd },
+	{ "cpu", 0, "NAME", "the CPU that \"ferry info\" shows (that of this host's model)",
+	  .text = &cpu },
+	{}
+};
+
+static int run(char **build_options)
+{
+	guint count = g_strv_length(build_options);
+	const char **argv;
+
+	if (!source || !image)
+		fail_usage("%s; the form is \"ferry compile %s\"",
+			   source ? "no image to write" : "no file to compile",
+			   compile_command.usage);
+
+	argv = g_new0(const char *, REQUEST_BUILD_OPTIONS + count + 1);
+	argv[0] = tree_path(FERRY_COMPILE_PROGRAM);
+	argv[REQUEST_SOURCE] = source;
+	argv[REQUEST_IMAGE] = image;
+	argv[REQUEST_CPU] = cpu;
+	argv[REQUEST_LOCAL_SIZE] = local_size;
+	argv[REQUEST_SPMD] = spmd ? "1" : "";
+	memcpy(argv + REQUEST_BUILD_OPTIONS, build_options, count * sizeof(*argv));
+	exec_program((char **)argv);
+}
+
+const struct command compile_command = {
+	.name = "compile",
+	.usage = "[OPTIONS] FILE.cl -o IMAGE [-- BUILD OPTIONS]",
+	.summary = "compile OpenCL C kernels to an image for libaccel",
+	.options = options,
+	.run = run,
+	.source = &source,
+};

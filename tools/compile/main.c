@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: MIT
+/* lib/ferry/ferry-compile: reads a source file, calls the compiler, and writes the image. */
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "../ferry.h"
+#include "ferry_hw.h"
+#include "front_end.h"
+#include "host_cpu.h"
+#include "request.h"
+
+static void parse_local_size(const char *text, size_t size[3])
+{
+	g_auto(GStrv) parts = g_strsplit(text, ",", 0);
+	guint count = g_strv_length(parts);
+	guint64 items = 1;
+
+	for (guint i = 0; i < 3; i++) {
+		guint64 value = 1;
+
+		if (count > 3 ||
+		    (i < count && !g_ascii_string_to_unsigned(g_strstrip(parts[i]), 10, 1,
+							      G_MAXUINT16, &value, NULL)))
+			fail_usage(
+				"--local-size: '%s' is not one to three numbers from 1 to %d, such as 64 or 16,16",
+				text, FERRY_MAX_GROUP_SIZE);
+		size[i] = value;
+		items *= value;
+	}
+	if (items > FERRY_MAX_GROUP_SIZE)
+		fail_usage("--local-size: '%s' makes %" G_GUINT64_FORMAT
+			   " work-items, and a group has at most %d",
+			   text, items, FERRY_MAX_GROUP_SIZE);
+}
+
+static void check_files(const char *source, const char *image)
+{
+	struct stat in, out;
+
+	if (stat(source, &in) || access(source, R_OK))
+		fail("cannot read '%s': %s", source, strerror(errno));
+	if (S_ISDIR(in.st_mode))
+		fail("cannot read '%s': %s", source, strerror(EISDIR));
+	if (!stat(image, &out) && in.st_dev == out.st_dev && in.st_ino == out.st_ino)
+		fail_usage("the image '%s' would overwrite the source; give -o another name",
+			   image);
+}
+
+/* For what a new file must not replace, such as /dev/stdout. */
+static void write_in_place(const char *path, const void *data, size_t size)
+{
+	FILE *file = fopen(path, "we");
+
+	if (!file || fwrite(data, 1, size, file) != size || fclose(file))
+		fail("cannot write '%s': %s", path, strerror(errno));
+}
+
+/* A regular file is replaced in one step, so a failure leaves no part of an image. */
+static void write_image(const char *path, GBytes *image)
+{
+	g_autofree char *resolved = realpath(path, NULL);
+	g_autoptr(GError) error = NULL;
+	gsize size;
+	const char *data = g_bytes_get_data(image, &size);
+
+	if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+		write_in_place(path, data, size);
+	else if (!g_file_set_contents_full(resolved ?: path, data, (gssize)size,
+					   G_FILE_SET_CONTENTS_CONSISTENT, 0666, &error))
+		/* GLib's message names its temporary file, and ends with the cause. */
+		fail("cannot write '%s'%s", path, strrchr(error->message, ':') ?: "");
+}
+
+static GBytes *compile(const struct ferry_target *target, const char *source, GBytes *bitcode,
+		       const struct ferry_options *options)
+{
+	g_autoptr(GError) error = NULL;
+	g_autoptr(GBytes) program = ferry_link_program(target, bitcode, options, &error);
+	GBytes *image = program ? ferry_compile(target, program, options, &error) : NULL;
+
+	if (!image)
+		fprintf(stderr, "ferry: cannot compile '%s':\n%s\n", source,
+			g_strchomp(error->message));
+	return image;
+}
+
+static char *own_directory(void)
+{
+	g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+
+	if (!self)
+		fail("cannot find its own files; mount /proc");
+	return g_path_get_dirname(self);
+}
+
+int main(int argc, char **argv)
+{
+	struct ferry_options options = { .directory = g_get_tmp_dir() };
+	g_autofree char *directory = own_directory();
+	g_autoptr(GBytes) bitcode = NULL, image = NULL;
+	g_autoptr(GError) error = NULL;
+	struct build_options build;
+	struct ferry_target *target;
+	const char *source;
+
+	if (argc < REQUEST_BUILD_OPTIONS)
+		fail_usage("this program is part of \"ferry compile\"; run that");
+	source = argv[REQUEST_SOURCE];
+	if (*argv[REQUEST_LOCAL_SIZE])
+		parse_local_size(argv[REQUEST_LOCAL_SIZE], options.local_size);
+	build_options_parse(&build, argv + REQUEST_BUILD_OPTIONS);
+	options.mode = *argv[REQUEST_SPMD] ? FERRY_MODE_SPMD : FERRY_MODE_LOOPS;
+	options.flush_denormals = build.flush_denormals;
+	check_files(source, argv[REQUEST_IMAGE]);
+
+	target = ferry_target_new(HOST_TRIPLE, *argv[REQUEST_CPU] ? argv[REQUEST_CPU] : host_cpu(0),
+				  directory, &error);
+	if (!target)
+		fail("%s", error->message);
+
+	bitcode = front_end_run(target, directory, source, &build);
+	if (bitcode)
+		image = compile(target, source, bitcode, &options);
+	if (image)
+		write_image(argv[REQUEST_IMAGE], image);
+	ferry_target_free(target);
+	g_ptr_array_unref(build.for_clang);
+	return image ? EXIT_SUCCESS : STATUS_BAD_SOURCE;
+}
