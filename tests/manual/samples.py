@@ -71,6 +71,7 @@ def script(sample: Sample) -> str:
     save = f"printf %s {shlex.quote(sample.text)} >sample.c; "
     if re.search(r"\b(__)?kernel +void\b", sample.text):
         return save + 'ferry run -- "$BUILD/tests/manual-build" <sample.c'
+    save += "export PKG_CONFIG_PATH=$BUILD/lib/pkgconfig LD_LIBRARY_PATH=$BUILD/lib; "
     compiler = "cc -Wall -Werror -Wno-unused -include accel.h -Iuapi sample.c "
     if re.search(r"\bmain\(", sample.text):
         return save + compiler + "$(pkg-config --cflags --libs libaccel libdrm); ferry run ./a.out"
@@ -82,11 +83,10 @@ def run_page(page: Path) -> None:
     here.mkdir()
     for entry in [*ROOT.iterdir(), SCRATCH / "in.png"]:
         (here / entry.name).symlink_to(BUILD if entry.name == "build" else entry)
+    # A reader has build/bin on the PATH. Any other variable, a shell sample must set itself.
     environment = os.environ | {
         "CHECKOUT": str(ROOT),
         "PATH": f"{BUILD}/bin:/usr/bin:{os.environ['PATH']}",
-        "PKG_CONFIG_PATH": f"{BUILD}/lib/pkgconfig",
-        "LD_LIBRARY_PATH": f"{BUILD}/lib",
     }
     for sample in samples(page):
         if re.fullmatch(r"[\w-]+\.\w+", sample.caption):
