@@ -3,6 +3,7 @@
 
 import os
 import shlex
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -56,6 +57,12 @@ def check_staging() -> None:
     tap.ok("nothing is installed" in make("uninstall", *settings).stdout, "or says why not")
 
 
+def looks_outside() -> list[str]:
+    """The traced system calls that name the checkout or the cache."""
+    calls = (SCRATCH / "calls").read_text().splitlines()
+    return [call for call in calls if f"{ROOT}/" in call or CACHE in call]
+
+
 def check_use() -> None:
     prefix = SCRATCH / "a prefix"
     ferry, convolution = prefix / "bin/ferry", prefix / "lib/ferry/examples/convolution"
@@ -66,9 +73,14 @@ def check_use() -> None:
                      "run", *way, "--", convolution, "in.png", "out.png",
                      POCL_CACHE_DIR=str(SCRATCH / "kernels")),
                  f"the convolution runs {'with --vm' if way else 'embedded'}")
-        calls = (SCRATCH / "calls").read_text().splitlines()
-        tap.eq([call for call in calls if f"{ROOT}/" in call or CACHE in call], [],
-               "with no look at the checkout or the cache")
+        tap.eq(looks_outside(), [], "with no look at the checkout or the cache")
+
+    succeeds(run("strace", "-f", "--seccomp-bpf", "-o", "calls", "-e", "trace=%file", ferry,
+                 "compile", shutil.copy(ROOT / "examples/saxpy.cl", SCRATCH), "-o", "saxpy.img"),
+             "ferry compile works")
+    tap.eq(looks_outside(), [], "with no look at the checkout or the cache")
+    succeeds(run(ferry, "run", "--", prefix / "lib/ferry/examples/saxpy", "saxpy.img"),
+             "and its image runs")
 
     flags = run("pkg-config", "--cflags", "--libs", "libaccel",
                 PKG_CONFIG_PATH=str(prefix / "lib/pkgconfig")).stdout

@@ -57,7 +57,8 @@ def check_help() -> None:
         result = ferry(command, "--help")
         text = result.stdout.decode()
         tap.ok(not result.returncode and text.startswith(f"Usage: ferry {command} ")
-               and "--dma-bandwidth MB_PER_S" in text, f"{command} has help", text)
+               and ("--dma-bandwidth MB_PER_S" in text) == (command != "compile"),
+               f"{command} has help", text)
         options = re.findall(r"^  (?:-\w, )?(--[\w-]+)", text, re.M)
         tap.eq([option for option in options if option not in page], [],
                f"the manual page has each option of {command}")
@@ -71,7 +72,8 @@ def completions(*words: str) -> list[str]:
 
 
 def check_completion() -> None:
-    tap.eq(sorted(completions("")), ["check", "info", "run", "trace"], "commands are completed")
+    tap.eq(sorted(completions("")), ["check", "compile", "info", "run", "trace"],
+           "commands are completed")
     tap.eq(completions("check", "--js"), ["--json"], "and a command's own options")
     tap.eq(completions("run", "--dma", "d"), ["deferred"], "and the DMA platforms")
 

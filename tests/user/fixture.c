@@ -3,6 +3,7 @@
 
 #include <dirent.h>
 #include <limits.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
 
@@ -162,6 +163,20 @@ void *random_bytes(size_t size, uint64_t seed)
 	for (size_t i = 0; i <= size / sizeof(*words); i++)
 		words[i] = random_word(&seed);
 	return words;
+}
+
+void *read_file(const char *path, size_t *size)
+{
+	FILE *file = fopen(path, "re");
+	struct stat status;
+	void *data;
+
+	tap_require(file && !fstat(fileno(file), &status));
+	*size = status.st_size;
+	data = zeroes(*size + 1);
+	tap_require(fread(data, 1, *size, file) == *size);
+	fclose(file);
+	return data;
 }
 
 bool all_equal(const void *data, size_t size, uint8_t value)

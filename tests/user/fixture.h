@@ -69,6 +69,8 @@ uint64_t now_ns(void);
 uint64_t random_below(uint64_t *seed, uint64_t limit);
 void *random_bytes(size_t size, uint64_t seed);
 void *zeroes(size_t size);
+/* A whole file, for the caller to free. */
+void *read_file(const char *path, size_t *size);
 bool all_equal(const void *data, size_t size, uint8_t value);
 /* A field such as "VmRSS" of a file in /proc, in its own unit, or -1. */
 long read_field(const char *path, const char *field);

@@ -6,10 +6,14 @@ fixture_dep = declare_dependency(
   dependencies: fixture_deps)
 
 foreach name : ['callbacks', 'descriptors', 'dmabuf', 'events', 'faults', 'graph', 'isolation',
-                'limits', 'orphans', 'refusals', 'settings', 'sharing', 'soak', 'threads',
-                'unpinned']
+                'kernels', 'limits', 'orphans', 'refusals', 'settings', 'sharing', 'soak',
+                'threads', 'unpinned']
   executable('user-' + name, name + '.c', dependencies: fixture_dep, kwargs: staged_test)
 endforeach
 executable('user-images', 'images.c', dependencies: [fixture_dep, damage_dep], kwargs: staged_test)
 executable('user-locals', 'locals.c', dependencies: [libaccel_pure_dep, tap_dep],
            kwargs: staged_test)
+
+executable('user-run-image', 'run_image.c', dependencies: fixture_dep, kwargs: staged_test)
+meson.add_install_script(stage_image, files('kernels.cl'), 'tests/user-kernels.img')
+meson.add_install_script(stage_image, files('kernels.cl'), 'tests/user-kernels-spmd.img', '--spmd')
