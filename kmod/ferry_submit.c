@@ -5,6 +5,7 @@
 #include <drm/drm_exec.h>
 #include <drm/drm_syncobj.h>
 #include <linux/dma-fence-chain.h>
+#include <linux/sort.h>
 
 #include "ferry_array.h"
 #include "ferry_buffer.h"
@@ -22,6 +23,12 @@ struct ferry_out_sync {
 	u64 point;
 };
 
+/* A reservation that gets the job's fence. */
+struct ferry_use {
+	struct drm_gem_object *obj;
+	bool write;
+};
+
 /**
  * struct ferry_submit - One job on its way in.
  * @queue: Its queue.
@@ -29,7 +36,8 @@ struct ferry_out_sync {
  * @job: The job, until it is committed.
  * @deps: What it waits for.
  * @outs: The syncobjs that get its fence.
- * @writes: For each buffer that it lists, whether it writes it.
+ * @uses: The reservations of the buffers that it lists, each once.
+ * @use_count: Their number.
  */
 struct ferry_submit {
 	struct ferry_queue *queue;
@@ -37,7 +45,8 @@ struct ferry_submit {
 	struct ferry_job *job;
 	struct ferry_deps deps;
 	struct ferry_out_sync *outs;
-	DECLARE_BITMAP(writes, FERRY_MAX_JOB_BUFFERS);
+	struct ferry_use *uses;
+	u32 use_count;
 };
 
 static int ferry_submit_check(const struct drm_ferry_job *args)
@@ -100,11 +109,44 @@ static int ferry_submit_read_out_syncs(struct ferry_submit *submit)
 	return 0;
 }
 
+static int ferry_use_compare(const void *left, const void *right)
+{
+	const struct ferry_use *a = left, *b = right;
+
+	return (a->obj->resv > b->obj->resv) - (a->obj->resv < b->obj->resv);
+}
+
+/*
+ * A job may list a buffer twice, and two imported buffers may share a
+ * reservation. Each reservation gets the fence once, as a write if any use is.
+ */
+static void ferry_submit_merge_uses(struct ferry_submit *submit)
+{
+	struct ferry_use *uses = submit->uses, *last = uses;
+	u32 count = submit->job->mapping_count;
+
+	sort(uses, count, sizeof(*uses), ferry_use_compare, NULL);
+	for (u32 i = 1; i < count; i++) {
+		if (uses[i].obj->resv == last->obj->resv)
+			last->write |= uses[i].write;
+		else
+			*++last = uses[i];
+	}
+	submit->use_count = last - uses + 1;
+}
+
 static int ferry_submit_read_buffers(struct ferry_submit *submit)
 {
+	u32 count = submit->args.buffers.count;
 	struct ferry_job *job = submit->job;
 
-	for (u32 i = 0; i < submit->args.buffers.count; i++) {
+	if (!count)
+		return 0;
+	submit->uses = kvmalloc_array(count, sizeof(*submit->uses), GFP_KERNEL);
+	if (!submit->uses)
+		return -ENOMEM;
+
+	for (u32 i = 0; i < count; i++) {
 		struct drm_ferry_use use;
 		int ret = ferry_array_read(&submit->args.buffers, i, &use, sizeof(use));
 
@@ -116,33 +158,29 @@ static int ferry_submit_read_buffers(struct ferry_submit *submit)
 		if (!job->mappings[i])
 			return -ENOENT;
 		job->mapping_count++;
-		__assign_bit(i, submit->writes, use.flags & DRM_FERRY_USE_WRITE);
+		submit->uses[i].obj = &job->mappings[i]->buffer->shmem.base;
+		submit->uses[i].write = use.flags & DRM_FERRY_USE_WRITE;
 	}
+	ferry_submit_merge_uses(submit);
 	return 0;
-}
-
-static struct drm_gem_object *ferry_submit_object(struct ferry_job *job, u32 index)
-{
-	return &job->mappings[index]->buffer->shmem.base;
 }
 
 /* Lock the job's buffers, and wait for their implicit fences. */
 static int ferry_submit_lock_buffers(struct ferry_submit *submit, struct drm_exec *exec)
 {
-	struct ferry_job *job = submit->job;
+	const struct ferry_use *uses = submit->uses;
 	int ret = 0;
 
 	drm_exec_until_all_locked(exec) {
-		for (u32 i = 0; i < job->mapping_count; i++) {
-			ret = drm_exec_prepare_obj(exec, ferry_submit_object(job, i), 1);
+		for (u32 i = 0; i < submit->use_count; i++) {
+			ret = drm_exec_prepare_obj(exec, uses[i].obj, 1);
 			drm_exec_retry_on_contention(exec);
 			if (ret)
 				return ret;
 		}
 	}
-	for (u32 i = 0; !ret && i < job->mapping_count; i++)
-		ret = ferry_deps_add_resv(&submit->deps, ferry_submit_object(job, i)->resv,
-					  test_bit(i, submit->writes));
+	for (u32 i = 0; !ret && i < submit->use_count; i++)
+		ret = ferry_deps_add_resv(&submit->deps, uses[i].obj->resv, uses[i].write);
 	return ret;
 }
 
@@ -193,11 +231,10 @@ static int ferry_submit_commit(struct ferry_submit *submit)
 	submit->job = NULL;
 	ferry_job_arm(job, queue);
 	fence = dma_fence_get(&job->fence);
-	/* Once the job is published, it may end and drop its mappings at any time. */
-	for (u32 i = 0; i < job->mapping_count; i++)
-		dma_resv_add_fence(ferry_submit_object(job, i)->resv, fence,
-				   test_bit(i, submit->writes) ? DMA_RESV_USAGE_WRITE :
-								 DMA_RESV_USAGE_READ);
+	for (u32 i = 0; i < submit->use_count; i++)
+		dma_resv_add_fence(submit->uses[i].obj->resv, fence,
+				   submit->uses[i].write ? DMA_RESV_USAGE_WRITE :
+							   DMA_RESV_USAGE_READ);
 	if (held) {
 		ferry_sched_push(held, job);
 	} else {
@@ -215,11 +252,10 @@ static int ferry_submit_lock_and_commit(struct ferry_submit *submit)
 	struct drm_exec exec;
 	int ret;
 
-	if (!submit->job->mapping_count)
+	if (!submit->use_count)
 		return ferry_submit_commit(submit);
 
-	drm_exec_init(&exec, DRM_EXEC_INTERRUPTIBLE_WAIT | DRM_EXEC_IGNORE_DUPLICATES,
-		      submit->job->mapping_count);
+	drm_exec_init(&exec, DRM_EXEC_INTERRUPTIBLE_WAIT, submit->use_count);
 	ret = ferry_submit_lock_buffers(submit, &exec) ?: ferry_submit_commit(submit);
 	drm_exec_fini(&exec);
 	return ret;
@@ -233,6 +269,7 @@ static void ferry_submit_fini(struct ferry_submit *submit)
 		dma_fence_chain_free(submit->outs[i].chain);
 	}
 	kvfree(submit->outs);
+	kvfree(submit->uses);
 	ferry_deps_fini(&submit->deps);
 	if (submit->job)
 		ferry_job_free(submit->job);

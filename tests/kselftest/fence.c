@@ -305,6 +305,33 @@ FERRY_TEST(implicit_fences_order_contexts)
 	EXPECT_EQ(1, fence_result(export.fd));
 }
 
+/* Each queue's fence takes another slot in the reservation, until one finds it full. */
+FERRY_TEST(job_lists_a_buffer_twice)
+{
+	struct buffer shared = host_buffer(c, PAGE);
+	struct drm_ferry_use uses[] = { { shared.handle, 0 },
+					{ c->packets.handle, 0 },
+					{ shared.handle, 0 } };
+	struct drm_ferry_job job = { .buffers = array_of(uses, ARRAY_SIZE(uses)) };
+	int dmabuf = export_buffer(c, shared);
+	struct drm_ferry_sync held;
+	struct queue queue;
+	struct gate gate;
+
+	gate_create(&gate, 0);
+	held = import_fence(c, gate_fence(&gate));
+	for (int i = 0; i < 20; i++) {
+		uses[0].flags = i % 5 ? DRM_FERRY_USE_WRITE : 0;
+		uses[2].flags = i % 5 ? 0 : DRM_FERRY_USE_WRITE;
+		queue = queue_create(c, 1);
+		submit_after(c, queue, job, held);
+		EXPECT_FALSE(is_readable(dmabuf, 0));
+	}
+	gate_open(&gate);
+	EXPECT_EQ(0, finish(c, queue, 1).error);
+	EXPECT_TRUE(is_readable(dmabuf, PATIENCE_MS));
+}
+
 FERRY_TEST(readers_wait_only_for_writers)
 {
 	struct buffer shared = host_buffer(c, PAGE);
