@@ -47,6 +47,37 @@ static const struct drm_gem_object_funcs ferry_buffer_funcs = {
 	.export = ferry_buffer_refuse_export,
 };
 
+/*
+ * The shmem helper's own handler counts pages from the start of the VMA, which
+ * is wrong once mprotect() or munmap() has split it. The VMA keeps the pages.
+ */
+static vm_fault_t ferry_buffer_fault(struct vm_fault *vmf)
+{
+	struct drm_gem_object *obj = vmf->vma->vm_private_data;
+	pgoff_t page = vmf->pgoff - drm_vma_node_start(&obj->vma_node);
+
+	if (page >= obj->size >> PAGE_SHIFT)
+		return VM_FAULT_SIGBUS;
+	return vmf_insert_pfn(vmf->vma, vmf->address,
+			      page_to_pfn(to_drm_gem_shmem_obj(obj)->pages[page]));
+}
+
+static void ferry_buffer_vm_open(struct vm_area_struct *vma)
+{
+	drm_gem_shmem_vm_ops.open(vma);
+}
+
+static void ferry_buffer_vm_close(struct vm_area_struct *vma)
+{
+	drm_gem_shmem_vm_ops.close(vma);
+}
+
+static const struct vm_operations_struct ferry_buffer_vm_ops = {
+	.fault = ferry_buffer_fault,
+	.open = ferry_buffer_vm_open,
+	.close = ferry_buffer_vm_close,
+};
+
 static const struct drm_gem_object_funcs ferry_host_buffer_funcs = {
 	.free = drm_gem_shmem_object_free,
 	.open = ferry_buffer_open,
@@ -58,7 +89,7 @@ static const struct drm_gem_object_funcs ferry_host_buffer_funcs = {
 	.vmap = drm_gem_shmem_object_vmap,
 	.vunmap = drm_gem_shmem_object_vunmap,
 	.mmap = drm_gem_shmem_object_mmap,
-	.vm_ops = &drm_gem_shmem_vm_ops,
+	.vm_ops = &ferry_buffer_vm_ops,
 };
 
 static struct ferry_buffer *ferry_buffer_alloc(enum drm_ferry_buffer_kind kind)

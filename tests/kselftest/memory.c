@@ -251,6 +251,41 @@ FERRY_TEST(buffer_outlives_its_file)
 	}
 }
 
+/* Whether @count pages hold their numbers in the buffer, of which the first is @first. */
+static bool shows_pages(const char *memory, uint32_t first, uint32_t count)
+{
+	for (uint32_t i = 0; i < count; i++) {
+		if (!all_words_are((const uint32_t *)(memory + i * PAGE), PAGE, first + i))
+			return false;
+	}
+	return true;
+}
+
+/* No page is touched before its mapping has been split, so each one takes a fault. */
+FERRY_TEST(split_mappings_keep_their_pages)
+{
+	struct buffer buffer = host_buffer(c, 8 * PAGE);
+	int dmabuf = export_buffer(c, buffer);
+	char *memory = (char *)buffer.words;
+
+	for (uint32_t page = 0; page < 8; page++)
+		ASSERT_EQ(0, run(c, fill_job(c, buffer.address + page * PAGE, page, PAGE)));
+	ASSERT_EQ(0, mprotect(memory + 2 * PAGE, PAGE, PROT_READ));
+	EXPECT_TRUE(shows_pages(memory, 0, 8));
+
+	memory = mmap(NULL, 8 * PAGE, PROT_READ, MAP_SHARED, dmabuf, 0);
+	ASSERT_EQ(0, munmap(memory, 3 * PAGE));
+	EXPECT_TRUE(shows_pages(memory + 3 * PAGE, 3, 2));
+	memory = mremap(memory + 6 * PAGE, 2 * PAGE, 2 * PAGE, MREMAP_MAYMOVE | MREMAP_FIXED,
+			anonymous(2 * PAGE));
+	ASSERT_NE(MAP_FAILED, memory);
+	EXPECT_TRUE(shows_pages(memory, 6, 2));
+
+	memory = mmap(NULL, 3 * PAGE, PROT_READ, MAP_SHARED, dmabuf, 5 * PAGE);
+	ASSERT_NE(MAP_FAILED, memory);
+	EXPECT_TRUE(shows_pages(memory, 5, 3));
+}
+
 struct race {
 	struct client *client;
 	uint32_t handle;
