@@ -139,7 +139,10 @@ void ferry_sched_push(struct ferry_sched_job *held, struct ferry_job *job)
 
 	job->gate = held->gate;
 	job->scheduled = &held->base.s_fence->scheduled;
-	scoped_guard(spinlock_irq, &job->fdev->job_lock)
+	scoped_guard(spinlock_irq, &job->fdev->job_lock) {
 		ferry_ring_publish(job);
+		/* Earlier jobs of the batch have left their doorbell to this one. */
+		ferry_ring_kick(job->queue);
+	}
 	drm_sched_entity_push_job(&held->base);
 }

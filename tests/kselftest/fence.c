@@ -10,6 +10,8 @@
 /* Long enough for a job that is wrongly free to run to have ended, as a rule. */
 #define SETTLE_MS 50
 #define HIGH_POINT (1ULL << 40)
+/* Half of the watchdog's period, after which it rings a doorbell that was left out. */
+#define PROMPT_MS 50
 
 static const struct drm_ferry_job nothing;
 
@@ -384,6 +386,30 @@ FERRY_TEST(waits_for_another_driver)
 	EXPECT_TRUE(is_held(c, c->queue, submit(c, c->queue, job)));
 	ASSERT_EQ(0, try_ioctl(vgem.fd, VGEM_SIGNAL, &(struct vgem_signal){ attach.fence, 0 }));
 	EXPECT_EQ(0, finish(c, c->queue, 1).error);
+}
+
+FERRY_TEST(batch_starts_although_its_last_job_waits)
+{
+	struct drm_ferry_sync held;
+	struct drm_ferry_job jobs[2] = { [1].in_syncs = array_of(&held, 1) };
+	bool prompt = false;
+	struct gate gate;
+
+	/* On the other device, so that this one's watchdog is idle between the rounds. */
+	gate_create(&gate, 1);
+	held = import_fence(c, gate_fence(&gate));
+	for (int round = 0; round < 10 && !prompt; round++) {
+		struct queue queue = queue_create(c, 2);
+		uint64_t before;
+
+		usleep(6 * PROMPT_MS * 1000);
+		before = query_time(c);
+		ASSERT_EQ(0, try_submit(c, queue, jobs, 2, NULL));
+		/* A wait in the driver would ring the doorbell. */
+		ASSERT_TRUE(eventually(has_ended(queue, 1)));
+		prompt = queue.status[0].start_ns - before < PROMPT_MS * MS;
+	}
+	EXPECT_TRUE(prompt);
 }
 
 FERRY_TEST(queue_holds_as_many_jobs_as_it_has_slots)
