@@ -62,18 +62,19 @@ static int spawn(const char *firmware, int mailbox_fd, int memory_fd)
 	char *const argv[] = { (char *)firmware, NULL }, *const envp[] = { NULL };
 	posix_spawn_file_actions_t actions;
 	posix_spawnattr_t attributes;
-	sigset_t none, all;
+	sigset_t all;
 	int pidfd = -1;
 	pid_t pid;
 
-	sigemptyset(&none);
 	sigfillset(&all);
 	posix_spawnattr_init(&attributes);
-	posix_spawnattr_setsigmask(&attributes, &none);
+	/*
+	 * The firmware stays in the program's process group, since QEMU's sandbox may forbid
+	 * setpgid(). It starts with all signals blocked, so that a Ctrl-C does not end it.
+	 */
+	posix_spawnattr_setsigmask(&attributes, &all);
 	posix_spawnattr_setsigdefault(&attributes, &all);
-	/* A group of its own: a Ctrl-C that the program handles must not fail its contexts. */
-	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF |
-						      POSIX_SPAWN_SETPGROUP);
+	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
 	posix_spawn_file_actions_init(&actions);
 
 	if (plan_descriptors(&actions, mailbox_fd, memory_fd) &&
