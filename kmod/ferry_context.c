@@ -8,6 +8,7 @@
 #include "ferry_context.h"
 #include "ferry_debug.h"
 #include "ferry_mapping.h"
+#include "ferry_module.h"
 #include "ferry_queue.h"
 #include "ferry_ring.h"
 #include "ferry_watchdog.h"
@@ -152,6 +153,7 @@ int ferry_context_open(struct drm_device *drm, struct drm_file *file)
 		return ret;
 	}
 	file->driver_priv = ctx;
+	ferry_module_get();
 	return 0;
 }
 
@@ -182,4 +184,6 @@ void ferry_context_close(struct drm_device *drm, struct drm_file *file)
 	ida_free(&fdev->context_ids, ctx->id);
 	atomic_dec(&fdev->context_count);
 	ferry_context_free(ctx);
+	ferry_module_put();
+	ferry_module_sync();
 }

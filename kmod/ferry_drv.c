@@ -15,6 +15,7 @@
 #include "ferry_compat.h"
 #include "ferry_context.h"
 #include "ferry_debug.h"
+#include "ferry_module.h"
 #include "ferry_pm.h"
 #include "ferry_query.h"
 #include "ferry_queue.h"
@@ -179,7 +180,26 @@ static struct pci_driver ferry_pci_driver = {
 	.shutdown = ferry_shutdown,
 	.driver.pm = pm_sleep_ptr(&ferry_pm_ops),
 };
-module_pci_driver(ferry_pci_driver);
+
+static int __init ferry_init(void)
+{
+	int ret = ferry_module_init();
+
+	if (ret)
+		return ret;
+	ret = pci_register_driver(&ferry_pci_driver);
+	if (ret)
+		ferry_module_fini();
+	return ret;
+}
+module_init(ferry_init);
+
+static void __exit ferry_exit(void)
+{
+	pci_unregister_driver(&ferry_pci_driver);
+	ferry_module_fini();
+}
+module_exit(ferry_exit);
 
 MODULE_DESCRIPTION(FERRY_DESCRIPTION);
 MODULE_LICENSE("GPL");

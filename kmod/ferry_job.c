@@ -2,13 +2,13 @@
 
 /* A job's fence and status, from its submission to its end. */
 
-#include <linux/module.h>
 #include <linux/slab.h>
 
 #include "ferry_compat.h"
 #include "ferry_context.h"
 #include "ferry_job.h"
 #include "ferry_mapping.h"
+#include "ferry_module.h"
 #include "ferry_queue.h"
 #include "ferry_status.h"
 #include "ferry_trace.h"
@@ -31,7 +31,7 @@ static const char *ferry_fence_timeline_name(struct dma_fence *fence)
 static void ferry_fence_release(struct dma_fence *fence)
 {
 	dma_fence_free(fence);
-	module_put(THIS_MODULE);
+	ferry_module_put();
 }
 
 static const struct dma_fence_ops ferry_fence_ops = {
@@ -45,8 +45,7 @@ static void ferry_fence_init(struct ferry_job *job, u64 context, u64 seqno)
 	/* dma_fence_free() frees the job by way of its fence. */
 	BUILD_BUG_ON(offsetof(struct ferry_job, fence));
 
-	/* A sync_file or another driver's buffer can hold the fence, and so its ops, for ever. */
-	__module_get(THIS_MODULE);
+	ferry_module_get();
 	spin_lock_init(&job->lock);
 	dma_fence_init(&job->fence, &ferry_fence_ops, &job->lock, context, seqno);
 }

@@ -145,6 +145,13 @@ FERRY_TEST(fence_keeps_the_module)
 	reload_module(_metadata);
 }
 
+FERRY_TEST(module_unloads_right_after_the_last_close)
+{
+	ASSERT_TRUE(computes(c));
+	client_close(c);
+	EXPECT_EQ(0, number_after(read_text("/sys/module/ferry/refcnt"), ""));
+}
+
 static void unbind(void)
 {
 	must(!try_write_text(DRIVER_DIR "/unbind", device_address(0)));
