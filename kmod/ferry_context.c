@@ -75,6 +75,7 @@ static struct ferry_context *ferry_context_alloc(struct ferry_device *fdev, stru
 	mutex_init(&ctx->lock);
 	xa_init_flags(&ctx->queue_ids, XA_FLAGS_ALLOC1 | XA_FLAGS_ACCOUNT);
 	INIT_LIST_HEAD(&ctx->queues);
+	init_waitqueue_head(&ctx->lingered);
 	INIT_WORK(&ctx->dump_work, ferry_debug_dump_work);
 	ferry_mappings_init(ctx);
 	return ctx;

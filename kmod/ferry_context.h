@@ -32,6 +32,7 @@
  * @error: The error of innocent jobs once it has failed, under the job lock.
  * @state: Why it failed, under the job lock.
  * @stopped: The chip has let go of it. Set under the chip and job locks.
+ * @lingered: Woken when a job ends whose fence cannot signal yet.
  * @cores_ns: The time of its jobs that ran a launch, under the job lock.
  * @copy_ns: The time of its other jobs that used a copy engine, likewise.
  * @released: Mappings whose last user was a job.
@@ -61,6 +62,7 @@ struct ferry_context {
 	int error;
 	struct drm_ferry_context_state state;
 	bool stopped;
+	wait_queue_head_t lingered;
 	u64 cores_ns;
 	u64 copy_ns;
 

@@ -89,7 +89,7 @@ static int ferry_deps_add_fence(struct ferry_deps *deps, struct dma_fence *fence
 	return ret ?: ferry_deps_unwrap(deps, fence, ferry_deps_add_wait);
 }
 
-/* Return: The fence of a job in flight, NULL for one that has ended, or an error. */
+/* Return: The fence of a job that is in flight or lingered, NULL for another, or an error. */
 static struct dma_fence *ferry_deps_find_point(struct ferry_deps *deps, struct ferry_queue *queue,
 					       u64 point)
 {
@@ -99,7 +99,7 @@ static struct dma_fence *ferry_deps_find_point(struct ferry_deps *deps, struct f
 	guard(spinlock_irq)(&queue->ctx->fdev->job_lock);
 	if (point > queue->submitted)
 		return ERR_PTR(-EINVAL);
-	if (point > queue->ended)
+	if (queue->jobs[slot] && queue->jobs[slot]->fence.seqno == point)
 		return dma_fence_get(&queue->jobs[slot]->fence);
 	if (record->point == point && !deps->error)
 		deps->error = record->error;
@@ -173,7 +173,7 @@ static bool ferry_deps_leave_to_chip(struct ferry_deps *deps, struct ferry_queue
 	}
 	kref_get(&job->queue->refs);
 	deps->chain_queue = job->queue;
-	deps->chain_point = fence->seqno;
+	deps->chain = dma_fence_get(fence);
 	deps->chain_scheduled = dma_fence_get(job->scheduled);
 	return true;
 }
@@ -193,15 +193,22 @@ void ferry_deps_chain(struct ferry_deps *deps, struct ferry_queue *queue)
 	waits->count = kept;
 }
 
-/* Move the waits, of which there is at least one, to a new fence. Return: That, or NULL. */
-struct dma_fence *ferry_deps_take_array(struct ferry_deps *deps)
+/* Return: One fence that signals after all waits, which it may take from @deps, or NULL. */
+struct dma_fence *ferry_deps_take_waits(struct ferry_deps *deps)
 {
 	struct dma_fence_array *array;
+
+	if (!deps->waits.count)
+		return dma_fence_get_stub();
+	if (deps->waits.count == 1)
+		return dma_fence_get(deps->waits.fences[0]);
 
 	array = ferry_compat_fence_array(deps->waits.count, deps->waits.fences);
 	if (!array)
 		return NULL;
 	deps->waits = (struct ferry_fences){};
+	/* An array gathers its members' errors only once signalling is enabled. */
+	dma_fence_enable_signaling(&array->base);
 	return &array->base;
 }
 
@@ -221,16 +228,7 @@ struct dma_fence *ferry_deps_take_fence(struct ferry_deps *deps)
 		if (error)
 			return NULL;
 	}
-	if (!deps->waits.count)
-		return dma_fence_get_stub();
-	if (deps->waits.count == 1)
-		return dma_fence_get(deps->waits.fences[0]);
-
-	/* An array gathers its members' errors only once signalling is enabled. */
-	fence = ferry_deps_take_array(deps);
-	if (fence)
-		dma_fence_enable_signaling(fence);
-	return fence;
+	return ferry_deps_take_waits(deps);
 }
 
 /* Return: The error of a dependency that has failed or is bound to, or 0. */
@@ -247,6 +245,7 @@ void ferry_deps_fini(struct ferry_deps *deps)
 {
 	ferry_fences_fini(&deps->waits);
 	ferry_fences_fini(&deps->checks);
+	dma_fence_put(deps->chain);
 	/* This fence points at the queue's scheduler, so it goes first. */
 	dma_fence_put(deps->chain_scheduled);
 	if (deps->chain_queue)

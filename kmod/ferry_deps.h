@@ -28,7 +28,7 @@ struct ferry_fences {
  * @checks: The fences whose errors count, unless they had signalled.
  * @error: The first such error that was known already.
  * @chain_queue: Another queue of the context, for which the chip itself waits.
- * @chain_point: The point of @chain_queue.
+ * @chain: The fence of the job of @chain_queue.
  * @chain_scheduled: Signals when that job has started, unless it had.
  */
 struct ferry_deps {
@@ -36,7 +36,7 @@ struct ferry_deps {
 	struct ferry_fences checks;
 	int error;
 	struct ferry_queue *chain_queue;
-	u64 chain_point;
+	struct dma_fence *chain;
 	struct dma_fence *chain_scheduled;
 };
 
@@ -44,7 +44,7 @@ int ferry_deps_add_sync(struct ferry_deps *deps, struct ferry_context *ctx,
 			const struct drm_ferry_sync *sync);
 int ferry_deps_add_resv(struct ferry_deps *deps, struct dma_resv *resv, bool write);
 void ferry_deps_chain(struct ferry_deps *deps, struct ferry_queue *queue);
-struct dma_fence *ferry_deps_take_array(struct ferry_deps *deps);
+struct dma_fence *ferry_deps_take_waits(struct ferry_deps *deps);
 struct dma_fence *ferry_deps_take_fence(struct ferry_deps *deps);
 int ferry_deps_error(const struct ferry_deps *deps);
 void ferry_deps_fini(struct ferry_deps *deps);

@@ -25,8 +25,8 @@
  * without a completion. It is *detached* when its DMA memory has been given
  * back, at close or, since an IOMMU's domain goes with the device, at unbind.
  *
- * Files, mappings and dma-bufs keep the &struct ferry_device after an unbind. A
- * fence that has signalled needs only the module, which it keeps loaded.
+ * Files, mappings and dma-bufs keep the &struct ferry_device after an unbind. The
+ * fence of a job that has ended needs only the module, which it keeps loaded.
  */
 
 #define FERRY_MAX_CONTEXT_QUEUES 64

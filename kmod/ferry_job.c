@@ -61,6 +61,7 @@ void ferry_job_free(struct ferry_job *job)
 {
 	for (u32 i = 0; i < job->mapping_count; i++)
 		ferry_mapping_put(job->mappings[i]);
+	dma_fence_put(job->before[FERRY_BEFORE_CHAIN]);
 	kfree(job);
 }
 
@@ -81,11 +82,19 @@ struct ferry_job *ferry_job_in_flight(struct ferry_device *fdev, struct dma_fenc
 
 	lockdep_assert_held(&fdev->job_lock);
 
-	if (ferry_compat_fence_ops(fence) != &ferry_fence_ops || job->fdev != fdev ||
-	    dma_fence_is_signaled(fence))
+	if (ferry_compat_fence_ops(fence) != &ferry_fence_ops || job->fdev != fdev || !job->queue)
 		return NULL;
 	/* A reservation shows the fence a moment before the job is published. */
 	return fence->seqno <= job->queue->submitted ? job : NULL;
+}
+
+/* Return: Whether @fence is that of a job which has ended before it could signal. */
+bool ferry_job_lingers(struct dma_fence *fence)
+{
+	if (ferry_compat_fence_ops(fence) != &ferry_fence_ops)
+		return false;
+	/* Pairs with ferry_job_linger(), so that the job's status record can be seen. */
+	return smp_load_acquire(&to_ferry_job(fence)->lingers);
 }
 
 /* Return: A fence that has signalled with @error, for a job whose own is gone, or NULL. */
@@ -159,9 +168,64 @@ static void ferry_job_judge(struct ferry_job *job, bool clean, struct drm_ferry_
 	status->address = state->address;
 }
 
+/* Signal the fence, and drop the reference that the job had while it was in flight. */
+static void ferry_job_signal(struct ferry_job *job)
+{
+	for (int i = 0; i < FERRY_BEFORE_COUNT; i++)
+		dma_fence_put(job->before[i]);
+	dma_fence_signal(&job->fence);
+	dma_fence_put(&job->fence);
+}
+
+/* This runs under another fence's lock, and many jobs may linger in a row: a worker goes on. */
+static void ferry_job_linger_cb(struct dma_fence *fence, struct dma_fence_cb *cb)
+{
+	ferry_module_queue_work(&container_of(cb, struct ferry_job, linger_cb)->linger_work);
+}
+
+static void ferry_job_linger_work(struct work_struct *work)
+{
+	struct ferry_job *job = container_of(work, struct ferry_job, linger_work);
+
+	for (int i = 0; i < FERRY_BEFORE_COUNT; i++) {
+		if (job->before[i] &&
+		    !dma_fence_add_callback(job->before[i], &job->linger_cb, ferry_job_linger_cb))
+			return;
+	}
+	ferry_job_signal(job);
+}
+
+/* Unlike dma_fence_is_signaled(), this calls no other driver under the job lock. */
+static bool ferry_fence_is_pending(struct dma_fence *fence)
+{
+	return fence && !test_bit(DMA_FENCE_FLAG_SIGNALED_BIT, &fence->flags);
+}
+
+static bool ferry_job_must_linger(struct ferry_job *job, struct ferry_queue *queue)
+{
+	/* A job that succeeded has waited for all but the fence of the job before it. */
+	return ferry_fence_is_pending(queue->lingering) ||
+	       (job->fence.error && (ferry_fence_is_pending(job->before[FERRY_BEFORE_WAITS]) ||
+				     ferry_fence_is_pending(job->before[FERRY_BEFORE_CHAIN])));
+}
+
+static void ferry_job_linger(struct ferry_job *job, struct ferry_queue *queue)
+{
+	job->before[FERRY_BEFORE_QUEUE] = queue->lingering;
+	queue->lingering = dma_fence_get(&job->fence);
+	/* Pairs with ferry_job_lingers(). */
+	smp_store_release(&job->lingers, true);
+	wake_up_all(&queue->ctx->lingered);
+
+	/* The queue keeps its own reference, so that the point can still be exported. */
+	dma_fence_get(&job->fence);
+	INIT_WORK(&job->linger_work, ferry_job_linger_work);
+	ferry_module_queue_work(&job->linger_work);
+}
+
 /**
  * ferry_job_end() - End the oldest job of its queue.
- * @job: The job, whose reference from the queue this drops.
+ * @job: The job, whose reference from the queue this drops unless it lingers.
  * @completion: A copy of what the chip wrote, or NULL if the context has
  *	stopped without it.
  */
@@ -191,6 +255,12 @@ void ferry_job_end(struct ferry_job *job, const struct ferry_completion *complet
 		ferry_mapping_put_atomic(job->mappings[i]);
 	if (status.error)
 		dma_fence_set_error(&job->fence, status.error);
-	dma_fence_signal(&job->fence);
-	dma_fence_put(&job->fence);
+
+	WRITE_ONCE(job->queue, NULL);
+	if (ferry_job_must_linger(job, queue)) {
+		ferry_job_linger(job, queue);
+	} else {
+		queue->jobs[ferry_queue_slot(queue, point)] = NULL;
+		ferry_job_signal(job);
+	}
 }

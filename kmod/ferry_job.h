@@ -3,17 +3,32 @@
 #define FERRY_JOB_H
 
 #include <linux/dma-fence.h>
+#include <linux/workqueue.h>
 
 #include "ferry_hw.h"
 
 struct ferry_queue;
 
 /**
+ * enum ferry_before - The fences that must signal before a job's own.
+ * @FERRY_BEFORE_WAITS: All that the host waits for on its behalf.
+ * @FERRY_BEFORE_CHAIN: The job for which the chip waits on its behalf.
+ * @FERRY_BEFORE_QUEUE: The job before it in its queue, if that one lingers.
+ * @FERRY_BEFORE_COUNT: The number of kinds.
+ */
+enum ferry_before {
+	FERRY_BEFORE_WAITS,
+	FERRY_BEFORE_CHAIN,
+	FERRY_BEFORE_QUEUE,
+	FERRY_BEFORE_COUNT,
+};
+
+/**
  * struct ferry_job - A job, and its fence.
  * @fence: The fence, whose seqno is the job's point.
  * @lock: The fence's lock, which has to live as long as the fence.
- * @fdev: The device. Once the fence has signalled, this is only for comparing.
- * @queue: The queue. Valid under the job lock, until the fence signals.
+ * @fdev: The device. Once the job has ended, this is only for comparing.
+ * @queue: The queue, or NULL once the job has ended. Under the job lock.
  * @packets: The context address of its packets.
  * @packets_bytes: Their size.
  * @lazy: Its interrupt may be held back.
@@ -21,8 +36,15 @@ struct ferry_queue;
  * @dependency_failed: An in-sync's error was the reason for that.
  * @gate: Until it starts: what the scheduler waits for on its behalf, if anything.
  * @scheduled: Until it starts: the scheduler's fence that tells when it has.
+ * @lingers: It has ended, and its fence had to wait for one of @before.
+ * @before: By &enum ferry_before: a reference, or NULL.
+ * @linger_cb: Tells a job that lingers that one of @before has signalled.
+ * @linger_work: Waits for the next, or signals the fence.
  * @mapping_count: The length of @mappings.
  * @mappings: The buffers that it lists, until it ends.
+ *
+ * A cancelled job ends at once, but its fence stands for all that it waited
+ * for. So it lingers until those have signalled, even without its device.
  *
  * The scheduler's own fences never leave the driver: they point at their
  * scheduler, which goes away with the queue.
@@ -39,6 +61,10 @@ struct ferry_job {
 	bool dependency_failed;
 	struct dma_fence *gate;
 	struct dma_fence *scheduled;
+	bool lingers;
+	struct dma_fence *before[FERRY_BEFORE_COUNT];
+	struct dma_fence_cb linger_cb;
+	struct work_struct linger_work;
 	u32 mapping_count;
 	struct ferry_mapping *mappings[];
 };
@@ -48,6 +74,7 @@ void ferry_job_free(struct ferry_job *job);
 void ferry_job_arm(struct ferry_job *job, struct ferry_queue *queue);
 void ferry_job_end(struct ferry_job *job, const struct ferry_completion *completion);
 struct ferry_job *ferry_job_in_flight(struct ferry_device *fdev, struct dma_fence *fence);
+bool ferry_job_lingers(struct dma_fence *fence);
 struct dma_fence *ferry_job_failed_fence(int error);
 
 #endif /* FERRY_JOB_H */

@@ -5,6 +5,7 @@
 #include <linux/slab.h>
 
 #include "ferry_context.h"
+#include "ferry_job.h"
 #include "ferry_queue.h"
 #include "ferry_sched.h"
 #include "ferry_status.h"
@@ -13,6 +14,11 @@ static void ferry_queue_release(struct kref *refs)
 {
 	struct ferry_queue *queue = container_of(refs, struct ferry_queue, refs);
 
+	for (u32 i = 0; queue->lingering && i < queue->slots; i++) {
+		if (queue->jobs[i])
+			dma_fence_put(&queue->jobs[i]->fence);
+	}
+	dma_fence_put(queue->lingering);
 	if (queue->status)
 		ferry_status_destroy(queue->status, queue->ctx->file);
 	mutex_destroy(&queue->submit_lock);

@@ -26,7 +26,8 @@ struct drm_file;
  * @sched_jobs: The jobs that the scheduler has not freed.
  * @sched_idle: Woken when there are none.
  * @ring: Its rings on the chip. The job lock protects this and all below.
- * @jobs: The jobs that have not ended, by slot.
+ * @jobs: By slot, a reference to each job that has not ended or that lingered.
+ * @lingering: The fence of the last job that lingered, or NULL.
  * @submitted: The last point that was submitted, under @submit_lock too.
  * @started: The last point that was written to the ring.
  * @rung: The last point that the chip was told of.
@@ -58,6 +59,7 @@ struct ferry_queue {
 
 	struct ferry_ring ring;
 	struct ferry_job **jobs;
+	struct dma_fence *lingering;
 	u64 submitted;
 	u64 started;
 	u64 rung;

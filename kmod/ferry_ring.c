@@ -100,7 +100,8 @@ static struct ferry_job *ferry_ring_job(struct ferry_queue *queue, u64 point)
 
 /*
  * In a failed context, let the next job pass whatever it waits for: another
- * driver's fence must not delay an unplug or the death of a process.
+ * driver's fence must not delay an unplug or the death of a process. The job
+ * then ends, and lingers.
  */
 void ferry_ring_cancel_wait(struct ferry_queue *queue)
 {
@@ -117,11 +118,14 @@ void ferry_ring_cancel_wait(struct ferry_queue *queue)
 void ferry_ring_publish(struct ferry_job *job)
 {
 	struct ferry_queue *queue = job->queue;
+	struct ferry_job **slot = &queue->jobs[ferry_queue_slot(queue, job->fence.seqno)];
 
 	lockdep_assert_held(&job->fdev->job_lock);
 
+	if (*slot)
+		dma_fence_put(&(*slot)->fence);
+	*slot = job;
 	queue->submitted = job->fence.seqno;
-	queue->jobs[ferry_queue_slot(queue, queue->submitted)] = job;
 	trace_ferry_job_submit(queue, queue->submitted);
 	ferry_ring_cancel_wait(queue);
 }
@@ -133,7 +137,7 @@ void ferry_ring_kick(struct ferry_queue *queue)
 
 	lockdep_assert_held(&fdev->job_lock);
 
-	if (queue->rung == queue->started || queue->ctx->stopped || !fdev->running)
+	if (queue->rung == queue->started || queue->ctx->error || !fdev->running)
 		return;
 	queue->rung = queue->started;
 	ferry_ring_doorbell(fdev, &queue->ring, queue->rung);
@@ -150,10 +154,10 @@ static void ferry_ring_write(struct ferry_job *job, const struct ferry_deps *dep
 		entry.packets = job->packets;
 		entry.packets_bytes = job->packets_bytes;
 	}
-	if (other && other->ended < deps->chain_point && !queue->ctx->error) {
+	if (other && other->ended < deps->chain->seqno) {
 		ferry_ring_kick(other);
 		entry.wait_queue = other->ring.id;
-		entry.wait_point = other->ring.base + deps->chain_point;
+		entry.wait_point = other->ring.base + deps->chain->seqno;
 	}
 	if (point - queue->eager >= FERRY_MAX_LAZY_RUN)
 		job->lazy = false;
@@ -171,7 +175,8 @@ static void ferry_ring_write(struct ferry_job *job, const struct ferry_deps *dep
  * @job: The job, which may have ended when this returns.
  * @deps: Its dependencies. Each has signalled, or is a job that has started.
  *
- * A lazy job waits for a later ferry_ring_kick().
+ * A lazy job waits for a later ferry_ring_kick(). A failed context's job gets
+ * no entry, and ends when the context stops.
  */
 void ferry_ring_start(struct ferry_job *job, const struct ferry_deps *deps)
 {
@@ -196,7 +201,8 @@ void ferry_ring_start(struct ferry_job *job, const struct ferry_deps *deps)
 	if (job->skipped)
 		dma_fence_set_error(&job->fence, -ECANCELED);
 
-	ferry_ring_write(job, deps);
+	if (!ctx->error)
+		ferry_ring_write(job, deps);
 	if (!job->lazy)
 		ferry_ring_kick(queue);
 	if (list_empty(&queue->active_node)) {

@@ -11,6 +11,7 @@
 #include "ferry_compat.h"
 #include "ferry_context.h"
 #include "ferry_deps.h"
+#include "ferry_gate.h"
 #include "ferry_job.h"
 #include "ferry_queue.h"
 #include "ferry_sched.h"
@@ -20,14 +21,13 @@
  * @base: The scheduler's part.
  * @job: The job, of whose fence this holds a reference.
  * @deps: Its dependencies.
- * @gate: A private fence for all of its waits, which the driver can signal
- *	early to cancel them. @base holds the reference.
+ * @gate: Stands for all of its waits, if it has any.
  */
 struct ferry_sched_job {
 	struct drm_sched_job base;
 	struct ferry_job *job;
 	struct ferry_deps deps;
-	struct dma_fence *gate;
+	struct ferry_gate *gate;
 };
 
 static struct dma_fence *ferry_sched_run(struct drm_sched_job *base)
@@ -39,7 +39,8 @@ static struct dma_fence *ferry_sched_run(struct drm_sched_job *base)
 	guard(spinlock_irq)(&job->fdev->job_lock);
 	ferry_ring_start(job, &held->deps);
 	ferry_ring_kick(queue);
-	return dma_fence_get(&job->fence);
+	/* A failed context's job takes no room in the ring, and may linger past the queue. */
+	return queue->ctx->error ? NULL : dma_fence_get(&job->fence);
 }
 
 static void ferry_sched_free(struct drm_sched_job *base)
@@ -48,6 +49,7 @@ static void ferry_sched_free(struct drm_sched_job *base)
 	struct ferry_queue *queue = container_of(base->sched, struct ferry_queue, sched);
 
 	drm_sched_job_cleanup(base);
+	ferry_gate_destroy(held->gate);
 	ferry_deps_fini(&held->deps);
 	dma_fence_put(&held->job->fence);
 	kfree(held);
@@ -91,11 +93,18 @@ void ferry_sched_fini(struct ferry_queue *queue)
 static int ferry_sched_add_dependencies(struct ferry_sched_job *held, struct ferry_deps *deps)
 {
 	int ret = drm_sched_job_add_dependency(&held->base, dma_fence_get(deps->chain_scheduled));
+	struct dma_fence *waits;
 
 	if (ret || !deps->waits.count)
 		return ret;
-	held->gate = ferry_deps_take_array(deps);
-	return held->gate ? drm_sched_job_add_dependency(&held->base, held->gate) : -ENOMEM;
+	waits = ferry_deps_take_waits(deps);
+	if (!waits)
+		return -ENOMEM;
+	held->gate = ferry_gate_create(waits);
+	dma_fence_put(waits);
+	if (!held->gate)
+		return -ENOMEM;
+	return drm_sched_job_add_dependency(&held->base, dma_fence_get(&held->gate->fence));
 }
 
 /**
@@ -124,6 +133,7 @@ struct ferry_sched_job *ferry_sched_prepare(struct ferry_queue *queue, struct fe
 
 cleanup:
 	drm_sched_job_cleanup(&held->base);
+	ferry_gate_destroy(held->gate);
 free:
 	kfree(held);
 	return ERR_PTR(ret);
@@ -137,7 +147,10 @@ void ferry_sched_push(struct ferry_sched_job *held, struct ferry_job *job)
 	atomic_inc(&job->queue->sched_jobs);
 	drm_sched_job_arm(&held->base);
 
-	job->gate = held->gate;
+	if (held->gate) {
+		job->gate = &held->gate->fence;
+		job->before[FERRY_BEFORE_WAITS] = dma_fence_get(held->gate->waits);
+	}
 	job->scheduled = &held->base.s_fence->scheduled;
 	scoped_guard(spinlock_irq, &job->fdev->job_lock) {
 		ferry_ring_publish(job);

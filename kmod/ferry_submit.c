@@ -222,6 +222,7 @@ static int ferry_submit_commit(struct ferry_submit *submit)
 	struct dma_fence *fence;
 
 	ferry_deps_chain(&submit->deps, queue);
+	job->before[FERRY_BEFORE_CHAIN] = dma_fence_get(submit->deps.chain);
 	if (!ferry_submit_can_start(submit)) {
 		held = ferry_sched_prepare(queue, &submit->deps);
 		if (IS_ERR(held))

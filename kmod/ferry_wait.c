@@ -15,12 +15,28 @@
 #include "ferry_queue.h"
 #include "ferry_wait.h"
 
+/**
+ * struct ferry_waiter - One point of a wait.
+ * @fence: Its fence.
+ * @is_job: It is a queue's point, which is reached when the job ends.
+ * @task: The task that waits.
+ * @cb: Wakes @task.
+ */
+struct ferry_waiter {
+	struct dma_fence *fence;
+	bool is_job;
+	struct task_struct *task;
+	struct dma_fence_cb cb;
+};
+
+/* Return: The fence that @take makes of the point, or an error. */
 static struct dma_fence *ferry_wait_find(struct ferry_context *ctx,
-					 const struct drm_ferry_sync *sync)
+					 const struct drm_ferry_sync *sync,
+					 struct dma_fence *(*take)(struct ferry_deps *deps))
 {
 	struct ferry_deps deps = {};
 	int ret = ferry_deps_add_sync(&deps, ctx, sync);
-	struct dma_fence *fence = ret ? NULL : ferry_deps_take_fence(&deps);
+	struct dma_fence *fence = ret ? NULL : take(&deps);
 
 	ferry_deps_fini(&deps);
 	return fence ?: ERR_PTR(ret ?: -ENOMEM);
@@ -52,37 +68,62 @@ static bool ferry_wait_hurry(struct ferry_device *fdev, struct dma_fence *fence)
 	return true;
 }
 
-static int ferry_wait_sleep(struct dma_fence **fences, u32 count, s64 deadline_ns, u32 *first)
+static void ferry_wait_wake(struct dma_fence *fence, struct dma_fence_cb *cb)
+{
+	wake_up_process(container_of(cb, struct ferry_waiter, cb)->task);
+}
+
+/* Return: Whether one of the points has been reached. Its index is then in @first. */
+static bool ferry_wait_look(const struct ferry_waiter *waiters, u32 count, u32 *first)
+{
+	for (u32 i = 0; i < count; i++) {
+		if (dma_fence_is_signaled(waiters[i].fence) ||
+		    (waiters[i].is_job && ferry_job_lingers(waiters[i].fence))) {
+			*first = i;
+			return true;
+		}
+	}
+	return false;
+}
+
+/* dma_fence_wait_any_timeout() would miss the end of a job that lingers. */
+static int ferry_wait_sleep(struct ferry_context *ctx, struct ferry_waiter *waiters, u32 count,
+			    s64 deadline_ns, u32 *first)
 {
 	long timeout, ret;
 
+	for (u32 i = 0; i < count; i++) {
+		waiters[i].task = current;
+		dma_fence_add_callback(waiters[i].fence, &waiters[i].cb, ferry_wait_wake);
+	}
 	/* Jiffies lag behind the clock in a guest whose CPU was stopped, and then catch up. */
 	do {
 		timeout = deadline_ns == S64_MAX ? MAX_SCHEDULE_TIMEOUT :
 						   drm_timeout_abs_to_jiffies(deadline_ns);
-		*first = 0;
-		if (count == 1)
-			ret = dma_fence_wait_timeout(fences[0], true, timeout);
-		else
-			ret = dma_fence_wait_any_timeout(fences, count, true, timeout, first);
+		ret = wait_event_interruptible_timeout(ctx->lingered,
+						       ferry_wait_look(waiters, count, first),
+						       timeout);
 	} while (!ret && timeout);
+	for (u32 i = 0; i < count; i++)
+		dma_fence_remove_callback(waiters[i].fence, &waiters[i].cb);
 
 	return ret > 0 ? 0 : ret ?: -ETIME;
 }
 
-static int ferry_wait_any(struct ferry_device *fdev, struct dma_fence **fences, u32 count,
+static int ferry_wait_any(struct ferry_context *ctx, struct ferry_waiter *waiters, u32 count,
 			  s64 deadline_ns, u32 *first)
 {
+	struct ferry_device *fdev = ctx->fdev;
 	struct dma_fence_unwrap cursor;
 	unsigned int hurried = 0;
 	struct dma_fence *fence;
 	int ret;
 
 	for (u32 i = 0; deadline_ns && i < count; i++) {
-		dma_fence_unwrap_for_each(fence, &cursor, fences[i])
+		dma_fence_unwrap_for_each(fence, &cursor, waiters[i].fence)
 			hurried += ferry_wait_hurry(fdev, fence);
 	}
-	ret = ferry_wait_sleep(fences, count, deadline_ns, first);
+	ret = ferry_wait_sleep(ctx, waiters, count, deadline_ns, first);
 	if (hurried) {
 		guard(spinlock_irq)(&fdev->job_lock);
 		fdev->hurried -= hurried;
@@ -92,18 +133,19 @@ static int ferry_wait_any(struct ferry_device *fdev, struct dma_fence **fences, 
 	return ret;
 }
 
-static int ferry_wait_fences(struct ferry_device *fdev, struct dma_fence **fences,
+static int ferry_wait_points(struct ferry_context *ctx, struct ferry_waiter *waiters,
 			     struct drm_ferry_wait *args)
 {
 	u32 count = args->points.count;
 	int ret = 0;
 
+	args->first = 0;
 	if (args->flags & DRM_FERRY_WAIT_ANY)
-		return ferry_wait_any(fdev, fences, count, args->deadline_ns, &args->first);
+		return ferry_wait_any(ctx, waiters, count, args->deadline_ns, &args->first);
 
 	/* Points mostly come in order, and then the last one's interrupt serves all. */
 	while (!ret && count--)
-		ret = ferry_wait_any(fdev, &fences[count], 1, args->deadline_ns, &args->first);
+		ret = ferry_wait_any(ctx, &waiters[count], 1, args->deadline_ns, &args->first);
 	return ret;
 }
 
@@ -111,7 +153,7 @@ int ferry_wait_ioctl(struct drm_device *drm, void *data, struct drm_file *file)
 {
 	struct ferry_context *ctx = file->driver_priv;
 	struct drm_ferry_wait *args = data;
-	struct dma_fence **fences;
+	struct ferry_waiter *waiters;
 	u32 found;
 	int ret;
 
@@ -120,8 +162,8 @@ int ferry_wait_ioctl(struct drm_device *drm, void *data, struct drm_file *file)
 	ret = ferry_array_check(&args->points, sizeof(struct drm_ferry_sync), FERRY_MAX_JOB_SYNCS);
 	if (ret)
 		return ret;
-	fences = kmalloc_array(args->points.count, sizeof(*fences), GFP_KERNEL);
-	if (!fences)
+	waiters = kvmalloc_array(args->points.count, sizeof(*waiters), GFP_KERNEL);
+	if (!waiters)
 		return -ENOMEM;
 
 	for (found = 0; found < args->points.count; found++) {
@@ -130,16 +172,17 @@ int ferry_wait_ioctl(struct drm_device *drm, void *data, struct drm_file *file)
 		ret = ferry_array_read(&args->points, found, &sync, sizeof(sync));
 		if (ret)
 			break;
-		fences[found] = ferry_wait_find(ctx, &sync);
-		ret = PTR_ERR_OR_ZERO(fences[found]);
+		waiters[found].is_job = sync.flags & DRM_FERRY_SYNC_QUEUE;
+		waiters[found].fence = ferry_wait_find(ctx, &sync, ferry_deps_take_waits);
+		ret = PTR_ERR_OR_ZERO(waiters[found].fence);
 		if (ret)
 			break;
 	}
-	ret = ret ?: ferry_wait_fences(ctx->fdev, fences, args);
+	ret = ret ?: ferry_wait_points(ctx, waiters, args);
 
 	while (found--)
-		dma_fence_put(fences[found]);
-	kfree(fences);
+		dma_fence_put(waiters[found].fence);
+	kvfree(waiters);
 	return drm_dev_is_unplugged(drm) ? -ENODEV : ret;
 }
 
@@ -152,7 +195,7 @@ int ferry_export_ioctl(struct drm_device *drm, void *data, struct drm_file *file
 
 	if (args->flags)
 		return -EINVAL;
-	fence = ferry_wait_find(file->driver_priv, &args->point);
+	fence = ferry_wait_find(file->driver_priv, &args->point, ferry_deps_take_fence);
 	if (IS_ERR(fence))
 		return PTR_ERR(fence);
 	sync_file = sync_file_create(fence);

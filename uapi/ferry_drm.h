@@ -31,7 +31,7 @@
  *
  * An open file is a context: an address space with buffers and queues.
  * ``open()`` fails with ``ENOSPC`` when the chip has no context left. Closing
- * the file kills the jobs that have not ended, and signals their fences.
+ * the file kills the jobs that have not ended.
  *
  * A fault or a hang fails the context for good. Its jobs end with an error,
  * and calls that make a buffer, a queue or a job fail with ``ECANCELED``.
@@ -235,6 +235,10 @@ struct drm_ferry_buffer_info {
  * ring, which user space maps read-only: point P has ended once the record at
  * ``FERRY_SLOT(P, slots)`` holds P. The record is written before the fence
  * signals, and stays until the job at P + slots ends. It outlives an unplug.
+ *
+ * A fence never signals before the fences that its job waited for, nor before
+ * its queue's earlier ones. A job that is cancelled does not wait for them: its
+ * point ends at once, and only its fence comes later.
  *
  * A job's error, in its record and on its fence, is one of:
  *

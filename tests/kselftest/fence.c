@@ -188,11 +188,90 @@ FERRY_TEST(fence_outlives_its_file)
 
 	/* What it waits for has not signalled, and must not hold up the close. */
 	client_close(c);
-	EXPECT_EQ(-ECANCELED, fence_result(waiting));
+	EXPECT_FALSE(is_readable(waiting, SETTLE_MS));
 	client_close(&gate.client);
+	EXPECT_EQ(-ECANCELED, fence_result(waiting));
 	ASSERT_EQ(0, try_ioctl(running, SYNC_IOC_FILE_INFO, &info));
 	EXPECT_EQ(-ECANCELED, info.status);
 	EXPECT_EQ(-ECANCELED, detail.status);
+}
+
+/* One job waits for the gate, one follows it in its queue, and one in another queue. */
+FERRY_TEST(cancelled_fences_signal_after_their_dependencies)
+{
+	struct queue held = queue_create(c, 2), chained = queue_create(c, 1);
+	struct drm_ferry_sync points[] = { point_of(held, 1), point_of(held, 2),
+					   point_of(chained, 1) };
+	int early[ARRAY_SIZE(points)], late[ARRAY_SIZE(points)];
+	struct gate gate;
+
+	gate_create(&gate, 0);
+	submit_after(c, held, nothing, import_fence(c, gate_fence(&gate)));
+	submit(c, held, nothing);
+	submit_after(c, chained, nothing, points[0]);
+	for (size_t i = 0; i < ARRAY_SIZE(points); i++)
+		early[i] = export_point(c, points[i]);
+
+	/* The points end with the context, so nothing in the program hangs. */
+	submit(c, c->queue, fill_job(c, 0, 0, PAGE));
+	EXPECT_EQ(-ECANCELED, finish(c, held, 2).error);
+	EXPECT_EQ(-ECANCELED, finish(c, chained, 1).error);
+	for (size_t i = 0; i < ARRAY_SIZE(points); i++)
+		late[i] = export_point(c, points[i]);
+	queue_destroy(c, held);
+	client_close(c);
+
+	for (size_t i = 0; i < ARRAY_SIZE(points); i++) {
+		EXPECT_FALSE(is_readable(early[i], SETTLE_MS));
+		EXPECT_FALSE(is_readable(late[i], 0));
+	}
+	gate_open(&gate);
+	for (size_t i = 0; i < ARRAY_SIZE(points); i++) {
+		EXPECT_EQ(-ECANCELED, fence_result(early[i]));
+		EXPECT_EQ(-ECANCELED, fence_result(late[i]));
+	}
+}
+
+static uint64_t signal_time(int sync_file)
+{
+	struct sync_fence_info detail = {};
+	struct sync_file_info info = { .num_fences = 1, .sync_fence_info = address_of(&detail) };
+
+	must(is_readable(sync_file, PATIENCE_MS));
+	must(!try_ioctl(sync_file, SYNC_IOC_FILE_INFO, &info));
+	return detail.timestamp_ns;
+}
+
+/* The older queue is the first to be emptied, although it waits for the newer one on the chip. */
+FERRY_TEST(killed_fences_signal_in_order)
+{
+	struct drm_ferry_job spin = launch_job(c, TEST_ENTRY_SPIN, 1, (struct test_args){});
+	struct queue newer = queue_create(c, 1);
+	int first, second;
+
+	submit_after(c, c->queue, nothing, point_of(newer, submit(c, newer, spin)));
+	first = export_point(c, point_of(newer, 1));
+	second = export_point(c, point_of(c->queue, 1));
+	client_close(c);
+	EXPECT_LE(signal_time(first), signal_time(second));
+}
+
+/* Far more jobs than a ring holds, or than a kernel stack could signal one inside the other. */
+FERRY_TEST(long_row_of_cancelled_fences)
+{
+	static const struct drm_ferry_job jobs[4 * QUEUE_SLOTS - 1];
+	struct queue queue = queue_create(c, ARRAY_SIZE(jobs) + 1);
+	struct gate gate;
+	int last;
+
+	gate_create(&gate, 0);
+	submit_after(c, queue, nothing, import_fence(c, gate_fence(&gate)));
+	ASSERT_EQ(0, try_submit(c, queue, jobs, ARRAY_SIZE(jobs), NULL));
+	last = export_point(c, point_of(queue, queue.slots));
+	client_close(c);
+	EXPECT_FALSE(is_readable(last, SETTLE_MS));
+	gate_open(&gate);
+	EXPECT_EQ(-ECANCELED, fence_result(last));
 }
 
 FERRY_TEST(failed_in_sync_fails_only_the_job)

@@ -100,24 +100,23 @@ FERRY_TEST(killed_processes_leave_nothing)
 	struct buffer shared = host_buffer(c, PAGE);
 	int dmabuf = export_buffer(c, shared), held;
 	struct drm_ferry_usage before = query_usage(c), after;
+	struct dma_buf_export_sync_file readers = { .flags = DMA_BUF_SYNC_WRITE };
 	struct gate gate;
 
 	gate_create(&gate, 1);
 	held = gate_fence(&gate);
 	for (int round = 0; round < VICTIMS / VICTIMS_AT_ONCE; round++) {
-		struct dma_buf_export_sync_file readers = { .flags = DMA_BUF_SYNC_WRITE };
 		pid_t victims[VICTIMS_AT_ONCE];
 
 		for (int i = 0; i < VICTIMS_AT_ONCE; i++)
 			victims[i] = start_worker(dmabuf, held);
-		ASSERT_EQ(0, try_ioctl(dmabuf, DMA_BUF_IOCTL_EXPORT_SYNC_FILE, &readers));
-		EXPECT_FALSE(is_readable(readers.fd, 0));
 		for (int i = 0; i < VICTIMS_AT_ONCE; i++)
 			kill(victims[i], SIGKILL);
 		for (int i = 0; i < VICTIMS_AT_ONCE; i++)
 			EXPECT_EQ(-SIGKILL, exit_status(victims[i]));
-		EXPECT_EQ(-ECANCELED, fence_result(readers.fd));
 	}
+	ASSERT_EQ(0, try_ioctl(dmabuf, DMA_BUF_IOCTL_EXPORT_SYNC_FILE, &readers));
+	EXPECT_FALSE(is_readable(readers.fd, 0));
 	after = query_usage(c);
 	EXPECT_EQ(0, memcmp(&before, &after, sizeof(before)));
 	EXPECT_EQ(pinned, pins());
@@ -127,6 +126,7 @@ FERRY_TEST(killed_processes_leave_nothing)
 	close(held);
 	close(dmabuf);
 	client_close(&gate.client);
+	EXPECT_EQ(-ECANCELED, fence_result(readers.fd));
 	client_close(c);
 	reload_module(_metadata);
 }
@@ -214,14 +214,15 @@ static void remove_under_load(struct __test_metadata *_metadata, struct client *
 	for (int i = 0; i <= WORKERS; i++)
 		EXPECT_EQ(ENODEV, exit_status(children[i]));
 	EXPECT_EQ(-ENODEV, fence_result(running));
-	EXPECT_EQ(-ENODEV, fence_result(waiting));
+	EXPECT_FALSE(is_readable(waiting, 0));
 	EXPECT_EQ(-ENODEV, try_wait(c, point_of(c->queue, 1), 0));
 
 	/* No SIGBUS, and nothing lost. */
-	EXPECT_TRUE(has_ended(c->queue, 2));
+	EXPECT_TRUE(eventually(has_ended(c->queue, 2)));
 	EXPECT_EQ(-ENODEV, c->queue.status[1].error);
 	EXPECT_TRUE(all_words_are(host.words, BUFFER_BYTES, 7));
 	gate_open(&elsewhere);
+	EXPECT_EQ(-ENODEV, fence_result(waiting));
 	EXPECT_TRUE(computes(&elsewhere.client));
 
 	bring_back();
