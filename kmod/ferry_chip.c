@@ -4,8 +4,8 @@
 
 #include <drm/drm_managed.h>
 #include <drm/drm_print.h>
+#include <linux/delay.h>
 #include <linux/interrupt.h>
-#include <linux/iopoll.h>
 #include <linux/module.h>
 #include <linux/pci.h>
 
@@ -22,16 +22,27 @@
 
 static unsigned int admin_timeout_ms = 5000;
 module_param(admin_timeout_ms, uint, 0644);
-MODULE_PARM_DESC(admin_timeout_ms, "Time that an admin command or a reset may take (default 5000)");
+MODULE_PARM_DESC(admin_timeout_ms,
+		 "Time that an admin command or a reset may run with no progress (default 5000)");
 
 struct ferry_admin_rings {
 	struct ferry_command commands[FERRY_ADMIN_SLOTS];
 	struct ferry_completion completions[FERRY_ADMIN_SLOTS];
 };
 
-static unsigned int ferry_admin_timeout_ms(void)
+/* The time limit of a command or a reset. It starts again whenever the chip makes progress. */
+struct ferry_admin_timer {
+	unsigned long since;
+	u32 progress;
+};
+
+static bool ferry_admin_timed_out(struct ferry_device *fdev, struct ferry_admin_timer *timer)
 {
-	return max(READ_ONCE(admin_timeout_ms), 1U);
+	u32 progress = ferry_read(fdev, FERRY_REG_ADMIN_PROGRESS);
+
+	if (progress != timer->progress)
+		*timer = (struct ferry_admin_timer){ .since = jiffies, .progress = progress };
+	return time_after(jiffies, timer->since + msecs_to_jiffies(READ_ONCE(admin_timeout_ms)));
 }
 
 static void ferry_write64(struct ferry_device *fdev, u32 reg, u64 value)
@@ -59,16 +70,21 @@ bool ferry_chip_is_well(struct ferry_device *fdev)
 
 static int ferry_chip_soft_reset(struct ferry_device *fdev)
 {
-	u32 status;
-	int ret;
+	struct ferry_admin_timer timer = { .since = jiffies };
 
 	ferry_write(fdev, FERRY_REG_CONTROL, FERRY_CONTROL_RESET);
-	ret = readl_poll_timeout(fdev->regs + FERRY_REG_STATUS, status,
-				 !(status & FERRY_STATUS_RESETTING) || PCI_POSSIBLE_ERROR(status),
-				 FERRY_RESET_POLL_US,
-				 (u64)ferry_admin_timeout_ms() * USEC_PER_MSEC);
+	for (;;) {
+		bool late = ferry_admin_timed_out(fdev, &timer);
+		u32 status = ferry_read(fdev, FERRY_REG_STATUS);
 
-	return PCI_POSSIBLE_ERROR(status) ? -ENODEV : ret;
+		if (PCI_POSSIBLE_ERROR(status))
+			return -ENODEV;
+		if (!(status & FERRY_STATUS_RESETTING))
+			return 0;
+		if (late)
+			return -ETIMEDOUT;
+		fsleep(FERRY_RESET_POLL_US);
+	}
 }
 
 /* Start a chip that has just been reset. */
@@ -181,7 +197,7 @@ bool ferry_chip_await(struct ferry_device *fdev)
 /* Return: The command's &enum ferry_cause, or -ETIMEDOUT. */
 static int ferry_admin_exchange(struct ferry_device *fdev, const struct ferry_command *command)
 {
-	unsigned long deadline = jiffies + msecs_to_jiffies(ferry_admin_timeout_ms());
+	struct ferry_admin_timer timer = { .since = jiffies };
 	struct ferry_admin *admin = &fdev->admin;
 	u64 point = ++admin->point;
 	u32 slot = FERRY_SLOT(point, FERRY_ADMIN_SLOTS);
@@ -194,7 +210,7 @@ static int ferry_admin_exchange(struct ferry_device *fdev, const struct ferry_co
 	ferry_write(fdev, FERRY_REG_ADMIN_DOORBELL, lower_32_bits(point));
 	while (!wait_event_timeout(admin->wait, READ_ONCE(completion->point) == point,
 				   FERRY_ADMIN_POLL)) {
-		if (time_after(jiffies, deadline) || !ferry_chip_is_well(fdev))
+		if (ferry_admin_timed_out(fdev, &timer) || !ferry_chip_is_well(fdev))
 			return -ETIMEDOUT;
 	}
 	/* The chip writes the point last. */

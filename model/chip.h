@@ -144,7 +144,7 @@ struct context {
 struct registers {
 	uint32_t status;
 	uint32_t irq_arm, irq_delay;
-	uint32_t admin_ring[2], admin_completions[2], admin_slots;
+	uint32_t admin_ring[2], admin_completions[2], admin_slots, admin_progress;
 };
 
 struct admin {

@@ -124,6 +124,7 @@ static inline void ferry_bus_copy(void *to, const void *from, size_t size)
  *	that many entries' completions.
  * @FERRY_INJECT_DEAD_ADMIN: Run no admin command until that many resets are over.
  * @FERRY_INJECT_FAIL_RESET: That many resets through ``CONTROL`` never end.
+ * @FERRY_INJECT_SLOW_CLEAR: That many steps in clearing device memory are slow.
  * @FERRY_INJECT_COUNT: The number of kinds.
  */
 enum ferry_injection {
@@ -133,6 +134,7 @@ enum ferry_injection {
 	FERRY_INJECT_CORRUPT_COMPLETION,
 	FERRY_INJECT_DEAD_ADMIN,
 	FERRY_INJECT_FAIL_RESET,
+	FERRY_INJECT_SLOW_CLEAR,
 	FERRY_INJECT_COUNT,
 };
 

@@ -17,6 +17,9 @@
 
 /* Huge pages are cleared at once, so this bounds the time that an allocation takes. */
 #define MAX_HUGE_BYTES (256UL << 20)
+/* Memory is cleared in steps, each of which shows the driver that the chip is alive. */
+#define CLEAR_STEP_BYTES (32UL << 20)
+#define SLOW_CLEAR_STEP_US 25000
 
 /* Ranges that overlap are equal, so that a lookup finds any collision. */
 static int compare(const void *left, const void *right)
@@ -60,10 +63,31 @@ uint8_t *memory_find(const struct context *context, uint64_t address, uint64_t *
 	return context->memory.window + (address - context->model->info.device_window);
 }
 
+static void note_progress(struct ferry_model *model)
+{
+	bool slow;
+
+	pthread_mutex_lock(&model->lock);
+	model->regs.admin_progress++;
+	slow = chip_injects_locked(model, FERRY_INJECT_SLOW_CLEAR);
+	pthread_mutex_unlock(&model->lock);
+	if (slow)
+		usleep(SLOW_CLEAR_STEP_US);
+}
+
+/* This also gives the pages back to the host. */
 static bool zero(const struct context *context, uint64_t address, uint64_t size)
 {
-	return !fallocate(context->memory.fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
-			  (off_t)(address - context->model->info.device_window), (off_t)size);
+	uint64_t start = address - context->model->info.device_window;
+
+	for (uint64_t done = 0; done < size; done += CLEAR_STEP_BYTES) {
+		if (done)
+			note_progress(context->model);
+		if (fallocate(context->memory.fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+			      (off_t)(start + done), (off_t)MIN(size - done, CLEAR_STEP_BYTES)))
+			return false;
+	}
+	return true;
 }
 
 static bool grow(struct context *context, uint64_t end)
@@ -141,7 +165,6 @@ enum ferry_cause memory_free(struct context *context, uint64_t address, uint64_t
 	pthread_rwlock_unlock(&context->map_lock);
 	free(allocation);
 
-	/* This gives the pages back to the host. */
 	zero(context, address, size);
 	context->memory.used -= size;
 	context->model->admin.memory_used -= size;
@@ -178,6 +201,9 @@ void memory_release(struct context *context)
 {
 	struct memory *memory = &context->memory;
 
+	/* Closing the file would free its pages too, but with no sign of progress. */
+	zero(context, context->model->info.device_window, memory->file_bytes);
+	note_progress(context->model);
 	context->model->admin.memory_used -= memory->used;
 	tdestroy(memory->allocations, free);
 	if (memory->area)

@@ -70,6 +70,8 @@ static bool read_locked(struct ferry_model *model, uint64_t offset, uint32_t *va
 		*value = FERRY_HW_MAJOR << FERRY_VERSION_SHIFT | FERRY_HW_MINOR;
 	else if (offset == FERRY_REG_STATUS)
 		*value = model->regs.status;
+	else if (offset == FERRY_REG_ADMIN_PROGRESS)
+		*value = model->regs.admin_progress;
 	else if (offset == FERRY_REG_TIME_LO)
 		*value = ferry_time_ns();
 	else if (offset == FERRY_REG_TIME_HI)

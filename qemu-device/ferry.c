@@ -16,6 +16,7 @@
  *   inject-corrupt-completion  write garbage for a completion
  *   inject-dead-admin          run no admin command until a reset
  *   inject-fail-reset          never end a reset through CONTROL
+ *   inject-slow-clear          take long over a step in clearing memory
  *
  * The guest's kernels run on the host, in a confined process for each
  * context.  Their state cannot be saved, so the device blocks migration.
@@ -350,6 +351,7 @@ static const char *const ferry_injection_names[FERRY_INJECT_COUNT] = {
     [FERRY_INJECT_CORRUPT_COMPLETION] = "inject-corrupt-completion",
     [FERRY_INJECT_DEAD_ADMIN] = "inject-dead-admin",
     [FERRY_INJECT_FAIL_RESET] = "inject-fail-reset",
+    [FERRY_INJECT_SLOW_CLEAR] = "inject-slow-clear",
 };
 
 static FerryProperty ferry_properties[] = {

@@ -19,7 +19,7 @@
  */
 
 #define FERRY_HW_MAJOR 1
-#define FERRY_HW_MINOR 0
+#define FERRY_HW_MINOR 1
 
 /* QEMU's vendor, and a device number from its range for experiments. */
 #define FERRY_PCI_VENDOR 0x1af4
@@ -70,6 +70,9 @@ enum ferry_vector {
  *   The bus addresses and the length of the admin queue's two rings.
  * ``ADMIN_DOORBELL`` (write)
  *   The low 32 bits of the last command's point.
+ * ``ADMIN_PROGRESS`` (read)
+ *   A counter that moves while a command or a reset clears device memory, which
+ *   can take long. Only one that runs while this stands still is hung.
  * ``INFO`` (read)
  *   A &struct ferry_chip_info.
  *
@@ -100,6 +103,7 @@ enum ferry_vector {
 #define FERRY_REG_ADMIN_COMPLETIONS_HI 0x02c
 #define FERRY_REG_ADMIN_SLOTS 0x030
 #define FERRY_REG_ADMIN_DOORBELL 0x034
+#define FERRY_REG_ADMIN_PROGRESS 0x038
 #define FERRY_REG_INFO 0x100
 #define FERRY_REG_QUEUES 0x4000
 #define FERRY_REGISTERS_SIZE 0x8000

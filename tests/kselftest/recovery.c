@@ -297,6 +297,33 @@ FERRY_TEST(dead_admin_queue_at_a_close_and_an_open)
 	new_context_works(_metadata);
 }
 
+/* Clearing this much takes the slowed chip longer than the timeout, by free or by close. */
+FERRY_TEST(slow_free_is_no_hang)
+{
+	uint64_t resets = query_usage(c).resets, size = 3072 * MIB;
+
+	for (int by_close = 0; by_close < 2; by_close++) {
+		struct buffer buffer;
+		struct client other;
+		int64_t start;
+
+		client_open(&other, 0);
+		buffer = device_buffer(&other, size);
+		inject("slow-clear", 1000);
+		set_parameter("admin_timeout_ms", ADMIN_TIMEOUT_MS);
+		start = now_ns();
+		if (by_close)
+			client_close(&other);
+		else
+			buffer_close(&other, buffer);
+		EXPECT_GT(now_ns() - start, ADMIN_TIMEOUT_MS * MS);
+		set_parameter("admin_timeout_ms", PATIENCE_MS);
+		inject("slow-clear", 0);
+	}
+	ASSERT_EQ(resets, query_usage(c).resets);
+	EXPECT_TRUE(computes(c));
+}
+
 FERRY_TEST(reset_behind_the_drivers_back)
 {
 	const char *reset = find_path(DRIVER_DIR "/%s/reset", device_address(0));
