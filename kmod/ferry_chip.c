@@ -51,14 +51,20 @@ static void ferry_write64(struct ferry_device *fdev, u32 reg, u64 value)
 	ferry_write(fdev, reg + sizeof(u32), upper_32_bits(value));
 }
 
-u64 ferry_chip_time(struct ferry_device *fdev)
+/* Read a counter that only grows. */
+static u64 ferry_read64(struct ferry_device *fdev, u32 reg)
 {
-	u32 high = ferry_read(fdev, FERRY_REG_TIME_HI);
-	u32 low = ferry_read(fdev, FERRY_REG_TIME_LO);
-	u32 again = ferry_read(fdev, FERRY_REG_TIME_HI);
+	u32 high = ferry_read(fdev, reg + sizeof(u32));
+	u32 low = ferry_read(fdev, reg);
+	u32 again = ferry_read(fdev, reg + sizeof(u32));
 
 	/* If the low half wrapped between the reads, it was zero during this call. */
 	return (u64)again << 32 | (again == high ? low : 0);
+}
+
+u64 ferry_chip_time(struct ferry_device *fdev)
+{
+	return ferry_read64(fdev, FERRY_REG_TIME_LO);
 }
 
 bool ferry_chip_is_well(struct ferry_device *fdev)
@@ -66,6 +72,34 @@ bool ferry_chip_is_well(struct ferry_device *fdev)
 	const u32 mask = FERRY_STATUS_ENABLED | FERRY_STATUS_RESETTING | FERRY_STATUS_BROKEN;
 
 	return (ferry_read(fdev, FERRY_REG_STATUS) & mask) == FERRY_STATUS_ENABLED;
+}
+
+static void ferry_engine_time_update(struct ferry_engine_time *time, u64 counter)
+{
+	/* A chip that was reset behind the driver's back reads as zero. */
+	if (counter > time->counter) {
+		time->ns += counter - time->counter;
+		time->counter = counter;
+	}
+}
+
+/* Bring the context's engine times up to date, if the chip still has it. */
+void ferry_chip_read_times(struct ferry_context *ctx)
+{
+	struct ferry_device *fdev = ctx->fdev;
+	u64 cores, copy;
+
+	lockdep_assert_held(&fdev->job_lock);
+
+	if (ctx->stopped || !fdev->running)
+		return;
+	cores = ferry_read64(fdev, FERRY_REG_CONTEXT(ctx->id) + FERRY_CONTEXT_CORES_NS);
+	copy = ferry_read64(fdev, FERRY_REG_CONTEXT(ctx->id) + FERRY_CONTEXT_COPY_NS);
+	/* One that has left the bus reads as all ones. */
+	if (!ferry_chip_is_well(fdev))
+		return;
+	ferry_engine_time_update(&ctx->cores_time, cores);
+	ferry_engine_time_update(&ctx->copy_time, copy);
 }
 
 static int ferry_chip_soft_reset(struct ferry_device *fdev)
@@ -128,11 +162,16 @@ int ferry_chip_start(struct ferry_device *fdev)
 bool ferry_chip_halt(struct ferry_device *fdev)
 {
 	struct pci_dev *pdev = to_pci_dev(fdev->drm.dev);
+	struct ferry_context *ctx;
 
 	lockdep_assert_held(&fdev->chip_lock);
 
 	if (!fdev->running)
 		return false;
+	list_for_each_entry(ctx, &fdev->live, live_node) {
+		guard(spinlock_irq)(&fdev->job_lock);
+		ferry_chip_read_times(ctx);
+	}
 	scoped_guard(spinlock_irq, &fdev->job_lock)
 		fdev->running = false;
 	if (!ferry_chip_soft_reset(fdev))
@@ -271,6 +310,10 @@ int ferry_chip_create_context(struct ferry_context *ctx)
 	int ret;
 
 	guard(mutex)(&ctx->fdev->chip_lock);
+	scoped_guard(spinlock_irq, &ctx->fdev->job_lock) {
+		ctx->cores_time.counter = 0;
+		ctx->copy_time.counter = 0;
+	}
 	ret = ferry_admin_run(ctx, &command, true);
 	/* A reset took nothing from a context that the chip did not have yet. */
 	if (ret == -ECANCELED)
@@ -335,7 +378,9 @@ static int ferry_chip_identify(struct ferry_device *fdev)
 	__ioread32_copy(info, fdev->regs + FERRY_REG_INFO, sizeof(*info) / sizeof(u32));
 	info->triple[FERRY_NAME_SIZE - 1] = '\0';
 	info->cpu[FERRY_NAME_SIZE - 1] = '\0';
-	if (!info->contexts || info->contexts > INT_MAX || info->queues < 2 ||
+	if (!info->contexts ||
+	    info->contexts > (FERRY_REG_QUEUES - FERRY_REG_CONTEXTS) / FERRY_CONTEXT_STRIDE ||
+	    info->queues < 2 ||
 	    info->queues > (FERRY_REGISTERS_SIZE - FERRY_REG_QUEUES) / FERRY_QUEUE_STRIDE ||
 	    !info->device_window_bytes || info->device_window > FERRY_HOST_WINDOW ||
 	    info->device_window_bytes > FERRY_HOST_WINDOW - info->device_window)

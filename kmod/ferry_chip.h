@@ -15,6 +15,7 @@ void ferry_chip_reset(struct ferry_device *fdev, const char *why);
 bool ferry_chip_await(struct ferry_device *fdev);
 bool ferry_chip_is_well(struct ferry_device *fdev);
 u64 ferry_chip_time(struct ferry_device *fdev);
+void ferry_chip_read_times(struct ferry_context *ctx);
 s64 ferry_chip_ping(struct ferry_device *fdev);
 
 int ferry_chip_create_context(struct ferry_context *ctx);

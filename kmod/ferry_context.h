@@ -12,6 +12,16 @@
 #include "ferry_mmu.h"
 
 /**
+ * struct ferry_engine_time - How long a context has used one kind of engine.
+ * @ns: In all.
+ * @counter: The chip's count when it was last read, which a suspend sets back to zero.
+ */
+struct ferry_engine_time {
+	u64 ns;
+	u64 counter;
+};
+
+/**
  * struct ferry_context - An open file.
  * @fdev: The device.
  * @file: The file.
@@ -33,8 +43,8 @@
  * @state: Why it failed, under the job lock.
  * @stopped: The chip has let go of it. Set under the chip and job locks.
  * @lingered: Woken when a job ends whose fence cannot signal yet.
- * @cores_ns: The time of its jobs that ran a launch, under the job lock.
- * @copy_ns: The time of its other jobs that used a copy engine, likewise.
+ * @cores_time: Its time on the cores, under the job lock.
+ * @copy_time: Its time on the copy engines, likewise.
  * @released: Mappings whose last user was a job.
  * @release_work: Frees them.
  * @dump_work: Writes a devcoredump.
@@ -63,8 +73,8 @@ struct ferry_context {
 	struct drm_ferry_context_state state;
 	bool stopped;
 	wait_queue_head_t lingered;
-	u64 cores_ns;
-	u64 copy_ns;
+	struct ferry_engine_time cores_time;
+	struct ferry_engine_time copy_time;
 
 	struct llist_head released;
 	struct work_struct release_work;

@@ -43,8 +43,11 @@ void ferry_debug_show_fdinfo(struct drm_printer *p, struct drm_file *file)
 	struct drm_memory_stats device = {}, host = {};
 	struct ferry_mapping *mapping;
 
-	drm_printf(p, "drm-engine-cores:\t%llu ns\n", READ_ONCE(ctx->cores_ns));
-	drm_printf(p, "drm-engine-copy:\t%llu ns\n", READ_ONCE(ctx->copy_ns));
+	scoped_guard(spinlock_irq, &ctx->fdev->job_lock) {
+		ferry_chip_read_times(ctx);
+		drm_printf(p, "drm-engine-cores:\t%llu ns\n", ctx->cores_time.ns);
+		drm_printf(p, "drm-engine-copy:\t%llu ns\n", ctx->copy_time.ns);
+	}
 	drm_printf(p, "drm-engine-capacity-copy:\t%u\n", ctx->fdev->info.copy_engines);
 
 	guard(mutex)(&ctx->lock);

@@ -128,19 +128,14 @@ static void ferry_job_note_fault(struct ferry_job *job, const struct ferry_compl
 	}
 }
 
-static void ferry_job_note_time(struct ferry_context *ctx,
-				const struct ferry_completion *completion,
+static void ferry_job_note_time(const struct ferry_completion *completion,
 				struct drm_ferry_status *status)
 {
 	status->start_ns = completion->start_ns;
 	status->end_ns = max(completion->start_ns, completion->end_ns);
 	status->engines = completion->engines;
-	if (completion->flags & FERRY_COMPLETION_CORES) {
+	if (completion->flags & FERRY_COMPLETION_CORES)
 		status->flags |= DRM_FERRY_STATUS_CORES;
-		ctx->cores_ns += status->end_ns - status->start_ns;
-	} else if (completion->engines) {
-		ctx->copy_ns += status->end_ns - status->start_ns;
-	}
 }
 
 /* Decide the job's error. The chip ended it in success if it is @clean. */
@@ -239,7 +234,7 @@ void ferry_job_end(struct ferry_job *job, const struct ferry_completion *complet
 	lockdep_assert_held(&job->fdev->job_lock);
 
 	if (completion) {
-		ferry_job_note_time(queue->ctx, completion, &status);
+		ferry_job_note_time(completion, &status);
 		if (completion->cause)
 			ferry_job_note_fault(job, completion);
 	}

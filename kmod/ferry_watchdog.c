@@ -93,6 +93,9 @@ static void ferry_watchdog_check_context(struct ferry_context *ctx)
 		if (!list_empty(&queue->active_node))
 			ferry_watchdog_check(queue);
 	}
+	/* The chip is about to forget a context that has failed. */
+	if (ctx->error)
+		ferry_chip_read_times(ctx);
 }
 
 static void ferry_watchdog_run(struct ferry_device *fdev)

@@ -128,6 +128,8 @@ struct context {
 	struct queue_list queues;
 	struct fault fault;
 	atomic_bool failed; /* may be read without the lock */
+	uint64_t cores_ns, copy_ns;
+	uint64_t launched_ns; /* when the launch that runs began, or 0 */
 
 	/* Held for reading while an address is in use, and for writing to change one. */
 	pthread_rwlock_t map_lock;

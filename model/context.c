@@ -13,6 +13,13 @@ static void context_free(struct context *context)
 	free(context);
 }
 
+static void set_context(struct ferry_model *model, uint32_t number, struct context *context)
+{
+	pthread_mutex_lock(&model->lock);
+	model->contexts[number] = context;
+	pthread_mutex_unlock(&model->lock);
+}
+
 enum ferry_cause context_create(struct ferry_model *model, uint32_t number, uint64_t root)
 {
 	struct context *context = calloc(1, sizeof(*context));
@@ -33,7 +40,7 @@ enum ferry_cause context_create(struct ferry_model *model, uint32_t number, uint
 		context_free(context);
 		return FERRY_CAUSE_NO_MEMORY;
 	}
-	model->contexts[number] = context;
+	set_context(model, number, context);
 	return FERRY_CAUSE_NONE;
 }
 
@@ -74,6 +81,6 @@ void context_destroy(struct ferry_model *model, uint32_t number)
 	context_kill(context);
 	while (!TAILQ_EMPTY(&context->queues))
 		queue_destroy(TAILQ_FIRST(&context->queues), true);
-	model->contexts[number] = NULL;
+	set_context(model, number, NULL);
 	context_free(context);
 }

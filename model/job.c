@@ -84,8 +84,6 @@ struct fault job_fetch_packet(struct queue *queue)
 	struct job *job = &queue->job;
 	struct fault fault;
 
-	if (!job->fetched)
-		job->completion.start_ns = ferry_time_ns();
 	if (!job->entry.packets_bytes) {
 		job_packet_ended(queue);
 		return NO_FAULT;

@@ -144,9 +144,6 @@ struct fault launch_run(struct queue *queue)
 	struct job *job = &queue->job;
 	struct fault fault = NO_FAULT;
 
-	/* Waiting for the cores is not part of the job's own time. */
-	if (job->packet_address == job->entry.packets)
-		job->completion.start_ns = ferry_time_ns();
 	job->completion.flags |= FERRY_COMPLETION_CORES;
 
 	if (job->groups)

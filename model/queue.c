@@ -133,7 +133,7 @@ static void write_completion_locked(struct queue *queue)
 	uint64_t point = queue->ended;
 	bool written;
 
-	completion->end_ns = ferry_time_ns();
+	completion->end_ns = completion->end_ns ?: ferry_time_ns();
 	completion->start_ns = completion->start_ns ?: completion->end_ns;
 	completion->point = point;
 	if (queue->job.failed) {
@@ -176,18 +176,43 @@ static void end_locked(struct queue *queue)
 	job->completion = (struct ferry_completion){};
 }
 
-static struct fault step_unlocked(struct queue *queue, struct worker *worker)
+static struct fault fetch_locked(struct queue *queue)
 {
-	switch (queue->job.step) {
-	case STEP_ENTRY:
-		return job_fetch_entry(queue);
-	case STEP_PACKET:
-		return job_fetch_packet(queue);
-	case STEP_COPY:
-		return copy_step(queue, worker);
-	default:
-		return launch_run(queue);
+	pthread_mutex_t *lock = &queue->context->model->lock;
+	struct fault fault;
+
+	pthread_mutex_unlock(lock);
+	fault = queue->job.step == STEP_ENTRY ? job_fetch_entry(queue) : job_fetch_packet(queue);
+	pthread_mutex_lock(lock);
+	return fault;
+}
+
+/* Take a step of a copy, or a whole launch, and count its time for the job and the context. */
+static struct fault work_locked(struct queue *queue, struct worker *worker)
+{
+	struct ferry_completion *completion = &queue->job.completion;
+	struct context *context = queue->context;
+	bool launch = queue->job.step == STEP_LAUNCH;
+	uint64_t start = ferry_time_ns();
+	struct fault fault;
+
+	queue->launched_last = launch;
+	if (launch)
+		context->launched_ns = start;
+
+	pthread_mutex_unlock(&worker->model->lock);
+	fault = launch ? launch_run(queue) : copy_step(queue, worker);
+	pthread_mutex_lock(&worker->model->lock);
+
+	completion->start_ns = completion->start_ns ?: start;
+	completion->end_ns = ferry_time_ns();
+	if (launch) {
+		context->cores_ns += completion->end_ns - start;
+		context->launched_ns = 0;
+	} else {
+		context->copy_ns += completion->end_ns - start;
 	}
+	return fault;
 }
 
 static void step_locked(struct queue *queue, struct worker *worker)
@@ -196,14 +221,10 @@ static void step_locked(struct queue *queue, struct worker *worker)
 	struct job *job = &queue->job;
 	struct fault fault = context->fault;
 
-	if (job->step == STEP_COPY || job->step == STEP_LAUNCH)
-		queue->launched_last = job->step == STEP_LAUNCH;
-
-	if (!fault.cause) {
-		pthread_mutex_unlock(&worker->model->lock);
-		fault = step_unlocked(queue, worker);
-		pthread_mutex_lock(&worker->model->lock);
-	}
+	if (!fault.cause && (job->step == STEP_COPY || job->step == STEP_LAUNCH))
+		fault = work_locked(queue, worker);
+	else if (!fault.cause)
+		fault = fetch_locked(queue);
 	if (!fault.cause && job->step == STEP_WAIT)
 		fault = wait_locked(queue);
 

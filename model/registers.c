@@ -50,9 +50,24 @@ static bool read_queue(const struct queue *queue, uint64_t field, uint32_t *valu
 	}
 }
 
+static uint32_t read_context(const struct context *context, uint64_t field)
+{
+	uint64_t ns;
+
+	if (!context)
+		return 0;
+	if (field >= FERRY_CONTEXT_COPY_NS)
+		ns = context->copy_ns;
+	else
+		ns = context->cores_ns +
+		     (context->launched_ns ? ferry_time_ns() - context->launched_ns : 0);
+	return field % sizeof(ns) ? ns >> 32 : ns;
+}
+
 static bool read_locked(struct ferry_model *model, uint64_t offset, uint32_t *value)
 {
 	const uint32_t *stored = stored_register(&model->regs, offset);
+	uint64_t context = (offset - FERRY_REG_CONTEXTS) / FERRY_CONTEXT_STRIDE;
 
 	if (offset % sizeof(*value))
 		return false;
@@ -62,6 +77,8 @@ static bool read_locked(struct ferry_model *model, uint64_t offset, uint32_t *va
 
 	if (stored)
 		*value = *stored;
+	else if (context < CHIP_CONTEXTS)
+		*value = read_context(model->contexts[context], offset % FERRY_CONTEXT_STRIDE);
 	else if (offset - FERRY_REG_INFO < sizeof(model->info))
 		memcpy(value, (char *)&model->info + (offset - FERRY_REG_INFO), sizeof(*value));
 	else if (offset == FERRY_REG_ID)

@@ -76,6 +76,14 @@ enum ferry_vector {
  * ``INFO`` (read)
  *   A &struct ferry_chip_info.
  *
+ * Each context has a block at ``FERRY_REG_CONTEXT(context)``, with two counts of
+ * nanoseconds since it was made. Each is read as ``TIME`` is.
+ *
+ * ``CORES_NS`` (read)
+ *   How long its launches have had the cores, the one that runs included.
+ * ``COPY_NS`` (read)
+ *   How long copy engines have moved its data, summed over the engines.
+ *
  * Each queue has a block of four at ``FERRY_REG_QUEUE(queue)``:
  *
  * ``DOORBELL`` (write)
@@ -105,8 +113,14 @@ enum ferry_vector {
 #define FERRY_REG_ADMIN_DOORBELL 0x034
 #define FERRY_REG_ADMIN_PROGRESS 0x038
 #define FERRY_REG_INFO 0x100
+#define FERRY_REG_CONTEXTS 0x1000
 #define FERRY_REG_QUEUES 0x4000
 #define FERRY_REGISTERS_SIZE 0x8000
+
+#define FERRY_CONTEXT_CORES_NS 0x0
+#define FERRY_CONTEXT_COPY_NS 0x8
+#define FERRY_CONTEXT_STRIDE 0x10
+#define FERRY_REG_CONTEXT(context) (FERRY_REG_CONTEXTS + FERRY_CONTEXT_STRIDE * (context))
 
 #define FERRY_QUEUE_DOORBELL 0x0
 #define FERRY_QUEUE_DONE 0x4
@@ -331,7 +345,7 @@ struct ferry_entry {
 
 /**
  * struct ferry_completion - How an entry or a command ended.
- * @start_ns: When it started, after its wait, on the ``TIME`` clock.
+ * @start_ns: When it first had an engine or the cores, on the ``TIME`` clock.
  * @end_ns: When it ended.
  * @address: The address at fault, where @cause has one.
  * @cause: An &enum ferry_cause.

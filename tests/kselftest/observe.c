@@ -39,6 +39,54 @@ FERRY_TEST(fdinfo_has_engine_time)
 		  number_after(fdinfo(c), "drm-engine-copy:") - copy_ns);
 }
 
+/* Jobs of a fill and a launch each, on more queues than there are engines. */
+FERRY_TEST(fdinfo_splits_mixed_and_overlapping_jobs)
+{
+	struct test_args args = { .out = device_buffer(c, PAGE).address, .n = 1000000 };
+	struct buffer buffer = device_buffer(c, 32 * MIB);
+	long copy_ns, cores_ns, elapsed_ns, engines;
+	struct drm_ferry_job mixed, fill;
+	struct queue queues[BATCH];
+
+	ASSERT_TRUE(computes(c));
+	fill = fill_job(c, buffer.address, 1, buffer.size);
+	mixed = fill;
+	mixed.packets_bytes += launch_job(c, TEST_ENTRY_DELAY, 40, args).packets_bytes;
+	for (int i = 0; i < BATCH; i++)
+		queues[i] = queue_create(c, 1);
+	engines = number_after(fdinfo(c), "drm-engine-capacity-copy:");
+
+	for (int point = 1; point <= 2; point++) {
+		elapsed_ns = -query_time(c);
+		copy_ns = -number_after(fdinfo(c), "drm-engine-copy:");
+		cores_ns = -number_after(fdinfo(c), "drm-engine-cores:");
+		for (int i = 0; i < BATCH; i++)
+			submit(c, queues[i], point == 1 ? mixed : fill);
+		for (int i = 0; i < BATCH; i++)
+			ASSERT_EQ(0, finish(c, queues[i], point).error);
+		copy_ns += number_after(fdinfo(c), "drm-engine-copy:");
+		cores_ns += number_after(fdinfo(c), "drm-engine-cores:");
+		elapsed_ns += query_time(c);
+
+		EXPECT_GT(copy_ns, 0);
+		EXPECT_LE(copy_ns, engines * elapsed_ns);
+		EXPECT_EQ(point == 1, cores_ns > 0);
+		EXPECT_LE(cores_ns, elapsed_ns);
+	}
+}
+
+FERRY_TEST(fdinfo_counts_a_launch_that_runs_and_keeps_it_after_a_fault)
+{
+	long before;
+
+	submit(c, c->queue, launch_job(c, TEST_ENTRY_SPIN, 1, (struct test_args){}));
+	ASSERT_TRUE(eventually(number_after(fdinfo(c), "drm-engine-cores:")));
+	before = number_after(fdinfo(c), "drm-engine-cores:");
+	submit(c, queue_create(c, 1), fill_job(c, 0, 0, PAGE));
+	ASSERT_EQ(-ECANCELED, finish(c, c->queue, 1).error);
+	EXPECT_GT(number_after(fdinfo(c), "drm-engine-cores:"), before);
+}
+
 FERRY_TEST(fdinfo_has_memory)
 {
 	struct buffer device = device_buffer(c, 3 * PAGE), host = host_buffer(c, 5 * PAGE);
