@@ -42,16 +42,24 @@ static int ferry_mapping_attach_dmabuf(struct ferry_mapping *mapping)
 	return 0;
 }
 
+/* drm_prime_pages_to_sg() would charge no cgroup for the list, which can be long. */
 static int ferry_mapping_attach_pages(struct ferry_mapping *mapping, struct page **pages)
 {
-	struct drm_device *drm = &mapping->ctx->fdev->drm;
-	struct sg_table *sgt;
+	struct sg_table *sgt = kzalloc(sizeof(*sgt), GFP_KERNEL_ACCOUNT);
+	struct device *dev = mapping->ctx->fdev->drm.dev;
+	u64 size = ferry_mapping_size(mapping);
 	int ret;
 
-	sgt = drm_prime_pages_to_sg(drm, pages, ferry_mapping_size(mapping) >> PAGE_SHIFT);
-	if (IS_ERR(sgt))
-		return PTR_ERR(sgt);
-	ret = dma_map_sgtable(drm->dev, sgt, ferry_mapping_direction(mapping), FERRY_DMA_ATTRS);
+	if (!sgt)
+		return -ENOMEM;
+	ret = sg_alloc_table_from_pages_segment(sgt, pages, size >> PAGE_SHIFT, 0, size,
+						min_t(size_t, dma_max_mapping_size(dev), UINT_MAX),
+						GFP_KERNEL_ACCOUNT);
+	if (ret) {
+		kfree(sgt);
+		return ret;
+	}
+	ret = dma_map_sgtable(dev, sgt, ferry_mapping_direction(mapping), FERRY_DMA_ATTRS);
 	if (ret) {
 		sg_free_table(sgt);
 		kfree(sgt);
@@ -118,6 +126,17 @@ static bool ferry_mapping_is_whole_pages(struct ferry_mapping *mapping)
 	return total >= ferry_mapping_size(mapping);
 }
 
+/* Take the range out of the page table, and wait until the chip has forgotten it. */
+static void ferry_mapping_unmap(struct ferry_mapping *mapping)
+{
+	struct ferry_command command = { .opcode = FERRY_ADMIN_INVALIDATE };
+	struct ferry_context *ctx = mapping->ctx;
+
+	ferry_mmu_unmap(&ctx->mmu, mapping->range.start, ferry_mapping_size(mapping));
+	ferry_chip_revoke(ctx, &command);
+	ferry_mmu_free_stale(&ctx->mmu);
+}
+
 static int ferry_mapping_bind_host(struct ferry_mapping *mapping)
 {
 	u64 address = mapping->range.start, left = ferry_mapping_size(mapping);
@@ -132,6 +151,8 @@ static int ferry_mapping_bind_host(struct ferry_mapping *mapping)
 	ret = ferry_mapping_is_whole_pages(mapping) ? ferry_mmu_reserve(mmu, address, left) :
 						      -EINVAL;
 	if (ret) {
+		/* Some of its tables may have been made. */
+		ferry_mapping_unmap(mapping);
 		ferry_mapping_detach(mapping);
 		return ret;
 	}
@@ -186,6 +207,7 @@ static void ferry_mapping_unbind(struct ferry_mapping *mapping)
 {
 	struct ferry_context *ctx = mapping->ctx;
 	struct ferry_command command = {
+		.opcode = FERRY_ADMIN_FREE,
 		.address = mapping->range.start,
 		.size = ferry_mapping_size(mapping),
 	};
@@ -193,14 +215,11 @@ static void ferry_mapping_unbind(struct ferry_mapping *mapping)
 	lockdep_assert_held(&ctx->lock);
 
 	if (mapping->buffer->kind == DRM_FERRY_BUFFER_DEVICE) {
-		command.opcode = FERRY_ADMIN_FREE;
 		ferry_chip_revoke(ctx, &command);
 		atomic64_sub(command.size, &ctx->fdev->memory_bytes);
 	} else if (!ctx->detached) {
 		/* The pages go back only after the chip has forgotten them. */
-		ferry_mmu_unmap(&ctx->mmu, command.address, command.size);
-		command.opcode = FERRY_ADMIN_INVALIDATE;
-		ferry_chip_revoke(ctx, &command);
+		ferry_mapping_unmap(mapping);
 		ferry_mapping_detach(mapping);
 	}
 	drm_mm_remove_node(&mapping->range);

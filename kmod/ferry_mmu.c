@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 
-/* Page tables. The caller serialises, and has the chip invalidate after an unmap. */
+/*
+ * Page tables. The caller serialises. After an unmap it has the chip invalidate,
+ * and then frees the tables that became empty.
+ */
 
 #include <linux/dma-mapping.h>
 #include <linux/slab.h>
@@ -15,6 +18,7 @@
 struct ferry_table {
 	u64 *words;
 	dma_addr_t bus;
+	struct list_head stale_node;
 };
 
 static unsigned long ferry_table_key(u64 address, unsigned int level)
@@ -47,7 +51,8 @@ static int ferry_table_add(struct ferry_mmu *mmu, u64 address, unsigned int leve
 	table = kzalloc(sizeof(*table), GFP_KERNEL_ACCOUNT);
 	if (!table)
 		return -ENOMEM;
-	table->words = dma_alloc_coherent(mmu->dev, FERRY_PAGE_SIZE, &table->bus, GFP_KERNEL);
+	table->words = dma_alloc_coherent(mmu->dev, FERRY_PAGE_SIZE, &table->bus,
+					  GFP_KERNEL_ACCOUNT);
 	if (!table->words ||
 	    xa_insert(&mmu->tables, ferry_table_key(address, level), table, GFP_KERNEL)) {
 		ferry_table_free(mmu, table);
@@ -64,12 +69,37 @@ static int ferry_table_add(struct ferry_mmu *mmu, u64 address, unsigned int leve
 	return 0;
 }
 
+/* Take the table for @address at @level out of the tree, if it maps nothing. */
+static void ferry_table_prune(struct ferry_mmu *mmu, u64 address, unsigned int level)
+{
+	struct ferry_table *table = ferry_table_find(mmu, address, level), *parent;
+
+	if (!table || memchr_inv(table->words, 0, FERRY_PAGE_SIZE))
+		return;
+	parent = ferry_table_find(mmu, address, level + 1);
+	WRITE_ONCE(parent->words[FERRY_TABLE_INDEX(address, level + 1)], 0);
+	xa_erase(&mmu->tables, ferry_table_key(address, level));
+	list_add(&table->stale_node, &mmu->stale);
+}
+
+void ferry_mmu_free_stale(struct ferry_mmu *mmu)
+{
+	struct ferry_table *table, *next;
+
+	list_for_each_entry_safe(table, next, &mmu->stale, stale_node)
+		ferry_table_free(mmu, table);
+	INIT_LIST_HEAD(&mmu->stale);
+}
+
 /* ferry_mmu_fini() follows this even if it fails. */
 int ferry_mmu_init(struct ferry_mmu *mmu, struct device *dev)
 {
 	mmu->dev = dev;
 	xa_init_flags(&mmu->tables, XA_FLAGS_ACCOUNT);
-	return ferry_table_add(mmu, FERRY_HOST_WINDOW, FERRY_ROOT_LEVEL);
+	INIT_LIST_HEAD(&mmu->stale);
+	/* The window's first leaf always exists, so that a suspend need not allocate it. */
+	return ferry_table_add(mmu, FERRY_HOST_WINDOW, FERRY_ROOT_LEVEL) ?:
+		       ferry_mmu_reserve(mmu, FERRY_HOST_WINDOW, FERRY_LEAF_BYTES);
 }
 
 void ferry_mmu_fini(struct ferry_mmu *mmu)
@@ -102,12 +132,13 @@ int ferry_mmu_reserve(struct ferry_mmu *mmu, u64 address, u64 size)
 	return 0;
 }
 
-/* Write @word for the range's first page, and @step more for each next one. */
-static void ferry_mmu_fill(struct ferry_mmu *mmu, u64 address, u64 size, u64 word, u64 step)
+void ferry_mmu_map(struct ferry_mmu *mmu, u64 address, dma_addr_t bus, u64 size, bool write)
 {
+	u64 word = bus | FERRY_PTE_VALID | (write ? FERRY_PTE_WRITE : 0);
 	struct ferry_table *table = NULL;
 
-	for (u64 at = address; at < address + size; at += FERRY_PAGE_SIZE, word += step) {
+	for (u64 at = address; at < address + size;
+	     at += FERRY_PAGE_SIZE, word += FERRY_PAGE_SIZE) {
 		unsigned int index = FERRY_TABLE_INDEX(at, 0);
 
 		if (!table || !index)
@@ -116,13 +147,17 @@ static void ferry_mmu_fill(struct ferry_mmu *mmu, u64 address, u64 size, u64 wor
 	}
 }
 
-void ferry_mmu_map(struct ferry_mmu *mmu, u64 address, dma_addr_t bus, u64 size, bool write)
-{
-	ferry_mmu_fill(mmu, address, size, bus | FERRY_PTE_VALID | (write ? FERRY_PTE_WRITE : 0),
-		       FERRY_PAGE_SIZE);
-}
-
+/* The range need not have all of its tables. */
 void ferry_mmu_unmap(struct ferry_mmu *mmu, u64 address, u64 size)
 {
-	ferry_mmu_fill(mmu, address, size, 0, 0);
+	for (u64 leaf = round_down(address, FERRY_LEAF_BYTES); leaf < address + size;
+	     leaf += FERRY_LEAF_BYTES) {
+		struct ferry_table *table = ferry_table_find(mmu, leaf, 0);
+		u64 end = min(leaf + FERRY_LEAF_BYTES, address + size);
+
+		for (u64 at = max(leaf, address); table && at < end; at += FERRY_PAGE_SIZE)
+			WRITE_ONCE(table->words[FERRY_TABLE_INDEX(at, 0)], 0);
+		for (int level = 0; leaf != FERRY_HOST_WINDOW && level < FERRY_ROOT_LEVEL; level++)
+			ferry_table_prune(mmu, leaf, level);
+	}
 }

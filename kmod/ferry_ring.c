@@ -41,7 +41,7 @@ int ferry_ring_create(struct ferry_context *ctx, struct ferry_ring *ring)
 	int ret;
 
 	ring->entries = dma_alloc_coherent(fdev->drm.dev, FERRY_RING_BYTES, &ring->bus,
-					   GFP_KERNEL | __GFP_NOWARN);
+					   GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
 	if (!ring->entries)
 		return -ENOMEM;
 	ring->completions = (void *)ring->entries + FERRY_ENTRIES_BYTES;

@@ -6,7 +6,8 @@
 
 /**
  * struct ferry_userptr - Pinned user pages. All zero stands for none.
- * @mm: The address space that is charged for them.
+ * @mm: The address space that shows them as pinned.
+ * @payer: The user whose limit they count against, or NULL if the caller had none.
  * @pages: The pages.
  * @count: Their number.
  * @offset: Where the user's bytes start in the first.
@@ -14,6 +15,7 @@
  */
 struct ferry_userptr {
 	struct mm_struct *mm;
+	struct user_struct *payer;
 	struct page **pages;
 	unsigned long count;
 	unsigned int offset;

@@ -193,7 +193,8 @@ enum drm_ferry_buffer_kind {
  *
  * ``EINVAL``: the size is 0, or wraps. ``ENOSPC``: device memory, or the
  * window, is full. ``EFAULT``: a page cannot be pinned. ``ENOMEM``: the pages
- * would exceed ``RLIMIT_MEMLOCK``, and the caller lacks ``CAP_IPC_LOCK``.
+ * that all of the user's processes have pinned would exceed ``RLIMIT_MEMLOCK``,
+ * and the caller lacks ``CAP_IPC_LOCK``.
  */
 struct drm_ferry_buffer_create {
 	__u64 size;

@@ -4,12 +4,16 @@
 #include <linux/udmabuf.h>
 #include <pthread.h>
 #include <sys/ioctl.h>
+#include <sys/mount.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 
 #include "fixture.h"
 
 #define NOBODY 65534
 #define RACE_ROUNDS 300
+#define CGROUPS "/run/ferry-cgroups"
+#define CGROUP CGROUPS "/client"
 
 static void *anonymous(size_t size)
 {
@@ -157,6 +161,69 @@ FERRY_TEST(pin_past_the_limit)
 	EXPECT_EQ(MIB, pinned_bytes());
 	buffer_close(c, first);
 	EXPECT_EQ(0, pinned_bytes());
+}
+
+/* A child's pin stays with the file that it shares with its parent. */
+FERRY_TEST(pins_of_a_dead_process_still_count)
+{
+	char *memory = anonymous(MIB);
+	struct buffer buffer;
+	pid_t child;
+
+	ASSERT_EQ(0, setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){ MIB, MIB }));
+	ASSERT_EQ(0, setuid(NOBODY));
+	child = fork();
+	if (!child)
+		_exit(try_pin(c, memory, MIB, &buffer) ? 0 : (int)buffer.handle);
+	child = exit_status(child);
+	ASSERT_GT(child, 0);
+
+	EXPECT_EQ(-ENOMEM, try_pin(c, memory, PAGE, &buffer));
+	ASSERT_EQ(0, try_close_handle(c, child));
+	EXPECT_EQ(0, try_pin(c, memory, MIB, &buffer));
+}
+
+static void enter_cgroup(void)
+{
+	if (!mkdir(CGROUPS, 0755))
+		must(!mount("none", CGROUPS, "cgroup2", 0, NULL));
+	must(!try_write_text(CGROUPS "/cgroup.subtree_control", "+memory"));
+	must(!mkdir(CGROUP, 0755) || errno == EEXIST);
+	write_number(CGROUP "/cgroup.procs", getpid());
+}
+
+static long charged_bytes(void)
+{
+	return number_after(read_text(CGROUP "/memory.stat"), "\nkernel ");
+}
+
+/* Each page takes a pointer and a word of the page table, and here it is only the zero page. */
+FERRY_TEST(cgroup_pays_for_page_tables_and_rings)
+{
+	const size_t size = 256 * MIB, ring_bytes = 8 * PAGE, queues = 60;
+	struct drm_ferry_queue_create create = { .slots = 1 };
+	char *memory = anonymous(size);
+	struct buffer pins[8];
+	const long words = ARRAY_SIZE(pins) * size / PAGE * sizeof(uint64_t);
+	long before;
+
+	ASSERT_EQ(0, madvise(memory, size, MADV_POPULATE_READ));
+	enter_cgroup();
+	before = charged_bytes();
+	for (size_t i = 0; i < ARRAY_SIZE(pins); i++)
+		ASSERT_EQ(0, try_buffer(c, DRM_FERRY_BUFFER_USER, memory, size,
+					DRM_FERRY_BUFFER_READ_ONLY, &pins[i]));
+	/* The kernel counts in batches, so each bound leaves room. */
+	EXPECT_GT(charged_bytes() - before, words * 3 / 2);
+	for (size_t i = 0; i < ARRAY_SIZE(pins); i++)
+		buffer_close(c, pins[i]);
+	EXPECT_TRUE(eventually(charged_bytes() - before < words / 2));
+
+	before = charged_bytes();
+	for (size_t i = 0; i < queues; i++)
+		ASSERT_EQ(0, try_ioctl(c->fd, DRM_IOCTL_FERRY_QUEUE_CREATE, &create));
+	EXPECT_GT(charged_bytes() - before, (long)(queues * ring_bytes));
+	EXPECT_TRUE(computes(c));
 }
 
 FERRY_TEST(read_only_pin)
