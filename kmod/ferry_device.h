@@ -6,6 +6,7 @@
 #include <linux/idr.h>
 #include <linux/io.h>
 #include <linux/mutex.h>
+#include <linux/notifier.h>
 #include <linux/wait.h>
 #include <linux/workqueue.h>
 
@@ -74,6 +75,8 @@ struct ferry_admin {
  * @watchdog: Runs while a queue is active, and when a context fails.
  * @watchdog_wq: Runs @watchdog, even when memory is short.
  * @cleanup_wq: Runs what the signalling paths may not do themselves.
+ * @pm_notifier: Tells that the system is about to sleep, or has woken.
+ * @mover: Between those two: what moves device memory to the host and back.
  * @memory_bytes: The device memory in buffers.
  * @context_count: The contexts.
  * @queue_count: The queues.
@@ -103,6 +106,9 @@ struct ferry_device {
 	struct delayed_work watchdog;
 	struct workqueue_struct *watchdog_wq;
 	struct workqueue_struct *cleanup_wq;
+
+	struct notifier_block pm_notifier;
+	struct ferry_mover *mover;
 
 	atomic64_t memory_bytes;
 	atomic_t context_count;

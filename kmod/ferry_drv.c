@@ -142,13 +142,20 @@ static int ferry_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 	if (ret)
 		return ret;
 
+	ret = ferry_pm_init(fdev);
+	if (ret)
+		goto fini_chip;
 	ret = drm_dev_register(&fdev->drm, 0);
-	if (ret) {
-		ferry_chip_fini(fdev);
-		return ret;
-	}
+	if (ret)
+		goto fini_pm;
 	ferry_debug_init(fdev);
 	return 0;
+
+fini_pm:
+	ferry_pm_fini(fdev);
+fini_chip:
+	ferry_chip_fini(fdev);
+	return ret;
 }
 
 static void ferry_remove(struct pci_dev *pdev)
@@ -157,6 +164,7 @@ static void ferry_remove(struct pci_dev *pdev)
 
 	/* First, so that whoever a fence wakes finds the device gone. */
 	drm_dev_unplug(&fdev->drm);
+	ferry_pm_fini(fdev);
 	ferry_chip_fini(fdev);
 	ferry_context_detach_all(fdev);
 	dev_coredump_put(&pdev->dev);

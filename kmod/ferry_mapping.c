@@ -4,6 +4,7 @@
 
 #include <linux/dma-buf.h>
 #include <linux/dma-mapping.h>
+#include <linux/vmalloc.h>
 
 #include "ferry_buffer.h"
 #include "ferry_chip.h"
@@ -180,6 +181,19 @@ int ferry_mapping_alloc_memory(struct ferry_mapping *mapping)
 	return ferry_chip_command(mapping->ctx, &command);
 }
 
+/* If the system is about to sleep, make sure of room for a device buffer's contents. */
+int ferry_mapping_alloc_backup(struct ferry_mapping *mapping)
+{
+	lockdep_assert_held(&mapping->ctx->lock);
+
+	if (!READ_ONCE(mapping->ctx->fdev->mover) || mapping->backup ||
+	    mapping->buffer->kind != DRM_FERRY_BUFFER_DEVICE)
+		return 0;
+	mapping->backup = __vmalloc(ferry_mapping_size(mapping),
+				    GFP_KERNEL | __GFP_RETRY_MAYFAIL | __GFP_NOWARN);
+	return mapping->backup ? 0 : -ENOMEM;
+}
+
 static int ferry_mapping_bind(struct ferry_mapping *mapping)
 {
 	bool device = mapping->buffer->kind == DRM_FERRY_BUFFER_DEVICE;
@@ -235,8 +249,10 @@ static struct ferry_mapping *ferry_mapping_create(struct ferry_context *ctx,
 		return ERR_PTR(-ENOMEM);
 	mapping->ctx = ctx;
 	mapping->buffer = buffer;
-	ret = ferry_context_error(ctx) ?: ferry_mapping_bind(mapping);
+	ret = ferry_context_error(ctx) ?: ferry_mapping_alloc_backup(mapping);
+	ret = ret ?: ferry_mapping_bind(mapping);
 	if (ret) {
+		vfree(mapping->backup);
 		kfree(mapping);
 		return ERR_PTR(ret);
 	}
@@ -256,7 +272,7 @@ static void ferry_mapping_free(struct ferry_mapping *mapping)
 		list_del(&mapping->node);
 	}
 	drm_gem_object_put(&mapping->buffer->shmem.base);
-	kvfree(mapping->backup);
+	vfree(mapping->backup);
 	kfree(mapping);
 }
 

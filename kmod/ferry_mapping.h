@@ -28,7 +28,7 @@ struct ferry_context;
  * @released_node: In &ferry_context.released.
  * @sgt: The bus addresses of host memory, until the context is detached.
  * @attachment: The source of @sgt for an imported buffer.
- * @backup: A device buffer's contents during a suspend.
+ * @backup: Room for a device buffer's contents, while the device has a mover.
  */
 struct ferry_mapping {
 	struct ferry_context *ctx;
@@ -54,5 +54,6 @@ struct ferry_mapping *ferry_mapping_lookup(struct ferry_context *ctx, u32 handle
 void ferry_mapping_put(struct ferry_mapping *mapping);
 void ferry_mapping_put_atomic(struct ferry_mapping *mapping);
 int ferry_mapping_alloc_memory(struct ferry_mapping *mapping);
+int ferry_mapping_alloc_backup(struct ferry_mapping *mapping);
 
 #endif /* FERRY_MAPPING_H */

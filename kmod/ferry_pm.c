@@ -4,11 +4,15 @@
  * System sleep, in which the chip loses everything. Contexts live through it:
  * their jobs on the chip end first, and their device memory is kept in host
  * memory meanwhile. User space is frozen throughout.
+ *
+ * The suspend and resume callbacks allocate nothing, because the kernel can
+ * neither swap nor write back by then. A notifier does that beforehand.
  */
 
 #include <drm/drm_print.h>
 #include <linux/dma-mapping.h>
 #include <linux/iopoll.h>
+#include <linux/suspend.h>
 #include <linux/vmalloc.h>
 
 #include "ferry_buffer.h"
@@ -31,11 +35,12 @@ struct ferry_bounce {
 };
 
 /**
- * struct ferry_mover - Moves one context's device memory, on the spare queue.
+ * struct ferry_mover - Moves device memory on the spare queue, one context at a time.
  * @ctx: The context.
  * @ring: The queue.
  * @point: Its last point.
  * @bounce: The memory through which the data passes.
+ * @bus: Its bus address.
  * @save: The direction is from the chip to the host.
  */
 struct ferry_mover {
@@ -43,6 +48,7 @@ struct ferry_mover {
 	struct ferry_ring ring;
 	u64 point;
 	struct ferry_bounce *bounce;
+	dma_addr_t bus;
 	bool save;
 };
 
@@ -80,14 +86,7 @@ static int ferry_mover_move(struct ferry_mover *mover, struct ferry_mapping *map
 {
 	size_t total = mapping->buffer->shmem.base.size;
 	u8 *data = mover->bounce->data;
-	int ret = 0;
-
-	if (mover->save) {
-		mapping->backup = __vmalloc(total, GFP_KERNEL | __GFP_RETRY_MAYFAIL | __GFP_NOWARN);
-		ret = mapping->backup ? 0 : -ENOMEM;
-	} else {
-		ret = ferry_mapping_alloc_memory(mapping);
-	}
+	int ret = mover->save ? 0 : ferry_mapping_alloc_memory(mapping);
 
 	for (size_t at = 0, size; !ret && at < total; at += size) {
 		size = min(total - at, sizeof(mover->bounce->data));
@@ -106,7 +105,7 @@ static int ferry_mover_move_all(struct ferry_mover *mover)
 	struct ferry_mapping *mapping;
 	int ret;
 
-	mover->ring.id = ferry_user_queues(ctx->fdev);
+	mover->point = 0;
 	ret = ferry_ring_create(ctx, &mover->ring);
 	if (ret)
 		return ret;
@@ -121,29 +120,47 @@ static int ferry_mover_move_all(struct ferry_mover *mover)
 static int ferry_pm_move_memory(struct ferry_context *ctx, bool save)
 {
 	struct ferry_command invalidate = { .opcode = FERRY_ADMIN_INVALIDATE };
-	struct ferry_mover mover = { .ctx = ctx, .save = save };
-	const size_t size = sizeof(*mover.bounce);
-	struct device *dev = ctx->fdev->drm.dev;
-	dma_addr_t bus;
+	struct ferry_mover *mover = ctx->fdev->mover;
 	int ret;
 
 	lockdep_assert_held(&ctx->lock);
 
 	if (drm_mm_clean(&ctx->device_window))
 		return 0;
-	ret = ferry_mmu_reserve(&ctx->mmu, FERRY_HOST_WINDOW, size);
-	if (ret)
-		return ret;
-	mover.bounce = dma_alloc_coherent(dev, size, &bus, GFP_KERNEL);
-	if (!mover.bounce)
+	/* The device was bound after the notifiers had run. */
+	if (!mover)
 		return -ENOMEM;
 
-	ferry_mmu_map(&ctx->mmu, FERRY_HOST_WINDOW, bus, size, true);
-	ret = ferry_mover_move_all(&mover);
-	ferry_mmu_unmap(&ctx->mmu, FERRY_HOST_WINDOW, size);
+	mover->ctx = ctx;
+	mover->save = save;
+	ferry_mmu_map(&ctx->mmu, FERRY_HOST_WINDOW, mover->bus, sizeof(*mover->bounce), true);
+	ret = ferry_mover_move_all(mover);
+	ferry_mmu_unmap(&ctx->mmu, FERRY_HOST_WINDOW, sizeof(*mover->bounce));
 	ferry_chip_revoke(ctx, &invalidate);
-	dma_free_coherent(dev, size, mover.bounce, bus);
 	return ret;
+}
+
+static int ferry_pm_alloc_backups(struct ferry_context *ctx)
+{
+	struct ferry_mapping *mapping;
+	int ret = 0;
+
+	if (ferry_context_error(ctx))
+		return 0;
+	list_for_each_entry(mapping, &ctx->mappings, node)
+		ret = ret ?: ferry_mapping_alloc_backup(mapping);
+	return ret;
+}
+
+static int ferry_pm_free_backups(struct ferry_context *ctx)
+{
+	struct ferry_mapping *mapping;
+
+	list_for_each_entry(mapping, &ctx->mappings, node) {
+		vfree(mapping->backup);
+		mapping->backup = NULL;
+	}
+	return 0;
 }
 
 static int ferry_pm_pause(struct ferry_context *ctx)
@@ -182,13 +199,8 @@ static int ferry_pm_restore(struct ferry_context *ctx)
 
 static int ferry_pm_continue(struct ferry_context *ctx)
 {
-	struct ferry_mapping *mapping;
 	struct ferry_queue *queue;
 
-	list_for_each_entry(mapping, &ctx->mappings, node) {
-		kvfree(mapping->backup);
-		mapping->backup = NULL;
-	}
 	list_for_each_entry(queue, &ctx->queues, node)
 		drm_sched_wqueue_start(&queue->sched);
 	return 0;
@@ -206,6 +218,53 @@ static int ferry_pm_for_each(struct ferry_device *fdev, int (*step)(struct ferry
 		ret = ret ?: step(ctx);
 	}
 	return ret;
+}
+
+/* User space still runs. From here on, each new device buffer gets its backup as it is made. */
+static int ferry_pm_prepare(struct ferry_device *fdev)
+{
+	struct ferry_mover *mover = kzalloc(sizeof(*mover), GFP_KERNEL);
+
+	if (!mover)
+		return -ENOMEM;
+	WRITE_ONCE(fdev->mover, mover);
+	mover->ring.id = ferry_user_queues(fdev);
+	mover->bounce = dma_alloc_coherent(fdev->drm.dev, sizeof(*mover->bounce), &mover->bus,
+					   GFP_KERNEL);
+	if (!mover->bounce)
+		return -ENOMEM;
+	return ferry_ring_alloc(fdev, &mover->ring) ?:
+						      ferry_pm_for_each(fdev, ferry_pm_alloc_backups);
+}
+
+static void ferry_pm_unprepare(struct ferry_device *fdev)
+{
+	struct ferry_mover *mover = fdev->mover;
+
+	if (!mover)
+		return;
+	WRITE_ONCE(fdev->mover, NULL);
+	ferry_pm_for_each(fdev, ferry_pm_free_backups);
+	ferry_ring_free(fdev, &mover->ring);
+	if (mover->bounce)
+		dma_free_coherent(fdev->drm.dev, sizeof(*mover->bounce), mover->bounce, mover->bus);
+	kfree(mover);
+}
+
+static int ferry_pm_notify(struct notifier_block *notifier, unsigned long event, void *unused)
+{
+	struct ferry_device *fdev = container_of(notifier, struct ferry_device, pm_notifier);
+	int ret = 0;
+
+	if (event == PM_SUSPEND_PREPARE || event == PM_HIBERNATION_PREPARE ||
+	    event == PM_RESTORE_PREPARE) {
+		ret = ferry_pm_prepare(fdev);
+		if (!ret)
+			return NOTIFY_OK;
+		drm_warn(&fdev->drm, "cannot suspend: no room to save device memory\n");
+	}
+	ferry_pm_unprepare(fdev);
+	return notifier_from_errno(ret);
 }
 
 static int ferry_pm_drain(struct ferry_device *fdev)
@@ -259,3 +318,15 @@ static int ferry_pm_resume(struct device *dev)
 }
 
 DEFINE_SIMPLE_DEV_PM_OPS(ferry_pm_ops, ferry_pm_suspend, ferry_pm_resume);
+
+int ferry_pm_init(struct ferry_device *fdev)
+{
+	fdev->pm_notifier.notifier_call = ferry_pm_notify;
+	return register_pm_notifier(&fdev->pm_notifier);
+}
+
+void ferry_pm_fini(struct ferry_device *fdev)
+{
+	unregister_pm_notifier(&fdev->pm_notifier);
+	ferry_pm_unprepare(fdev);
+}

@@ -88,9 +88,9 @@ static int ferry_queue_attach(struct ferry_queue *queue, u32 *id)
 	if (ret < 0)
 		goto release_id;
 	queue->ring.id = ret;
-	ret = ferry_ring_create(ctx, &queue->ring);
+	ret = ferry_ring_alloc(fdev, &queue->ring) ?: ferry_ring_create(ctx, &queue->ring);
 	if (ret)
-		goto free_ring_id;
+		goto free_ring;
 
 	scoped_guard(spinlock_irq, &fdev->job_lock)
 		list_add_tail(&queue->node, &ctx->queues);
@@ -100,7 +100,8 @@ static int ferry_queue_attach(struct ferry_queue *queue, u32 *id)
 	xa_store(&ctx->queue_ids, queue->id, queue, GFP_KERNEL);
 	return 0;
 
-free_ring_id:
+free_ring:
+	ferry_ring_free(fdev, &queue->ring);
 	ida_free(&fdev->queue_ids, queue->ring.id);
 release_id:
 	xa_release(&ctx->queue_ids, queue->id);
@@ -121,6 +122,7 @@ static void ferry_queue_destroy(struct ferry_queue *queue)
 		scoped_guard(spinlock_irq, &fdev->job_lock)
 			list_del(&queue->node);
 		ferry_ring_destroy(ctx, &queue->ring, queue->started);
+		ferry_ring_free(fdev, &queue->ring);
 	}
 	ida_free(&fdev->queue_ids, queue->ring.id);
 	atomic_dec(&fdev->queue_count);

@@ -35,22 +35,21 @@ int ferry_ring_restore(struct ferry_context *ctx, struct ferry_ring *ring, u64 p
 	return ferry_chip_command(ctx, &command);
 }
 
-int ferry_ring_create(struct ferry_context *ctx, struct ferry_ring *ring)
+int ferry_ring_alloc(struct ferry_device *fdev, struct ferry_ring *ring)
 {
-	struct ferry_device *fdev = ctx->fdev;
-	int ret;
-
 	ring->entries = dma_alloc_coherent(fdev->drm.dev, FERRY_RING_BYTES, &ring->bus,
 					   GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
 	if (!ring->entries)
 		return -ENOMEM;
 	ring->completions = (void *)ring->entries + FERRY_ENTRIES_BYTES;
-	ring->base = fdev->last_points[ring->id];
+	return 0;
+}
 
-	ret = ferry_ring_restore(ctx, ring, 0);
-	if (ret)
-		ferry_ring_free(fdev, ring);
-	return ret;
+/* Have the chip make a new queue in rings that are allocated. */
+int ferry_ring_create(struct ferry_context *ctx, struct ferry_ring *ring)
+{
+	ring->base = ctx->fdev->last_points[ring->id];
+	return ferry_ring_restore(ctx, ring, 0);
 }
 
 /* Take the queue off the chip. Its last job, which has ended, was at @point. */
@@ -60,7 +59,6 @@ void ferry_ring_destroy(struct ferry_context *ctx, struct ferry_ring *ring, u64 
 
 	ferry_chip_revoke(ctx, &command);
 	ctx->fdev->last_points[ring->id] = ring->base + point;
-	ferry_ring_free(ctx->fdev, ring);
 }
 
 void ferry_ring_free(struct ferry_device *fdev, struct ferry_ring *ring)

@@ -41,6 +41,7 @@ static inline u32 ferry_ring_slot(const struct ferry_ring *ring, u64 point)
 	return FERRY_SLOT(ring->base + point, FERRY_RING_SLOTS);
 }
 
+int ferry_ring_alloc(struct ferry_device *fdev, struct ferry_ring *ring);
 int ferry_ring_create(struct ferry_context *ctx, struct ferry_ring *ring);
 int ferry_ring_restore(struct ferry_context *ctx, struct ferry_ring *ring, u64 point);
 void ferry_ring_destroy(struct ferry_context *ctx, struct ferry_ring *ring, u64 point);

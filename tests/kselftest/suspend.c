@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Contexts live through a suspend to RAM. wake.py runs this, and ends the sleep. */
 #include "fixture.h"
+#include "trace.h"
 
 #define BYTES (3 * MIB)
 
@@ -42,6 +43,47 @@ FERRY_TEST(contexts_survive)
 	EXPECT_TRUE(computes(c) && computes(&other));
 	EXPECT_EQ(DRM_FERRY_STATE_FAULT, query_state(&failed).state);
 	EXPECT_EQ(0, query_usage(c).resets);
+}
+
+/* Return: How often the trace shows pages being allocated inside a callback of the driver. */
+static int allocations_in_callbacks(int *callbacks)
+{
+	FILE *trace = fopen(TRACING "/trace", "re");
+	bool inside = false;
+	char line[PAGE];
+	int count = 0;
+
+	must(trace);
+	while (fgets(line, sizeof(line), trace)) {
+		if (strstr(line, "device_pm_callback_")) {
+			inside = strstr(line, "_start: " DRM_FERRY_NAME " ");
+			*callbacks += inside;
+		}
+		/* Slabs, which are compound pages, may grow for the PCI core's own needs. */
+		count += inside && strstr(line, "mm_page_alloc:") && !strstr(line, "__GFP_COMP");
+	}
+	fclose(trace);
+	return count;
+}
+
+FERRY_TEST(callbacks_allocate_nothing)
+{
+	int callbacks = 0;
+
+	device_buffer(c, BYTES);
+	/* So that this task runs all callbacks, one after the other. */
+	write_number("/sys/power/pm_async", 0);
+	write_number(TRACING "/set_event_pid", getpid());
+	must(!try_write_text(TRACING "/trace_clock", "global"));
+	must(!try_write_text(TRACING "/set_event", "mm_page_alloc"));
+	write_number(TRACING "/events/power/device_pm_callback_start/enable", 1);
+	write_number(TRACING "/events/power/device_pm_callback_end/enable", 1);
+	ASSERT_EQ(0, try_suspend());
+	write_number(TRACING "/events/enable", 0);
+
+	EXPECT_EQ(0, allocations_in_callbacks(&callbacks));
+	EXPECT_GE(callbacks, 2);
+	EXPECT_TRUE(computes(c));
 }
 
 TEST_HARNESS_MAIN

@@ -7,8 +7,6 @@
 #include "machine.h"
 #include "trace.h"
 
-#define TRACING "/sys/kernel/tracing"
-
 static char *records;
 
 void trace_start(void)

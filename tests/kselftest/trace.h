@@ -4,6 +4,8 @@
 
 /* The driver's tracepoints. */
 
+#define TRACING "/sys/kernel/tracing"
+
 void trace_start(void);
 void trace_stop(void);
 /* How many records of the last trace hold the event's name and then the text. */
