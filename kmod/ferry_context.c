@@ -61,6 +61,14 @@ void ferry_context_stop(struct ferry_context *ctx, int error)
 		ferry_debug_dump(ctx);
 }
 
+/* A file that the chip does not know looks like one that it has let go of. */
+static void ferry_context_set_absent(struct ferry_context *ctx, bool absent)
+{
+	ctx->error = absent ? -EBADF : 0;
+	ctx->stopped = absent;
+	ctx->detached = absent;
+}
+
 static struct ferry_context *ferry_context_alloc(struct ferry_device *fdev, struct drm_file *file)
 {
 	struct ferry_context *ctx = kzalloc(sizeof(*ctx), GFP_KERNEL_ACCOUNT);
@@ -72,12 +80,14 @@ static struct ferry_context *ferry_context_alloc(struct ferry_device *fdev, stru
 	ctx->pid = task_tgid_nr(current);
 	get_task_comm(ctx->comm, current);
 	INIT_LIST_HEAD(&ctx->live_node);
+	INIT_LIST_HEAD(&ctx->node);
 	mutex_init(&ctx->lock);
 	xa_init_flags(&ctx->queue_ids, XA_FLAGS_ALLOC1 | XA_FLAGS_ACCOUNT);
 	INIT_LIST_HEAD(&ctx->queues);
 	init_waitqueue_head(&ctx->lingered);
 	INIT_WORK(&ctx->dump_work, ferry_debug_dump_work);
 	ferry_mappings_init(ctx);
+	ferry_context_set_absent(ctx, true);
 	return ctx;
 }
 
@@ -89,7 +99,8 @@ static void ferry_context_free(struct ferry_context *ctx)
 	kfree(ctx);
 }
 
-static int ferry_context_attach(struct ferry_context *ctx)
+/* Put a file that is being opened on the chip. */
+int ferry_context_attach(struct ferry_context *ctx)
 {
 	struct ferry_device *fdev = ctx->fdev;
 	int ret;
@@ -104,8 +115,10 @@ static int ferry_context_attach(struct ferry_context *ctx)
 		return ret;
 	ctx->id = ret;
 
+	ferry_context_set_absent(ctx, false);
 	ret = ferry_mmu_init(&ctx->mmu, fdev->drm.dev) ?: ferry_chip_create_context(ctx);
 	if (ret) {
+		ferry_context_set_absent(ctx, true);
 		ferry_mmu_fini(&ctx->mmu);
 		ida_free(&fdev->context_ids, ctx->id);
 		return ret;
@@ -144,15 +157,9 @@ void ferry_context_detach_all(struct ferry_device *fdev)
 int ferry_context_open(struct drm_device *drm, struct drm_file *file)
 {
 	struct ferry_context *ctx = ferry_context_alloc(to_ferry_device(drm), file);
-	int ret;
 
 	if (!ctx)
 		return -ENOMEM;
-	ret = ferry_context_attach(ctx);
-	if (ret) {
-		ferry_context_free(ctx);
-		return ret;
-	}
 	file->driver_priv = ctx;
 	ferry_module_get();
 	return 0;
@@ -179,11 +186,13 @@ void ferry_context_close(struct drm_device *drm, struct drm_file *file)
 	flush_work(&ctx->release_work);
 
 	scoped_guard(mutex, &fdev->contexts_lock) {
-		ferry_context_detach(ctx);
-		list_del(&ctx->node);
+		if (!list_empty(&ctx->node)) {
+			ferry_context_detach(ctx);
+			list_del(&ctx->node);
+			ida_free(&fdev->context_ids, ctx->id);
+			atomic_dec(&fdev->context_count);
+		}
 	}
-	ida_free(&fdev->context_ids, ctx->id);
-	atomic_dec(&fdev->context_count);
 	ferry_context_free(ctx);
 	ferry_module_put();
 	ferry_module_sync();

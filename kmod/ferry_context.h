@@ -28,7 +28,7 @@ struct ferry_engine_time {
  * @id: Its number on the chip.
  * @pid: The process that opened it.
  * @comm: That process's name.
- * @node: In &ferry_device.contexts.
+ * @node: In &ferry_device.contexts, unless the file is only for queries.
  * @live_node: In &ferry_device.live.
  * @lock: Protects the address space, and the making and ending of queues.
  * @mmu: The host window's page table.
@@ -88,6 +88,7 @@ static inline int ferry_context_error(struct ferry_context *ctx)
 }
 
 int ferry_context_open(struct drm_device *drm, struct drm_file *file);
+int ferry_context_attach(struct ferry_context *ctx);
 void ferry_context_kill(struct ferry_context *ctx);
 void ferry_context_close(struct drm_device *drm, struct drm_file *file);
 void ferry_context_detach_all(struct ferry_device *fdev);

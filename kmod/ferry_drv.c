@@ -45,9 +45,23 @@ static int ferry_release(struct inode *inode, struct file *filp)
 	return drm_release(inode, filp);
 }
 
+/* DRM's own open callback cannot see the file's mode. */
+static int ferry_open(struct inode *inode, struct file *filp)
+{
+	int ret = accel_open(inode, filp);
+	struct drm_file *file = filp->private_data;
+
+	if (ret || !(filp->f_mode & (FMODE_READ | FMODE_WRITE)))
+		return ret;
+	ret = ferry_context_attach(file->driver_priv);
+	if (ret)
+		drm_release(inode, filp);
+	return ret;
+}
+
 static const struct file_operations ferry_fops = {
 	.owner = THIS_MODULE,
-	.open = accel_open,
+	.open = ferry_open,
 	.release = ferry_release,
 	.unlocked_ioctl = drm_ioctl,
 	.compat_ioctl = drm_compat_ioctl,

@@ -33,6 +33,10 @@
  * ``open()`` fails with ``ENOSPC`` when the chip has no context left. Closing
  * the file kills the jobs that have not ended.
  *
+ * A file that is opened with the access mode ``O_ACCMODE``, for neither reading
+ * nor writing, takes no context of the chip. It serves for queries and syncobjs.
+ * Calls that make a buffer or a queue fail on it with ``EBADF``.
+ *
  * A fault or a hang fails the context for good. Its jobs end with an error,
  * and calls that make a buffer, a queue or a job fail with ``ECANCELED``.
  * Other contexts go on, unless the chip had to be reset.
@@ -40,7 +44,7 @@
 
 #define DRM_FERRY_NAME "ferry"
 #define DRM_FERRY_MAJOR 1
-#define DRM_FERRY_MINOR 0
+#define DRM_FERRY_MINOR 1
 
 /**
  * enum drm_ferry_query_type - What ``DRM_IOCTL_FERRY_QUERY`` returns.

@@ -65,7 +65,8 @@ def header_facts(headers: list[Path], scratch: Path) -> set[str]:
         if name.startswith("DRM_IOCTL_FERRY_"):
             # DRM lets an ioctl's structure grow, so the size is no part of its number.
             numbers.append((f"ioctl {name}", f"{name} & ~IOCSIZE_MASK"))
-        elif OURS.match(name):
+        # The minor version is the one number that grows with the interface.
+        elif OURS.match(name) and name != "DRM_FERRY_MINOR":
             numbers.append((f"constant {name}", name))
 
     body = "".join(f'printf("{text} %#llx\\n", (unsigned long long)({value}));\n'

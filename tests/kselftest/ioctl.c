@@ -357,6 +357,25 @@ FERRY_TEST(context_limit)
 	EXPECT_GE(try_open_device(0), 0);
 }
 
+FERRY_TEST(file_for_queries_takes_no_context)
+{
+	struct client queries = { .fd = open("/dev/accel0", O_ACCMODE) };
+	struct drm_ferry_queue_create create = { .slots = 1 };
+	struct drm_prime_handle prime = { .fd = export_buffer(c, c->packets) };
+	struct buffer buffer;
+
+	ASSERT_GE(queries.fd, 0);
+	EXPECT_EQ(1, query_usage(&queries).contexts);
+	EXPECT_GT(query_time(&queries), 0);
+	EXPECT_EQ(-EBADF, try_buffer(&queries, DRM_FERRY_BUFFER_DEVICE, NULL, 1, 0, &buffer));
+	EXPECT_EQ(-EBADF, try_ioctl(queries.fd, DRM_IOCTL_FERRY_QUEUE_CREATE, &create));
+	EXPECT_EQ(-EBADF, try_ioctl(queries.fd, DRM_IOCTL_PRIME_FD_TO_HANDLE, &prime));
+	EXPECT_EQ(0,
+		  number_after(read_text("/proc/self/fdinfo/%d", queries.fd), "drm-engine-copy:"));
+	close(queries.fd);
+	EXPECT_TRUE(computes(c));
+}
+
 FERRY_TEST(queue_limit)
 {
 	struct drm_ferry_limits limits = query_limits(c);
