@@ -84,6 +84,20 @@ static GBytes *compile(const struct ferry_target *target, const char *source, GB
 	return image;
 }
 
+/* With no @cpu, take the best that this host runs and that Ferry has built-ins for. */
+static struct ferry_target *find_target(const char *cpu, const char *directory)
+{
+	g_autoptr(GError) error = NULL;
+	struct ferry_target *target = ferry_target_new(HOST_TRIPLE, *cpu ? cpu : host_cpu(0),
+						       directory, &error);
+
+	for (size_t i = 1; !target && !*cpu && host_cpu(i); i++)
+		target = ferry_target_new(HOST_TRIPLE, host_cpu(i), directory, NULL);
+	if (!target)
+		fail("%s, or give --cpu the name that \"ferry info\" shows", error->message);
+	return target;
+}
+
 static char *own_directory(void)
 {
 	g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
@@ -98,7 +112,6 @@ int main(int argc, char **argv)
 	struct ferry_options options = { .directory = g_get_tmp_dir() };
 	g_autofree char *directory = own_directory();
 	g_autoptr(GBytes) bitcode = NULL, image = NULL;
-	g_autoptr(GError) error = NULL;
 	struct build_options build;
 	struct ferry_target *target;
 	const char *source;
@@ -113,11 +126,7 @@ int main(int argc, char **argv)
 	options.flush_denormals = build.flush_denormals;
 	check_files(source, argv[REQUEST_IMAGE]);
 
-	target = ferry_target_new(HOST_TRIPLE, *argv[REQUEST_CPU] ? argv[REQUEST_CPU] : host_cpu(0),
-				  directory, &error);
-	if (!target)
-		fail("%s", error->message);
-
+	target = find_target(argv[REQUEST_CPU], directory);
 	bitcode = front_end_run(target, directory, source, &build);
 	if (bitcode)
 		image = compile(target, source, bitcode, &options);
