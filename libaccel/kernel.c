@@ -23,7 +23,9 @@ SAME_KIND(SAMPLER);
  * @name: Its name.
  * @entry: Its entry point.
  * @packed_bytes: The size of @packed.
- * @lock: Covers what the arrays hold. It is taken before a queue's.
+ * @lock: Covers all that follows. It is taken before a queue's.
+ * @locals_changed: Whether a local argument was set since they were last placed.
+ * @scratchpad_bytes: What a group needed then.
  * @locals: For each argument, its part of the scratchpad; empty unless it is a local one.
  * @buffers: For each argument, the buffer that it holds, or NULL.
  * @packed: The slots.
@@ -38,6 +40,8 @@ struct accel_kernel {
 	uint32_t packed_bytes;
 
 	pthread_mutex_t lock;
+	bool locals_changed;
+	uint64_t scratchpad_bytes;
 	struct local_arg *locals;
 	struct accel_buffer **buffers;
 	uint8_t *packed;
@@ -110,6 +114,7 @@ static int kernel_new(struct accel_image *image, uint32_t index, struct accel_ke
 	made->entry = table->entries[index];
 	made->packed_bytes = bytes;
 	pthread_mutex_init(&made->lock, NULL);
+	made->scratchpad_bytes = record->scratchpad_bytes;
 	made->locals = (void *)(made + 1);
 	made->buffers = (void *)(made->locals + count);
 	made->packed = (void *)(made->buffers + count);
@@ -159,15 +164,18 @@ static void write_pointer(struct accel_kernel *kernel, unsigned int index, uint6
 static uint64_t place_locals(struct accel_kernel *kernel)
 {
 	const struct ferry_kernel_record *record = kernel->record;
-	uint64_t total =
-		locals_place(kernel->locals, record->arguments, record->scratchpad_bytes,
-			     kernel->image->buffer->context->device->info.scratchpad_bytes);
+	uint32_t room = kernel->image->buffer->context->device->info.scratchpad_bytes;
 
+	if (!kernel->locals_changed)
+		return kernel->scratchpad_bytes;
+	kernel->locals_changed = false;
+	kernel->scratchpad_bytes = locals_place(kernel->locals, record->arguments,
+						record->scratchpad_bytes, room);
 	for (uint32_t i = 0; i < record->arguments; i++) {
 		if (kernel->locals[i].bytes)
 			write_pointer(kernel, i, kernel->locals[i].offset, kernel->locals[i].bytes);
 	}
-	return total;
+	return kernel->scratchpad_bytes;
 }
 
 int accel_kernel_get_info(struct accel_kernel *kernel, struct accel_kernel_info *info, size_t size)
@@ -321,6 +329,7 @@ int accel_kernel_set_local(struct accel_kernel *kernel, unsigned int index, uint
 		return bad_argument(kernel, index, "needs a size of at least 1");
 
 	pthread_mutex_lock(&kernel->lock);
+	kernel->locals_changed = true;
 	kernel->locals[index].bytes = bytes;
 	kernel->locals[index].type_alignment = kernel->arguments[index].alignment;
 	kernel->is_set[index] = true;

@@ -21,6 +21,12 @@
 /* Far more than any scratchpad, and so small that no sum of such sizes wraps. */
 #define MAX_COUNTED_BYTES (1ULL << 48)
 
+/* With no division, since this runs for each launch. */
+static uint64_t align_up(uint64_t offset, uint64_t alignment)
+{
+	return (offset + alignment - 1) & -alignment;
+}
+
 static uint64_t counted_bytes(const struct local_arg *arg)
 {
 	return MIN(arg->bytes, MAX_COUNTED_BYTES);
@@ -28,7 +34,7 @@ static uint64_t counted_bytes(const struct local_arg *arg)
 
 static uint64_t padded_bytes(const struct local_arg *arg)
 {
-	return roundup(counted_bytes(arg), arg->alignment);
+	return align_up(counted_bytes(arg), arg->alignment);
 }
 
 /*
@@ -90,13 +96,18 @@ static uint64_t lay_out(struct local_arg *args, unsigned int count, uint32_t own
 			uint32_t largest)
 {
 	uint64_t low = own_bytes, high;
+	uint32_t alignments = 0;
 
-	for (const struct local_arg *arg = args; arg < args + count; arg++)
+	for (const struct local_arg *arg = args; arg < args + count; arg++) {
 		low += arg->below ? padded_bytes(arg) : 0;
-	low = roundup(low, largest);
+		alignments |= arg->bytes ? arg->alignment : 0;
+	}
+	low = align_up(low, largest);
 	high = low;
 
 	for (uint32_t alignment = largest; alignment; alignment /= 2) {
+		if (!(alignments & alignment))
+			continue;
 		for (struct local_arg *arg = args; arg < args + count; arg++) {
 			if (arg->alignment != alignment)
 				continue;
@@ -104,7 +115,7 @@ static uint64_t lay_out(struct local_arg *args, unsigned int count, uint32_t own
 				low -= padded_bytes(arg);
 				arg->offset = low;
 			} else {
-				arg->offset = roundup(high, alignment);
+				arg->offset = align_up(high, alignment);
 				high = arg->offset + counted_bytes(arg);
 			}
 		}

@@ -40,6 +40,8 @@ static int set_bytes(struct accel_kernel *to, unsigned int index, const void *va
 	struct accel_arg_info info;
 	int err;
 
+	if (!accel_kernel_set_value(to, index, value, size))
+		return 0;
 	err = accel_kernel_get_arg_info(to, index, &info, sizeof(info));
 	if (err)
 		return err;
