@@ -11,6 +11,9 @@
  *	...					barrier();
  *						...
  *
+ * A region that starts deep in a nest of loops has a like cost: it can go round each of them, and
+ * needs a phi for every counter at every level. So the heads of very deep loops are cut too.
+ *
  * It assumes that the varying values are known, and leaves them known for the new regions. It leaves
  * the regions together at most a fixed number of times as long as the body. If there are too few
  * places to cut for that, it gives the kernel up to SPMD mode.
@@ -20,34 +23,20 @@
 /* A block that more regions than this hold is cut, if it can be. */
 #define MAX_COPIES 4
 
+/* A loop round a sync is cut if it lies in more loops than this. */
+#define MAX_DEPTH 6
+
 /* The regions may have this many instructions, and MAX_GROWTH more for each of the body's. */
 #define FREE_INSTRUCTIONS 2000
 #define MAX_GROWTH 8
 
-/**
- * struct tally - What is known about one block.
- * @regions: The regions so far that hold it.
- * @last_start: The first block of the last of them.
- * @is_cut: Whether it is to get a barrier.
- */
-struct tally {
-	unsigned int regions;
-	LLVMBasicBlockRef last_start;
-	bool is_cut;
-};
+/* Regions come back to a loop's head from its end, so the blocks are gone through more than once. */
+#define ROUNDS 3
 
-/**
- * struct pass - The state of the search.
- * @g: The group.
- * @tallies: A &struct tally for each block.
- * @starts: The first block of each region, and then each block that is cut.
- * @may_cut: Whether to choose cuts, or only to count.
- */
-struct pass {
-	struct ferry_group *g;
-	GHashTable *tallies;
-	GPtrArray *starts;
-	bool may_cut;
+/* Some of the regions that hold a block, by their first blocks. It is full if there are too many. */
+struct holders {
+	LLVMBasicBlockRef starts[MAX_COPIES + 1];
+	unsigned int count;
 };
 
 static uint64_t length_of(LLVMBasicBlockRef block)
@@ -59,43 +48,34 @@ static uint64_t length_of(LLVMBasicBlockRef block)
 	return length;
 }
 
-/* Whether the region from @start goes on into @block, and has not been there yet. */
-static bool enters(struct pass *pass, LLVMBasicBlockRef start, LLVMBasicBlockRef block)
+/* The length of all regions together, or something above @limit. */
+static uint64_t regions_length(const struct ferry_group *g, uint64_t limit)
 {
-	struct tally *tally = g_hash_table_lookup(pass->tallies, block);
-
-	if (!tally) {
-		tally = g_new0(struct tally, 1);
-		g_hash_table_insert(pass->tallies, block, tally);
-	}
-	if (ferry_sync_at(pass->g, block) || tally->is_cut || tally->last_start == start)
-		return false;
-	tally->last_start = start;
-
-	if (++tally->regions > MAX_COPIES && pass->may_cut &&
-	    !g_hash_table_contains(pass->g->apart, block)) {
-		tally->is_cut = true;
-		g_ptr_array_add(pass->starts, block);
-	}
-	return !tally->is_cut;
-}
-
-/* Returns the region's length. */
-static uint64_t walk_region(struct pass *pass, LLVMBasicBlockRef start)
-{
-	g_autoptr(GPtrArray) blocks = g_ptr_array_new();
 	uint64_t length = 0;
 
-	g_ptr_array_add(blocks, start);
-	for (guint next = 0; next < blocks->len; next++) {
-		LLVMValueRef branch = LLVMGetBasicBlockTerminator(blocks->pdata[next]);
+	for (guint region = 0; region <= g->syncs->len && length <= limit; region++) {
+		g_autoptr(GPtrArray) blocks = g_ptr_array_new();
+		g_autoptr(GHashTable) seen = ir_map_new(NULL);
 
-		length += length_of(blocks->pdata[next]);
-		for (unsigned int i = 0; i < LLVMGetNumSuccessors(branch); i++)
-			if (enters(pass, start, LLVMGetSuccessor(branch, i)))
-				g_ptr_array_add(blocks, LLVMGetSuccessor(branch, i));
+		g_ptr_array_add(blocks, ferry_region_start(g, region));
+		for (guint next = 0; next < blocks->len; next++) {
+			LLVMValueRef branch = LLVMGetBasicBlockTerminator(blocks->pdata[next]);
+
+			length += length_of(blocks->pdata[next]);
+			for (unsigned int i = 0; i < LLVMGetNumSuccessors(branch); i++) {
+				LLVMBasicBlockRef block = LLVMGetSuccessor(branch, i);
+
+				if (!ferry_sync_at(g, block) && g_hash_table_add(seen, block))
+					g_ptr_array_add(blocks, block);
+			}
+		}
 	}
 	return length;
+}
+
+static bool can_cut(const struct ferry_group *g, LLVMBasicBlockRef block)
+{
+	return !ferry_sync_at(g, block) && !g_hash_table_contains(g->apart, block);
 }
 
 static void cut(struct ferry_group *g, LLVMBasicBlockRef block)
@@ -109,38 +89,104 @@ static void cut(struct ferry_group *g, LLVMBasicBlockRef block)
 	ferry_add_sync(g, call);
 }
 
-/* Walks every region, and makes the cuts if @may_cut. Returns the length of the regions walked. */
-static uint64_t walk_regions(struct ferry_group *g, bool may_cut)
+/* Returns whether it cut any. */
+static bool cut_deep_loops(struct ferry_group *g)
 {
-	g_autoptr(GHashTable) tallies = ir_map_new(g_free);
-	g_autoptr(GPtrArray) starts = g_ptr_array_new();
-	struct pass pass = { g, tallies, starts, may_cut };
-	guint regions = g->syncs->len + 1;
-	uint64_t length = 0;
+	unsigned int count = LLVMCountBasicBlocks(g->u->body), cuts = 0;
+	g_autofree LLVMBasicBlockRef *blocks = g_new(LLVMBasicBlockRef, count);
+	g_autofree unsigned int *depths = g_new(unsigned int, count);
+	/* For each depth, the head of the loop that the walk is in, until that is cut. */
+	g_autofree LLVMBasicBlockRef *heads = g_new0(LLVMBasicBlockRef, count + 1);
+	bool irreducible;
 
-	for (guint region = 0; region < regions; region++)
-		g_ptr_array_add(starts, ferry_region_start(g, region));
-	for (guint i = 0; i < starts->len; i++)
-		length += walk_region(&pass, starts->pdata[i]);
-	for (guint i = regions; i < starts->len; i++)
-		cut(g, starts->pdata[i]);
-	return length;
+	count = llvm_order_blocks(g->u->body, blocks, depths, &irreducible);
+	for (unsigned int i = 1; i < count; i++) {
+		if (depths[i] > depths[i - 1])
+			heads[depths[i]] = blocks[i];
+		if (!ferry_sync_at(g, blocks[i]))
+			continue;
+		for (unsigned int depth = MAX_DEPTH + 1; depth <= depths[i]; depth += MAX_DEPTH) {
+			LLVMBasicBlockRef head = g_steal_pointer(&heads[depth]);
+
+			if (head && can_cut(g, head)) {
+				cut(g, head);
+				cuts++;
+			}
+		}
+	}
+	return cuts;
+}
+
+static void add_holder(struct holders *holders, LLVMBasicBlockRef start)
+{
+	for (unsigned int i = 0; i < holders->count; i++)
+		if (holders->starts[i] == start)
+			return;
+	if (holders->count < G_N_ELEMENTS(holders->starts))
+		holders->starts[holders->count++] = start;
+}
+
+/* @leaving has the &struct holders at the end of each block that has been looked at. */
+static struct holders holders_of(const struct ferry_group *g, GHashTable *leaving,
+				 LLVMBasicBlockRef block)
+{
+	struct holders holders = { 0 };
+
+	if (block == ferry_region_start(g, 0))
+		add_holder(&holders, block);
+	for_each_use(edge, LLVMBasicBlockAsValue(block)) {
+		LLVMBasicBlockRef before = LLVMGetInstructionParent(LLVMGetUser(edge));
+		const struct holders *coming = g_hash_table_lookup(leaving, before);
+
+		for (unsigned int i = 0; coming && i < coming->count; i++)
+			add_holder(&holders, coming->starts[i]);
+	}
+	return holders;
+}
+
+static void cut_shared_blocks(struct ferry_group *g)
+{
+	unsigned int count = LLVMCountBasicBlocks(g->u->body);
+	g_autofree LLVMBasicBlockRef *blocks = g_new(LLVMBasicBlockRef, count);
+	g_autofree unsigned int *depths = g_new(unsigned int, count);
+	g_autoptr(GHashTable) leaving = ir_map_new(g_free), chosen = ir_map_new(NULL);
+	bool irreducible;
+
+	count = llvm_order_blocks(g->u->body, blocks, depths, &irreducible);
+	for (unsigned int i = 0; i < ROUNDS * count; i++) {
+		LLVMBasicBlockRef block = blocks[i % count];
+		struct holders holders = holders_of(g, leaving, block);
+
+		if (holders.count > MAX_COPIES && can_cut(g, block))
+			g_hash_table_add(chosen, block);
+		if (ferry_sync_at(g, block) || g_hash_table_contains(chosen, block))
+			holders = (struct holders){ { block }, 1 };
+		g_hash_table_insert(leaving, block, g_memdup2(&holders, sizeof(holders)));
+	}
+	for (unsigned int i = 0; i < count; i++)
+		if (g_hash_table_contains(chosen, blocks[i]))
+			cut(g, blocks[i]);
 }
 
 bool ferry_cut_regions(struct ferry_unit *u)
 {
 	struct ferry_group *g = u->group;
-	uint64_t body = 0;
+	uint64_t body = 0, limit;
 
+	u->is_long = cut_deep_loops(g);
+	if (u->is_long && !ferry_find_varying(u))
+		return false;
 	for_each_block(block, u->body)
 		body += length_of(block);
 
 	/* A cut costs a loop over the work-items at run time, so modest overlap is left alone. */
-	if (walk_regions(g, false) <= MAX_COPIES * body)
+	limit = MAX_COPIES * body;
+	if (regions_length(g, limit) <= limit)
 		return true;
-	walk_regions(g, true);
+	cut_shared_blocks(g);
 
-	u->too_tangled = walk_regions(g, false) > FREE_INSTRUCTIONS + MAX_GROWTH * body;
+	limit = FREE_INSTRUCTIONS + MAX_GROWTH * body;
+	u->too_tangled = regions_length(g, limit) > limit;
 	if (u->too_tangled)
 		return ferry_unit_fail(u, "its regions overlap too much for loops mode");
 	return ferry_find_varying(u);

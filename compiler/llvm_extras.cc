@@ -170,31 +170,36 @@ void llvm_post_dominators(LLVMValueRef function, LLVMBasicBlockRef *result)
 		*result++ = wrap(tree.getNode(&block)->getIDom()->getBlock());
 }
 
-using BlockOrder = ReversePostOrderTraversal<Function *>;
+using BlocksByLoop = DenseMap<const Loop *, std::vector<BasicBlock *>>;
 
-static void order_loop(const BlockOrder &order, const LoopInfo &loops, const Loop *loop,
+/* @members has each loop's own blocks and its inner loops' headers, in order. */
+static void order_loop(const BlocksByLoop &members, const LoopInfo &loops, const Loop *loop,
 		       std::vector<BasicBlock *> &result)
 {
-	for (BasicBlock *block : order) {
-		const Loop *own = loops.getLoopFor(block);
-
-		if (own == loop)
+	for (BasicBlock *block : members.find(loop)->second) {
+		if (loops.getLoopFor(block) == loop)
 			result.push_back(block);
-		else if (own && own->getParentLoop() == loop && own->getHeader() == block)
-			order_loop(order, loops, own, result);
+		else
+			order_loop(members, loops, loops.getLoopFor(block), result);
 	}
 }
 
 unsigned int llvm_order_blocks(LLVMValueRef function, LLVMBasicBlockRef *blocks,
 			       unsigned int *loop_depths, bool *irreducible)
 {
+	ReversePostOrderTraversal<Function *> order(unwrap<Function>(function));
 	DominatorTree tree(*unwrap<Function>(function));
-	BlockOrder order(unwrap<Function>(function));
 	std::vector<BasicBlock *> result;
+	BlocksByLoop members;
 	LoopInfo loops(tree);
 
+	for (BasicBlock *block : order) {
+		members[loops.getLoopFor(block)].push_back(block);
+		if (loops.isLoopHeader(block))
+			members[loops.getLoopFor(block)->getParentLoop()].push_back(block);
+	}
 	*irreducible = containsIrreducibleCFG<BasicBlock *>(order, loops);
-	order_loop(order, loops, nullptr, result);
+	order_loop(members, loops, nullptr, result);
 	for (BasicBlock *block : result) {
 		*blocks++ = wrap(block);
 		*loop_depths++ = loops.getLoopDepth(block);

@@ -28,7 +28,6 @@
  * @extra: Those of @args that follow the body's parameters.
  * @exits: Where each region's sync is called. The first is where the kernel ends.
  * @diverged: Where the launch fails.
- * @inlined: Whether all is to become one function.
  */
 struct assembly {
 	struct ferry_group *g;
@@ -37,7 +36,6 @@ struct assembly {
 	LLVMValueRef *args, *extra;
 	LLVMBasicBlockRef *exits;
 	LLVMBasicBlockRef diverged;
-	bool inlined;
 };
 
 /* Says which parameters alias nothing else. Inlining would lose that, so it is forbidden. */
@@ -64,7 +62,7 @@ static void run_region(struct assembly *a, const struct ferry_sync *after)
 							   NULL;
 	LLVMValueRef items = ferry_loop_over_items(a->g, &region, shortcut), choice;
 
-	if (a->inlined)
+	if (!a->u->is_long)
 		ir_inline_always(items);
 	else
 		keep_apart(u, items);
@@ -98,7 +96,7 @@ static void call_sync(struct assembly *a, const struct ferry_sync *sync)
 				       ir_load(u, LLVMTypeOf(LLVMGetOperand(call, i)), frame_out,
 					       sync->arguments + i * sizeof(uint64_t)));
 	LLVMInsertIntoBuilder(u->builder, call);
-	if (a->inlined)
+	if (!a->u->is_long)
 		ir_inline_always(LLVMGetCalledValue(call));
 	if (result)
 		LLVMBuildStore(u->builder, call,
@@ -147,7 +145,6 @@ static LLVMValueRef assemble(struct ferry_group *g)
 		.args = args,
 		.extra = args + LLVMCountParams(u->body),
 		.exits = exits,
-		.inlined = g->syncs->len <= MAX_INLINED_SYNCS,
 	};
 
 	begin_function(&a);
@@ -174,8 +171,10 @@ static LLVMValueRef assemble(struct ferry_group *g)
 
 bool ferry_form_loops(struct ferry_unit *u)
 {
-	LLVMValueRef loops = assemble(u->group);
+	LLVMValueRef loops;
 
+	u->is_long |= u->group->syncs->len > MAX_INLINED_SYNCS;
+	loops = assemble(u->group);
 	LLVMDeleteFunction(u->body);
 	u->body = loops;
 	return true;

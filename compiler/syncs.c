@@ -61,7 +61,8 @@ bool ferry_isolate_syncs(struct ferry_unit *u)
 		.homes = ir_map_new(g_free),
 		.array_align = 1,
 	};
-	for_each_value(call, calls)
-		ferry_add_sync(u->group, call);
+	/* From the last, so that splitting a block moves each instruction only once. */
+	for (guint i = calls->len; i--;)
+		ferry_add_sync(u->group, calls->pdata[i]);
 	return true;
 }

@@ -126,11 +126,13 @@ bool ferry_unit_finish(struct ferry_unit *u, GError **error)
 bool ferry_run_llvm(struct ferry_unit *u, const char *pipeline)
 {
 	LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+	bool vectorise = u->target->vector_bits && !u->is_long;
 	LLVMErrorRef error;
 	char *message;
 
-	LLVMPassBuilderOptionsSetLoopVectorization(options, u->target->vector_bits);
-	LLVMPassBuilderOptionsSetSLPVectorization(options, u->target->vector_bits);
+	LLVMPassBuilderOptionsSetLoopVectorization(options, vectorise);
+	LLVMPassBuilderOptionsSetSLPVectorization(options, vectorise);
+	LLVMPassBuilderOptionsSetLoopUnrolling(options, !u->is_long);
 	error = LLVMRunPasses(u->module, pipeline, u->machine, options);
 	LLVMDisposePassBuilderOptions(options);
 	if (!error)

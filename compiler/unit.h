@@ -86,6 +86,9 @@ struct ferry_object {
  * @mode: How it is to run.
  * @too_tangled: Set by a pass that fails only because loops mode would take too
  *	long to compile. SPMD mode can still run the kernel.
+ * @is_long: Whether it has so many regions that compile time matters more than
+ *	the last of the speed. They then stay functions of their own, and LLVM
+ *	neither unrolls their loops nor vectorises what widening has not.
  * @local_size: The local size that it is compiled for, or zeros for any.
  * @kernel: Its function, until that is inlined into @body.
  * @body: The kernel, with &enum ferry_body_param for parameters. It does the
@@ -115,6 +118,7 @@ struct ferry_unit {
 	const char *entry;
 	enum ferry_mode mode;
 	bool too_tangled;
+	bool is_long;
 	size_t local_size[3];
 	LLVMValueRef kernel;
 	LLVMValueRef body;
