@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <strings.h>
 
+#include "ferry_cpus.h"
 #include "ferry_mailbox.h"
 #include "ferry_model.h"
 #include "objects.h"
@@ -50,6 +51,7 @@ static const struct unit ms_units[] = {
 /* A word's value is its index. */
 static const char *const backend_words[] = { "drm", "embedded" };
 static const char *const dma_words[] = FERRY_DMA_MODE_NAMES;
+static const char *const cpu_words[] = { FERRY_X86_64_CPUS };
 /* Pairs, so that the index's low bit is the value. */
 static const char *const switch_words[] = {
 	"0", "1", "no", "yes", "off", "on", "false", "true",
@@ -92,6 +94,7 @@ static const struct setting table[] = {
 	SETTING("FERRY_TIMEOUT", timeout_ms, "a number of seconds, such as 10 or 0.25,",
 		.units = ms_units, .max = INT32_MAX / 1000 * 1000ULL),
 	SETTING("FERRY_SPMD", spmd, "0 or 1", WORDS(switch_words)),
+	SETTING("FERRY_CPU", cpu, "x86-64, nehalem, haswell or skylake-avx512", WORDS(cpu_words)),
 };
 
 /* Copy @text without what editors and shells leave around it. Too long a text becomes empty. */
@@ -190,7 +193,9 @@ int accel_settings_get(struct accel_settings *settings, size_t size)
 			continue;
 		if (parse(setting, text, &value))
 			return fail(-EINVAL, "%s: %s", setting->variable, accel_last_error());
-		if (setting->size == sizeof(uint64_t))
+		if (setting->words == cpu_words)
+			snprintf(field, setting->size, "%s", cpu_words[value]);
+		else if (setting->size == sizeof(uint64_t))
 			*(uint64_t *)field = value;
 		else
 			*(uint32_t *)field = value;

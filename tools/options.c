@@ -19,6 +19,7 @@ static const struct command_option device_options[] = {
 	{ "dma-latency", 0, "NS", "least time that a core's copy takes", "FERRY_DMA_LATENCY" },
 	{ "dma-bandwidth", 0, "MB_PER_S", "rate of each core's copies", "FERRY_DMA_BANDWIDTH" },
 	{ "cores", 0, "N", "cores of each device (one per host CPU)", "FERRY_CORES" },
+	{ "cpu", 0, "NAME", "the cores' instruction set (the host's best)", "FERRY_CPU" },
 	{ "scratchpad", 0, "SIZE", "each core's local memory (256K)", "FERRY_SCRATCHPAD" },
 	{ "memory", 0, "SIZE", "each device's global memory (4G)", "FERRY_MEMORY" },
 	{ "devices", 0, "N", "number of devices (1)", "FERRY_DEVICES" },

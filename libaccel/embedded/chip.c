@@ -134,6 +134,7 @@ static int chip_start(struct chip *chip, const struct accel_settings *settings)
 {
 	struct ferry_model_config config = {
 		.cores = settings->cores,
+		.cpu = *settings->cpu ? settings->cpu : NULL,
 		.scratchpad_bytes = settings->scratchpad_bytes,
 		.memory_bytes = settings->memory_bytes,
 		.dma_mode = settings->dma,

@@ -70,6 +70,8 @@ enum accel_dma {
 	ACCEL_DMA_BLOCKING,
 };
 
+#define ACCEL_NAME_SIZE 64
+
 /**
  * struct accel_settings - The FERRY_* variables, parsed.
  * @scratchpad_bytes: FERRY_SCRATCHPAD, or 0 for the model's default.
@@ -83,6 +85,7 @@ enum accel_dma {
  * @timeout_ms: FERRY_TIMEOUT, which is given in seconds; 10 s by default. With
  *	0 there is no watchdog.
  * @spmd: FERRY_SPMD, as 0 or 1.
+ * @cpu: FERRY_CPU, the cores' LLVM CPU name, or empty for the best that the host runs.
  */
 struct accel_settings {
 	uint64_t scratchpad_bytes;
@@ -95,6 +98,7 @@ struct accel_settings {
 	uint32_t dma_bandwidth_mbps;
 	uint32_t timeout_ms;
 	uint32_t spmd;
+	char cpu[ACCEL_NAME_SIZE];
 };
 
 /**
@@ -128,8 +132,6 @@ int accel_settings_set(const char *variable, const char *value);
  * Return: 0 or -EINVAL.
  */
 int accel_parse_size(const char *text, uint64_t *bytes);
-
-#define ACCEL_NAME_SIZE 64
 
 /**
  * struct accel_device_info - What a device has, and its limits.

@@ -109,7 +109,11 @@ static char *own_directory(void)
 
 int main(int argc, char **argv)
 {
-	struct ferry_options options = { .directory = g_get_tmp_dir() };
+	struct ferry_options options = {
+		.validate = g_getenv(FERRY_VALIDATE_VARIABLE),
+		.dump = g_getenv(FERRY_DUMP_VARIABLE),
+		.directory = g_get_tmp_dir(),
+	};
 	g_autofree char *directory = own_directory();
 	g_autoptr(GBytes) bitcode = NULL, image = NULL;
 	struct build_options build;

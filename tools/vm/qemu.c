@@ -87,6 +87,8 @@ char *qemu_device_json(const struct accel_settings *settings, unsigned int index
 	json_object_object_add(device, "id", json_object_new_string(id));
 	json_object_object_add(device, "bus", json_object_new_string(bus));
 	json_object_object_add(device, "dma", json_object_new_string(dma_modes[settings->dma]));
+	if (*settings->cpu)
+		json_object_object_add(device, "cpu", json_object_new_string(settings->cpu));
 	add_number(device, "cores", settings->cores);
 	add_number(device, "scratchpad", settings->scratchpad_bytes);
 	add_number(device, "memory", settings->memory_bytes);
