@@ -85,7 +85,7 @@ static void cut(struct ferry_group *g, LLVMBasicBlockRef block)
 
 	LLVMPositionBuilderBefore(u->builder, ir_after_phis(block));
 	call = ir_call_named(u, "ferry_barrier", LLVMVoidTypeInContext(u->context), args, 2);
-	ir_add_attribute(LLVMGetCalledValue(call), LLVMAttributeFunctionIndex, "convergent", 0);
+	ir_pin_calls(LLVMGetCalledValue(call));
 	ferry_add_sync(g, call);
 }
 

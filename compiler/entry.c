@@ -30,9 +30,12 @@ bool ferry_build_entry(struct ferry_unit *u)
 	LLVMTypeRef types[] = { u->ptr, u->ptr };
 	LLVMValueRef entry, args, item;
 
-	for_each_function(function, u->module)
+	for_each_function(function, u->module) {
 		if (!LLVMIsDeclaration(function))
 			LLVMSetLinkage(function, LLVMPrivateLinkage);
+		/* From here on a sync is known by its site, or is made once, so copies do no harm. */
+		ir_remove_attribute(function, LLVMAttributeFunctionIndex, "noduplicate");
+	}
 
 	entry = ir_new_function(
 		u, u->entry, LLVMFunctionType(LLVMVoidTypeInContext(u->context), types, 2, false));

@@ -147,6 +147,12 @@ uint64_t ir_param_alignment(LLVMValueRef function, unsigned int argument)
 	return align ? LLVMGetEnumAttributeValue(align) : 1;
 }
 
+void ir_pin_calls(LLVMValueRef function)
+{
+	ir_add_attribute(function, LLVMAttributeFunctionIndex, "convergent", 0);
+	ir_add_attribute(function, LLVMAttributeFunctionIndex, "noduplicate", 0);
+}
+
 void ir_inline_always(LLVMValueRef function)
 {
 	LLVMSetLinkage(function, LLVMPrivateLinkage);

@@ -147,6 +147,9 @@ bool ir_has_attribute(LLVMValueRef function, LLVMAttributeIndex index, const cha
 LLVMTypeRef ir_byval_type(LLVMValueRef function, unsigned int argument);
 uint64_t ir_param_alignment(LLVMValueRef function, unsigned int argument);
 
+/* Forbids LLVM to copy a call of a function, or to move one under another condition. */
+void ir_pin_calls(LLVMValueRef function);
+
 /* Has LLVM inline a function wherever it is called, and then drop it. */
 void ir_inline_always(LLVMValueRef function);
 

@@ -6,9 +6,8 @@
  *
  * - Any function can be inlined into any other, and is private to the module.
  * - No parameter is noalias. Other work-items write through a restrict pointer too, across a barrier.
- * - Each sync is convergent, and so is what it calls, or LLVM would infer that it is not. Jump
- *   threading would then turn the one call on the left into the two on the right, and the group
- *   would stand at different calls:
+ * - LLVM cannot copy a sync. Otherwise jump threading turns the one call on the left into the two on
+ *   the right, and the group stands at different calls. Peeling a loop can do the same.
  *
  *	if (leader) a();			if (leader) { a(); wait(); b(); }
  *	wait();				=>	else wait();
@@ -53,8 +52,9 @@ bool ferry_prepare_functions(struct ferry_unit *u)
 	for_each_function(function, u->module) {
 		const char *name = ir_name(function);
 
+		/* LLVM infers that a function is not convergent unless what it calls is. */
 		if (ir_is_sync_name(name) || g_str_has_prefix(name, "ferry_dma_"))
-			ir_add_attribute(function, LLVMAttributeFunctionIndex, "convergent", 0);
+			ir_pin_calls(function);
 		if (!LLVMIsDeclaration(function))
 			prepare_definition(u, function);
 	}

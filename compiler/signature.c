@@ -39,8 +39,8 @@ static uint64_t number_of(struct ferry_unit *u, const char *list, unsigned int i
 static enum ferry_argument_kind kind_of(struct ferry_unit *u, unsigned int i,
 					enum address_space space)
 {
-	/* Only an OpenCL image is read_only or write_only. */
-	if (strcmp(text_of(u, "kernel_arg_access_qual", i), "none") != 0)
+	/* Only an OpenCL image has an access qualifier, such as read_only. */
+	if (strchr(text_of(u, "kernel_arg_access_qual", i), '_'))
 		return FERRY_ARGUMENT_PICTURE;
 	if (!strcmp(text_of(u, "kernel_arg_base_type", i), "sampler_t"))
 		return FERRY_ARGUMENT_SAMPLER;

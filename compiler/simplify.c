@@ -2,7 +2,7 @@
 /*
  * The "simplify" pass optimises the body while it is still one work-item's code.
  *
- * It assumes that the syncs are convergent calls which may read and write any shared memory. It
+ * It assumes that the syncs are calls that LLVM cannot copy, and which may read and write any shared memory. It
  * leaves each loop with one way in and one edge back, small private arrays in registers, and sums as
  * sums. With syncs, it leaves no type-based aliasing information: kernels reuse local memory as
  * another type after a barrier, and the loops will have no barrier to keep those accesses in order.

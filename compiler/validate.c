@@ -35,9 +35,13 @@ static bool is_linked(struct ferry_unit *u, LLVMValueRef global)
 
 static bool is_pinned(struct ferry_unit *u, LLVMValueRef instruction)
 {
-	return !(ir_is_sync(instruction) || calls(instruction, "ferry_dma_")) ||
-	       ir_has_attribute(LLVMGetCalledValue(instruction), LLVMAttributeFunctionIndex,
-				"convergent");
+	LLVMValueRef callee;
+
+	if (!ir_is_sync(instruction) && !calls(instruction, "ferry_dma_"))
+		return true;
+	callee = LLVMGetCalledValue(instruction);
+	return ir_has_attribute(callee, LLVMAttributeFunctionIndex, "convergent") &&
+	       ir_has_attribute(callee, LLVMAttributeFunctionIndex, "noduplicate");
 }
 
 static bool stores_components(struct ferry_unit *u, LLVMValueRef instruction)
@@ -53,6 +57,8 @@ static bool is_defined(struct ferry_unit *u, LLVMValueRef instruction)
 		return LLVMIsASelectInst(divisor) ||
 		       (LLVMIsConstant(divisor) && !LLVMIsNull(divisor));
 	}
+	if (LLVMIsAFreezeInst(instruction))
+		return true;
 	if (LLVMIsAFPToSIInst(instruction) || LLVMIsAFPToUIInst(instruction))
 		return LLVMIsAFreezeInst(ir_only_user(instruction));
 	for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
@@ -94,6 +100,14 @@ static bool is_alone(struct ferry_unit *u, LLVMValueRef instruction)
 		LLVMGetSuccessor(instruction, 0) == sync->next);
 }
 
+static bool is_local_id(const struct ferry_unit *u, LLVMValueRef value)
+{
+	for (unsigned int d = 0; d < 3; d++)
+		if (value == LLVMGetParam(u->body, FERRY_BODY_LOCAL_ID + d))
+			return true;
+	return false;
+}
+
 static bool spreads_varying(struct ferry_unit *u, LLVMValueRef instruction)
 {
 	const struct ferry_group *g = u->group;
@@ -102,7 +116,8 @@ static bool spreads_varying(struct ferry_unit *u, LLVMValueRef instruction)
 	    ir_is_sync(instruction))
 		return true;
 	for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
-		if (ferry_is_varying(g, LLVMGetOperand(instruction, i)))
+		if (ferry_is_varying(g, LLVMGetOperand(instruction, i)) ||
+		    is_local_id(u, LLVMGetOperand(instruction, i)))
 			return false;
 	return !LLVMIsAAllocaInst(instruction) &&
 	       !(LLVMIsAPHINode(instruction) &&
@@ -179,7 +194,7 @@ static const struct rule {
 } rules[] = {
 	{ FERRY_FACT_OWN_NAMES, true, has_own_name, "an alias, or a name that a library may have" },
 	{ FERRY_FACT_LINKED, true, is_linked, "something undefined" },
-	{ FERRY_FACT_SYNCS_PINNED, false, is_pinned, "a sync that is not convergent" },
+	{ FERRY_FACT_SYNCS_PINNED, false, is_pinned, "a sync that LLVM may copy" },
 	{ FERRY_FACT_COMPONENTS, false, stores_components, "a store of a neighbour's component" },
 	{ FERRY_FACT_DEFINED, false, is_defined, "an operation that may have no value" },
 	{ FERRY_FACT_INLINED, false, is_inlined, "a call that belongs in the body" },

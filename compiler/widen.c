@@ -154,6 +154,7 @@ static LLVMValueRef try_lanes(struct ferry_unit *u, LLVMValueRef region, struct 
 	if (ferry_order_blocks(&plan)) {
 		while (ferry_update_shapes(&plan) || ferry_update_flow(&plan))
 			;
+		ferry_find_mask_sources(&plan);
 		if ((wide.lanes * LANE_BITS <= vector_bits || is_bound_by_latency(&plan)) &&
 		    pays(&plan, vector_bits, original))
 			function = ferry_emit_wide(&plan);

@@ -59,12 +59,15 @@ enum ferry_shape_kind {
  * @wraps: The number of 32-bit values that were extended to 64 bits on the way
  *	to it: 0, 1, or ``FERRY_MANY_WRAPS``. Each may wrap round between two lanes,
  *	and the value then leaps by a multiple of 2^32 besides its stride.
+ * @extended_in: With one wrap, the block of that extension, unless a phi has
+ *	come between. Otherwise NULL.
  */
 struct ferry_shape {
 	enum ferry_shape_kind kind;
 	int64_t stride;
 	bool aligned;
 	unsigned int wraps;
+	const struct ferry_wide_block *extended_in;
 };
 
 #define FERRY_MANY_WRAPS 2
@@ -82,6 +85,8 @@ struct ferry_block_set {
  * @waiting: The blocks at which other lanes may wait while it runs.
  * @maybe_empty: Whether its turn can come with no lane waiting at it.
  * @joins: Whether lanes can reach it by different edges or at different times.
+ * @mask_from: The block, perhaps itself, since whose start the same lanes have
+ *	been running.
  */
 struct ferry_wide_block {
 	LLVMBasicBlockRef block;
@@ -91,6 +96,7 @@ struct ferry_wide_block {
 	struct ferry_block_set waiting;
 	bool maybe_empty;
 	bool joins;
+	const struct ferry_wide_block *mask_from;
 };
 
 /**
@@ -137,6 +143,7 @@ static inline bool ferry_set_has(const struct ferry_block_set *set, unsigned int
 /* widen_flow.c */
 bool ferry_order_blocks(struct ferry_plan *plan);
 bool ferry_update_flow(struct ferry_plan *plan);
+void ferry_find_mask_sources(struct ferry_plan *plan);
 /* The first block of @set and @also, or FERRY_WIDE_MAX_BLOCKS, which @also may be too. */
 unsigned int ferry_first_block(const struct ferry_block_set *set, unsigned int also);
 bool ferry_block_is_masked(const struct ferry_wide_block *block);

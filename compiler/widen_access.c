@@ -15,32 +15,45 @@
 
 #define MAX_ELEMENTS (FERRY_WIDE_MAX_LANES * FERRY_WIDE_MAX_SPREAD)
 
-void wide_note_wrap(struct emitter *e, LLVMValueRef extension, LLVMValueRef first)
-{
-	LLVMValueRef narrow = LLVMGetOperand(extension, 0), last = LLVMInstructionClone(extension);
-	uint64_t steps = e->plan->lanes - 1;
-	LLVMValueRef narrow_span = ir_int(LLVMTypeOf(narrow),
-					  steps * ferry_shape_of(e->plan, narrow).stride);
-	LLVMValueRef span = ir_int(LLVMTypeOf(extension),
-				   steps * ferry_shape_of(e->plan, extension).stride);
-	LLVMValueRef wraps;
-
-	LLVMSetOperand(last, 0, LLVMBuildAdd(e->b, wide_lanes(e, narrow).first, narrow_span, ""));
-	llvm_drop_poison_flags(last);
-	LLVMInsertIntoBuilder(e->b, last);
-	wraps = LLVMBuildICmp(e->b, LLVMIntNE, LLVMBuildSub(e->b, last, first, ""), span, "");
-	LLVMBuildStore(e->b,
-		       LLVMBuildOr(e->b, ir_get(e->u, e->wrapped), LLVMBuildFreeze(e->b, wraps, ""),
-				   ""),
-		       e->wrapped);
-}
-
 static LLVMValueRef lowest_lane(struct emitter *e, LLVMValueRef bits)
 {
 	LLVMValueRef args[] = { bits, ir_int(e->u->i1, true) };
 	LLVMTypeRef type = LLVMTypeOf(bits);
 
 	return ir_call(e->u, ir_intrinsic(e->u, "llvm.cttz", &type, 1), args);
+}
+
+/* What an extension gives for one lane, less that lane's share of the stride. */
+static LLVMValueRef count_back(struct emitter *e, LLVMValueRef extension, LLVMValueRef lane)
+{
+	LLVMValueRef values[] = { LLVMGetOperand(extension, 0), extension }, shares[2];
+	LLVMValueRef extended = LLVMInstructionClone(extension);
+
+	for (unsigned int i = 0; i < 2; i++) {
+		LLVMTypeRef type = LLVMTypeOf(values[i]);
+
+		shares[i] = LLVMBuildMul(e->b, LLVMBuildIntCast2(e->b, lane, type, false, ""),
+					 ir_int(type, ferry_shape_of(e->plan, values[i]).stride),
+					 "");
+	}
+	LLVMSetOperand(extended, 0,
+		       LLVMBuildAdd(e->b, wide_lanes(e, values[0]).first, shares[0], ""));
+	llvm_drop_poison_flags(extended);
+	LLVMInsertIntoBuilder(e->b, extended);
+	return LLVMBuildSub(e->b, extended, shares[1], "");
+}
+
+LLVMValueRef wide_extend(struct emitter *e, LLVMValueRef extension)
+{
+	LLVMValueRef first = wide_first(e, extension);
+	LLVMValueRef by_last = count_back(e, extension, ir_int(e->u->i32, e->plan->lanes - 1));
+	LLVMValueRef wraps =
+		LLVMBuildFreeze(e->b, LLVMBuildICmp(e->b, LLVMIntNE, first, by_last, ""), "");
+
+	LLVMBuildStore(e->b, LLVMBuildOr(e->b, ir_get(e->u, e->wrapped), wraps, ""), e->wrapped);
+	if (!ferry_block_is_masked(e->block))
+		return first;
+	return count_back(e, extension, lowest_lane(e, wide_bits(e, e->mask)));
 }
 
 /* Loads @type from @address, or if there is a @value stores it. @address may be a vector. */

@@ -135,12 +135,12 @@ static struct lanes emit_instruction(struct emitter *e, LLVMValueRef instruction
 		return wide_load(e, wide_variables(e, e->phi_inputs, instruction));
 	if (LLVMIsAAllocaInst(instruction))
 		return emit_alloca(e, instruction);
-	if (kind != FERRY_SHAPE_VARYING)
+	if (kind == FERRY_SHAPE_STRIDED && ferry_may_wrap(e->plan, instruction))
+		lanes.first = wide_extend(e, instruction);
+	else if (kind != FERRY_SHAPE_VARYING)
 		lanes.first = wide_first(e, instruction);
 	if (kind == FERRY_SHAPE_UNIFORM)
 		return lanes;
-	if (kind == FERRY_SHAPE_STRIDED && ferry_may_wrap(e->plan, instruction))
-		wide_note_wrap(e, instruction, lanes.first);
 	if (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction)) {
 		lanes.all = wide_access(e, instruction);
 	} else {

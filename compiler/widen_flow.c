@@ -115,6 +115,37 @@ bool ferry_update_flow(struct ferry_plan *plan)
 	return changed;
 }
 
+/* Hands a block's lanes to its targets. Returns whether that changed an earlier block's source. */
+static bool hand_on_mask(struct ferry_plan *plan, const struct ferry_wide_block *block)
+{
+	bool again = false;
+
+	for (unsigned int i = 0; i < 2; i++) {
+		struct ferry_wide_block *to = &plan->blocks[block->targets[i]];
+		bool same = !block->splits && !to->joins &&
+			    (!to->mask_from || to->mask_from == block->mask_from);
+
+		again |= !same && to <= block && to->mask_from != to;
+		to->mask_from = same ? block->mask_from : to;
+	}
+	return again;
+}
+
+void ferry_find_mask_sources(struct ferry_plan *plan)
+{
+	bool again;
+
+	plan->blocks[0].mask_from = plan->blocks;
+	do {
+		again = false;
+		for (unsigned int i = 0; i < plan->count; i++)
+			if (plan->blocks[i].mask_from != &plan->blocks[i])
+				plan->blocks[i].mask_from = NULL;
+		for (unsigned int i = 0; i + 1 < plan->count; i++)
+			again |= hand_on_mask(plan, &plan->blocks[i]);
+	} while (again);
+}
+
 bool ferry_order_blocks(struct ferry_plan *plan)
 {
 	LLVMBasicBlockRef order[FERRY_WIDE_MAX_BLOCKS];

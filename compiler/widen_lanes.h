@@ -67,7 +67,10 @@ LLVMValueRef wide_first(struct emitter *e, LLVMValueRef instruction);
 /* widen_access.c: writes a load or store that is not uniform. It may start new blocks. */
 LLVMValueRef wide_access(struct emitter *e, LLVMValueRef access);
 
-/* widen_access.c: notes whether an extension that gave @first has wrapped between its lanes. */
-void wide_note_wrap(struct emitter *e, LLVMValueRef extension, LLVMValueRef first);
+/*
+ * widen_access.c: as wide_first(), for an extension that may wrap. It notes whether it did. Under a
+ * mask, it counts the first lane back from the lowest that is not masked off.
+ */
+LLVMValueRef wide_extend(struct emitter *e, LLVMValueRef extension);
 
 #endif /* FERRY_WIDEN_LANES_H */

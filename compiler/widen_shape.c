@@ -25,7 +25,8 @@ static const struct ferry_shape varying = { .kind = FERRY_SHAPE_VARYING };
 
 static struct ferry_shape strided(uint64_t stride, bool aligned)
 {
-	return stride ? (struct ferry_shape){ FERRY_SHAPE_STRIDED, (int64_t)stride, aligned, 0 } :
+	return stride ? (struct ferry_shape){ FERRY_SHAPE_STRIDED, (int64_t)stride, aligned, 0,
+					      NULL } :
 			varying;
 }
 
@@ -52,6 +53,8 @@ static struct ferry_shape merge(struct ferry_shape a, struct ferry_shape b)
 		return a.kind == FERRY_SHAPE_UNKNOWN ? b : a;
 	a.aligned &= b.aligned;
 	a.wraps = MAX(a.wraps, b.wraps);
+	if (a.extended_in != b.extended_in)
+		a.extended_in = NULL;
 	return a.kind == b.kind && a.stride == b.stride ? a : varying;
 }
 
@@ -208,17 +211,30 @@ bool ferry_may_wrap(const struct ferry_plan *plan, LLVMValueRef instruction)
 	return extends && !operand_shape(plan, instruction, 0).aligned;
 }
 
-static unsigned int count_wraps(const struct ferry_plan *plan, LLVMValueRef instruction)
+static struct ferry_shape with_wraps(const struct ferry_plan *plan,
+				     const struct ferry_wide_block *block, LLVMValueRef instruction,
+				     struct ferry_shape shape)
 {
-	unsigned int wraps = 0;
+	shape.wraps = 0;
+	shape.extended_in = NULL;
+	for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
+		struct ferry_shape operand = operand_shape(plan, instruction, i);
 
-	for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
-		wraps += operand_shape(plan, instruction, i).wraps;
-
+		shape.wraps += operand.wraps;
+		shape.extended_in = shape.extended_in ?: operand.extended_in;
+	}
+	if (ferry_may_wrap(plan, instruction)) {
+		shape.wraps++;
+		shape.extended_in = block;
+	}
 	/* A truncation drops a leap by a multiple of 2^32. */
-	if (LLVMIsATruncInst(instruction) && wraps < FERRY_MANY_WRAPS)
-		return 0;
-	return MIN(wraps + ferry_may_wrap(plan, instruction), FERRY_MANY_WRAPS);
+	if (LLVMIsATruncInst(instruction) && shape.wraps == 1)
+		shape.wraps = 0;
+
+	shape.wraps = MIN(shape.wraps, FERRY_MANY_WRAPS);
+	if (shape.wraps != 1)
+		shape.extended_in = NULL;
+	return shape;
 }
 
 static struct ferry_shape find_shape(const struct ferry_plan *plan,
@@ -232,6 +248,7 @@ static struct ferry_shape find_shape(const struct ferry_plan *plan,
 	if (LLVMIsAPHINode(instruction)) {
 		for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
 			shape = merge(shape, operand_shape(plan, instruction, i));
+		shape.extended_in = NULL;
 		return block->joins ? varying : shape;
 	}
 	for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
@@ -240,9 +257,8 @@ static struct ferry_shape find_shape(const struct ferry_plan *plan,
 		return widest == FERRY_SHAPE_UNIFORM ? uniform : varying;
 
 	shape = strided_shape(plan, instruction);
-	if (shape.kind == FERRY_SHAPE_STRIDED)
-		shape.wraps = count_wraps(plan, instruction);
-	return shape;
+	return shape.kind == FERRY_SHAPE_STRIDED ? with_wraps(plan, block, instruction, shape) :
+						   shape;
 }
 
 bool ferry_update_shapes(struct ferry_plan *plan)
@@ -256,7 +272,7 @@ bool ferry_update_shapes(struct ferry_plan *plan)
 				merge(old, find_shape(plan, &plan->blocks[i], instruction));
 
 			if (now.kind == old.kind && now.aligned == old.aligned &&
-			    now.wraps == old.wraps)
+			    now.wraps == old.wraps && now.extended_in == old.extended_in)
 				continue;
 			g_hash_table_insert(plan->shapes, instruction,
 					    g_memdup2(&now, sizeof(now)));
@@ -280,8 +296,10 @@ enum ferry_access ferry_access_of(const struct ferry_plan *plan, LLVMValueRef ac
 }
 
 /*
- * If every lane makes the access, a single wrap would put two of them 4 GiB or more apart, less the
- * stride. With small buffers no object is that large, so the kernel would be out of bounds anyway.
+ * A single wrap puts the lanes before it and those after it 4 GiB or more apart, less the stride. With
+ * small buffers no object is that large, so all lanes that make the access lie on one side. It is then
+ * enough that the addresses are counted from one of them. That is so if there is no mask, or if the
+ * extension had the same mask (wide_extend()).
  */
 bool ferry_needs_wrap_test(const struct ferry_plan *plan, const struct ferry_wide_block *block,
 			   LLVMValueRef access)
@@ -293,6 +311,9 @@ bool ferry_needs_wrap_test(const struct ferry_plan *plan, const struct ferry_wid
 
 	if (address.kind != FERRY_SHAPE_STRIDED || !address.wraps)
 		return false;
-	return !small || address.wraps > 1 || ferry_block_is_masked(block) ||
-	       (uint64_t)address.stride + FERRY_SMALL_BUFFER_BYTES / 2 > FERRY_SMALL_BUFFER_BYTES;
+	if (!small || address.wraps > 1 ||
+	    (uint64_t)address.stride + FERRY_SMALL_BUFFER_BYTES / 2 > FERRY_SMALL_BUFFER_BYTES)
+		return true;
+	return ferry_block_is_masked(block) &&
+	       (!address.extended_in || address.extended_in->mask_from != block->mask_from);
 }
