@@ -52,6 +52,7 @@ subdir('tools')
 subdir('examples')
 
 # tests
+subdir('tests/compiler')
 subdir('tests/firmware')
 subdir('tests/kselftest')
 subdir('tests/user')

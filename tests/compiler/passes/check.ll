@@ -1,0 +1,13 @@
+; SPDX-License-Identifier: MIT
+; RUN (CHECK) --mode check signature prepare body inline variables ids check
+
+; CHECK: call void @ferry_check_begin(
+; CHECK: [[CHECKED:%.*]] = call ptr @ferry_check_access(ptr %5, i64 4,
+; CHECK-NEXT: store i32 1, ptr [[CHECKED]]
+; CHECK-NEXT: call void @ferry_check_barrier(i32 1, ptr @
+define void @k.own(ptr %out) !kernel_arg_addr_space !{i32 1} {
+  store i32 1, ptr %out
+  call void @ferry_barrier(i32 1, i64 0)
+  ret void
+}
+declare void @ferry_barrier(i32, i64)
