@@ -9,3 +9,5 @@ executable('kernels', 'kernels.c', ocl_embed.process('kernels.cl'), dependencies
            kwargs: staged_bench)
 executable('rays', 'rays.c', dependencies: render_dep, kwargs: staged_bench)
 executable('driver', 'driver.c', dependencies: fixture_dep, kwargs: staged_bench)
+executable('compile', 'compile.c', dependencies: [ocl_dep, dependency('glib-2.0')],
+           kwargs: staged_bench)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""The rows of the compiler: kernels with and without copies, and printf."""
+"""The rows of compiled code: kernels with and without copies, and printf."""
 
 from harness import BUILD, Mean, Row, Side, ferry
 from peers import CONDA_LABEL, guest_peer, peers
