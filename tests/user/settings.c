@@ -44,6 +44,7 @@ static void test_refusals(void)
 		{ "FERRY_TIMEOUT", "0.0001", "seconds" },
 		{ "FERRY_TIMEOUT", "1,5", "seconds" },
 		{ "FERRY_SPMD", "2", "0 or 1" },
+		{ "FERRY_CPU", "pentium", "x86-64, nehalem, haswell or skylake-avx512" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(bad); i++) {
