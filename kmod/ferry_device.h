@@ -71,7 +71,7 @@ struct ferry_admin {
  * @revive_work: Resets the PCI function, after the chip's own reset failed.
  * @job_lock: Protects rings, jobs in flight, failures, @active and @hurried.
  * @active: The queues that have entries on the chip.
- * @hurried: The waiters that want no interrupt held back.
+ * @hurried: The jobs on the chip that want no interrupt held back.
  * @watchdog: Runs while a queue is active, and when a context fails.
  * @watchdog_wq: Runs @watchdog, even when memory is short.
  * @cleanup_wq: Runs what the signalling paths may not do themselves.

@@ -34,9 +34,25 @@ static void ferry_fence_release(struct dma_fence *fence)
 	ferry_module_put();
 }
 
+/* The chip has one speed, but it can be told to interrupt as soon as the job ends. */
+static void ferry_fence_set_deadline(struct dma_fence *fence, ktime_t deadline)
+{
+	struct ferry_job *job = to_ferry_job(fence);
+
+	/* The device is freed a grace period after its last job has ended. */
+	guard(rcu)();
+	if (!READ_ONCE(job->queue))
+		return;
+
+	guard(spinlock_irqsave)(&job->fdev->job_lock);
+	if (job->queue)
+		ferry_ring_hurry(job);
+}
+
 static const struct dma_fence_ops ferry_fence_ops = {
 	.get_driver_name = ferry_fence_driver_name,
 	.get_timeline_name = ferry_fence_timeline_name,
+	.set_deadline = ferry_fence_set_deadline,
 	.release = ferry_fence_release,
 };
 
@@ -86,6 +102,13 @@ struct ferry_job *ferry_job_in_flight(struct ferry_device *fdev, struct dma_fenc
 		return NULL;
 	/* A reservation shows the fence a moment before the job is published. */
 	return fence->seqno <= job->queue->submitted ? job : NULL;
+}
+
+/* Someone is about to sleep on @fence. Another driver's fence is left alone. */
+void ferry_job_hurry(struct dma_fence *fence)
+{
+	if (ferry_compat_fence_ops(fence) == &ferry_fence_ops)
+		dma_fence_set_deadline(fence, 0);
 }
 
 /* Return: Whether @fence is that of a job which has ended before it could signal. */

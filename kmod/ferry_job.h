@@ -32,6 +32,7 @@ enum ferry_before {
  * @packets: The context address of its packets.
  * @packets_bytes: Their size.
  * @lazy: Its interrupt may be held back.
+ * @hurried: It counts in &ferry_device.hurried until it ends.
  * @skipped: It went to the chip without its packets.
  * @dependency_failed: An in-sync's error was the reason for that.
  * @gate: Until it starts: what the scheduler waits for on its behalf, if anything.
@@ -57,6 +58,7 @@ struct ferry_job {
 	u64 packets;
 	u32 packets_bytes;
 	bool lazy;
+	bool hurried;
 	bool skipped;
 	bool dependency_failed;
 	struct dma_fence *gate;
@@ -74,6 +76,7 @@ void ferry_job_free(struct ferry_job *job);
 void ferry_job_arm(struct ferry_job *job, struct ferry_queue *queue);
 void ferry_job_end(struct ferry_job *job, const struct ferry_completion *completion);
 struct ferry_job *ferry_job_in_flight(struct ferry_device *fdev, struct dma_fence *fence);
+void ferry_job_hurry(struct dma_fence *fence);
 bool ferry_job_lingers(struct dma_fence *fence);
 struct dma_fence *ferry_job_failed_fence(int error);
 

@@ -209,6 +209,16 @@ void ferry_ring_start(struct ferry_job *job, const struct ferry_deps *deps)
 	}
 }
 
+static void ferry_ring_end_next(struct ferry_queue *queue,
+				const struct ferry_completion *completion)
+{
+	struct ferry_job *job = ferry_ring_job(queue, queue->ended + 1);
+
+	if (job->hurried && !--job->fdev->hurried)
+		ferry_ring_set_irq_delay(job->fdev);
+	ferry_job_end(job, completion);
+}
+
 /* End the jobs whose completions are there. Calling this needlessly does no harm. */
 void ferry_ring_reap(struct ferry_queue *queue)
 {
@@ -216,16 +226,37 @@ void ferry_ring_reap(struct ferry_queue *queue)
 
 	while (queue->ended < queue->rung &&
 	       ferry_ring_read(&queue->ring, queue->ended + 1, &completion))
-		ferry_job_end(ferry_ring_job(queue, queue->ended + 1), &completion);
+		ferry_ring_end_next(queue, &completion);
 	if (queue->ended == queue->started)
 		list_del_init(&queue->active_node);
+}
+
+/* Someone waits for a job that has not ended, so its interrupt must not be held back. */
+void ferry_ring_hurry(struct ferry_job *job)
+{
+	struct ferry_queue *queue = job->queue;
+
+	lockdep_assert_held(&job->fdev->job_lock);
+
+	if (!job->lazy)
+		return;
+	job->lazy = false;
+	if (queue->started < job->fence.seqno)
+		return;
+
+	job->hurried = true;
+	if (!job->fdev->hurried++)
+		ferry_ring_set_irq_delay(job->fdev);
+	ferry_ring_kick(queue);
+	/* Its interrupt may be on hold already. */
+	ferry_ring_reap(queue);
 }
 
 /* End the jobs that a stopped context leaves in the ring. */
 void ferry_ring_abandon(struct ferry_queue *queue)
 {
 	while (queue->ended < queue->started)
-		ferry_job_end(ferry_ring_job(queue, queue->ended + 1), NULL);
+		ferry_ring_end_next(queue, NULL);
 	list_del_init(&queue->active_node);
 }
 

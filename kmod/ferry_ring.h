@@ -55,6 +55,7 @@ void ferry_ring_start(struct ferry_job *job, const struct ferry_deps *deps);
 void ferry_ring_kick(struct ferry_queue *queue);
 void ferry_ring_cancel_wait(struct ferry_queue *queue);
 void ferry_ring_reap(struct ferry_queue *queue);
+void ferry_ring_hurry(struct ferry_job *job);
 void ferry_ring_abandon(struct ferry_queue *queue);
 void ferry_ring_set_irq_delay(struct ferry_device *fdev);
 

@@ -42,32 +42,6 @@ static struct dma_fence *ferry_wait_find(struct ferry_context *ctx,
 	return fence ?: ERR_PTR(ret ?: -ENOMEM);
 }
 
-/*
- * Someone is about to sleep on @fence, so its interrupt must not be held back.
- *
- * Return: Whether that took a count in &ferry_device.hurried.
- */
-static bool ferry_wait_hurry(struct ferry_device *fdev, struct dma_fence *fence)
-{
-	struct ferry_job *job;
-
-	guard(spinlock_irq)(&fdev->job_lock);
-	job = ferry_job_in_flight(fdev, fence);
-	if (!job || !job->lazy)
-		return false;
-	if (job->queue->started < fence->seqno) {
-		job->lazy = false;
-		return false;
-	}
-
-	if (!fdev->hurried++)
-		ferry_ring_set_irq_delay(fdev);
-	ferry_ring_kick(job->queue);
-	/* Its interrupt may be on hold already. */
-	ferry_ring_reap(job->queue);
-	return true;
-}
-
 static void ferry_wait_wake(struct dma_fence *fence, struct dma_fence_cb *cb)
 {
 	wake_up_process(container_of(cb, struct ferry_waiter, cb)->task);
@@ -113,24 +87,14 @@ static int ferry_wait_sleep(struct ferry_context *ctx, struct ferry_waiter *wait
 static int ferry_wait_any(struct ferry_context *ctx, struct ferry_waiter *waiters, u32 count,
 			  s64 deadline_ns, u32 *first)
 {
-	struct ferry_device *fdev = ctx->fdev;
 	struct dma_fence_unwrap cursor;
-	unsigned int hurried = 0;
 	struct dma_fence *fence;
-	int ret;
 
 	for (u32 i = 0; deadline_ns && i < count; i++) {
 		dma_fence_unwrap_for_each(fence, &cursor, waiters[i].fence)
-			hurried += ferry_wait_hurry(fdev, fence);
+			ferry_job_hurry(fence);
 	}
-	ret = ferry_wait_sleep(ctx, waiters, count, deadline_ns, first);
-	if (hurried) {
-		guard(spinlock_irq)(&fdev->job_lock);
-		fdev->hurried -= hurried;
-		if (!fdev->hurried)
-			ferry_ring_set_irq_delay(fdev);
-	}
-	return ret;
+	return ferry_wait_sleep(ctx, waiters, count, deadline_ns, first);
 }
 
 static int ferry_wait_points(struct ferry_context *ctx, struct ferry_waiter *waiters,

@@ -404,7 +404,8 @@ struct drm_ferry_job {
  * @point: Out: the point of the queue's last job.
  *
  * The last job of a call interrupts as soon as it ends. The others may share a
- * later interrupt, unless ``DRM_IOCTL_FERRY_WAIT`` waits for them.
+ * later interrupt, unless ``DRM_IOCTL_FERRY_WAIT`` waits for them or their
+ * fences are given a deadline.
  *
  * ``EINVAL``: a count or size is past its limit. ``EBUSY``: the queue has as
  * many jobs in flight as it has slots.

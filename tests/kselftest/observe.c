@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: MIT
 /* What can be seen from outside: fdinfo, tracepoints, interrupts, debugfs and devcoredumps. */
+#include <linux/sync_file.h>
+
 #include "fixture.h"
 #include "trace.h"
 
 #define COREDUMP "/sys/class/devcoredump/devcd*/data"
 #define BATCH 8
+/* SYNC_IOC_SET_DEADLINE, which Debian 12's headers lack: a time and padding. */
+#define SET_DEADLINE _IOW(SYNC_IOC_MAGIC, 5, uint64_t[2])
 
 static const struct drm_ferry_job nothing;
 
@@ -120,6 +124,33 @@ FERRY_TEST(only_the_last_job_of_a_batch_interrupts_at_once)
 		EXPECT_EQ(1, trace_count("ferry_job_complete", "%serror=0", job));
 	}
 	EXPECT_TRUE(eventually(completion_interrupts() > before));
+}
+
+FERRY_TEST(deadline_makes_a_job_interrupt_at_once)
+{
+	struct drm_ferry_sync held;
+	struct drm_ferry_job jobs[3] = { { .in_syncs = array_of(&held, 1) } };
+	long client = number_after(fdinfo(c), "drm-client-id:");
+	uint64_t deadline[2] = { now_ns() };
+	struct gate gate;
+	int fence;
+
+	gate_create(&gate, 0);
+	held = import_fence(c, gate_fence(&gate));
+	ASSERT_EQ(0, try_submit(c, c->queue, jobs, ARRAY_SIZE(jobs), NULL));
+	fence = export_point(c, point_of(c->queue, 2));
+	ASSERT_EQ(0, try_ioctl(fence, SET_DEADLINE, deadline));
+	trace_start();
+	gate_open(&gate);
+	finish(c, c->queue, 3);
+	trace_stop();
+
+	for (int point = 1; point <= 2; point++)
+		EXPECT_EQ(1, trace_count("ferry_job_run",
+					 "client=%ld queue=%u point=%d bytes=0 lazy=%d", client,
+					 c->queue.id, point, point == 1));
+	client_close(c);
+	EXPECT_EQ(0, try_ioctl(fence, SET_DEADLINE, deadline));
 }
 
 FERRY_TEST(dependent_job_waits_on_the_chip)
