@@ -148,7 +148,8 @@ void ferry_dma_set_closed(FerryDma *dma, bool closed)
 void ferry_dma_init(FerryDma *dma, PCIDevice *dev)
 {
     dma->dev = dev;
-    dma->bh = qemu_bh_new(ferry_dma_bh, dma);
+    dma->bh = qemu_bh_new_guarded(ferry_dma_bh, dma,
+                                  &DEVICE(dev)->mem_reentrancy_guard);
     qemu_mutex_init(&dma->lock);
     qemu_cond_init(&dma->changed);
     QSIMPLEQ_INIT(&dma->deferred);

@@ -300,7 +300,8 @@ static void ferry_realize(PCIDevice *dev, Error **errp)
                          PCI_BASE_ADDRESS_MEM_TYPE_64,
                      &s->registers);
 
-    s->interrupt_bh = qemu_bh_new(ferry_interrupt_bh, s);
+    s->interrupt_bh = qemu_bh_new_guarded(ferry_interrupt_bh, s,
+                                          &DEVICE(dev)->mem_reentrancy_guard);
     ferry_dma_init(&s->dma, dev);
     ferry_dma_set_paused(&s->dma, !runstate_is_running());
     s->run_state = qemu_add_vm_change_state_handler(ferry_run_state_changed, s);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Faults of kernels and of the chip: who fails, with what error, and what works afterwards. */
+#include <fcntl.h>
 #include <linux/pci_regs.h>
 #include <sys/syscall.h>
 
@@ -321,6 +322,31 @@ FERRY_TEST(slow_free_is_no_hang)
 		inject("slow-clear", 0);
 	}
 	ASSERT_EQ(resets, query_usage(c).resets);
+	EXPECT_TRUE(computes(c));
+}
+
+/* The admin vector's message is aimed at the chip's own CONTROL register, and says RESET. */
+FERRY_TEST(interrupt_cannot_write_the_chips_registers)
+{
+	uint64_t control = number_after(read_text(DRIVER_DIR "/%s/resource", device_address(0)),
+					"") +
+			   FERRY_REG_CONTROL;
+	const uint32_t aimed[] = { control, control >> 32, FERRY_CONTROL_RESET };
+	int fd = open(find_path(DRIVER_DIR "/%s/resource%d", device_address(0), FERRY_BAR_MSIX),
+		      O_RDWR);
+	volatile uint32_t *entry = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	uint32_t saved[ARRAY_SIZE(aimed)];
+	struct buffer buffer;
+
+	ASSERT_NE(MAP_FAILED, entry);
+	for (size_t i = 0; i < ARRAY_SIZE(aimed); i++) {
+		saved[i] = entry[i];
+		entry[i] = aimed[i];
+	}
+	/* With no interrupt, the driver finds the command's end at its next look. */
+	EXPECT_EQ(0, try_buffer(c, DRM_FERRY_BUFFER_DEVICE, NULL, PAGE, 0, &buffer));
+	for (size_t i = 0; i < ARRAY_SIZE(aimed); i++)
+		entry[i] = saved[i];
 	EXPECT_TRUE(computes(c));
 }
 
