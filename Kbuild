@@ -3,9 +3,9 @@
 obj-m := ferry.o
 
 ferry-y := $(addprefix kmod/ferry_, \
-	array.o buffer.o chip.o context.o debug.o deps.o drv.o gate.o job.o mapping.o \
-	mmu.o module.o pm.o query.o queue.o ring.o sched.o status.o submit.o userptr.o \
-	wait.o watchdog.o)
+	array.o buffer.o chip.o context.o debug.o deps.o drv.o error.o gate.o job.o \
+	mapping.o mmu.o module.o pm.o query.o queue.o ring.o sched.o status.o submit.o \
+	userptr.o wait.o watchdog.o)
 
 ccflags-y := -I$(src)/kmod -I$(src)/uapi
 

@@ -2,6 +2,7 @@
 
 /* The chip as a whole: start-up, admin commands, and reset when they fail. */
 
+#include <drm/drm_drv.h>
 #include <drm/drm_managed.h>
 #include <drm/drm_print.h>
 #include <linux/delay.h>
@@ -195,15 +196,53 @@ void ferry_chip_stop(struct ferry_device *fdev, int error)
 		ferry_context_stop(ctx, error);
 }
 
+/* Halt the chip and fail all contexts, before a reset that the PCI core makes. */
+void ferry_chip_abort(struct ferry_device *fdev)
+{
+	guard(mutex)(&fdev->chip_lock);
+	if (fdev->running)
+		atomic64_inc(&fdev->resets);
+	ferry_chip_halt(fdev);
+	ferry_chip_stop(fdev, -ECANCELED);
+}
+
+/*
+ * Tell user space that the chip stays halted, in the uevent that DRM defines for
+ * that. drm_dev_wedged_event() sends it from the primary node, which an accel
+ * device does not have.
+ */
+void ferry_chip_give_up(struct ferry_device *fdev)
+{
+	char *environment[2] = { "WEDGED=rebind", NULL };
+	int cookie;
+
+	if (!drm_dev_enter(&fdev->drm, &cookie))
+		return;
+	pci_clear_master(to_pci_dev(fdev->drm.dev));
+	drm_warn(&fdev->drm, "the chip does not recover: bind the driver again to retry\n");
+	kobject_uevent_env(&fdev->drm.accel->kdev->kobj, KOBJ_CHANGE, environment);
+	drm_dev_exit(cookie);
+}
+
+/* Start a halted chip that has no contexts, or give up. Return: Whether it runs. */
+bool ferry_chip_revive(struct ferry_device *fdev)
+{
+	scoped_guard(mutex, &fdev->chip_lock) {
+		if (fdev->running || !ferry_chip_start(fdev))
+			return true;
+	}
+	ferry_chip_give_up(fdev);
+	return false;
+}
+
 /* The PCI core allocates under locks that this takes, so no fence may wait for it. */
 static void ferry_chip_revive_work(struct work_struct *work)
 {
 	struct ferry_device *fdev = container_of(work, struct ferry_device, revive_work);
-	int ret = pci_try_reset_function(to_pci_dev(fdev->drm.dev));
 
-	guard(mutex)(&fdev->chip_lock);
-	if (ret || ferry_chip_start(fdev))
-		drm_warn(&fdev->drm, "the chip does not recover: bind the driver again to retry\n");
+	/* The reset's own handler revives the chip, unless the reset cannot be tried. */
+	if (pci_try_reset_function(to_pci_dev(fdev->drm.dev)))
+		ferry_chip_revive(fdev);
 }
 
 void ferry_chip_reset(struct ferry_device *fdev, const char *why)

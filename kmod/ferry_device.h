@@ -58,6 +58,7 @@ struct ferry_admin {
  * struct ferry_device - One chip.
  * @drm: The DRM device.
  * @regs: The registers.
+ * @pci_state: The configuration space to restore after a bus error.
  * @info: What the chip has.
  * @context_ids: The chip's context numbers that are taken.
  * @queue_ids: Its queue numbers that are taken.
@@ -85,6 +86,7 @@ struct ferry_admin {
 struct ferry_device {
 	struct drm_device drm;
 	void __iomem *regs;
+	struct pci_saved_state *pci_state;
 	struct ferry_chip_info info;
 	struct ida context_ids;
 	struct ida queue_ids;

@@ -15,6 +15,7 @@
 #include "ferry_compat.h"
 #include "ferry_context.h"
 #include "ferry_debug.h"
+#include "ferry_error.h"
 #include "ferry_module.h"
 #include "ferry_pm.h"
 #include "ferry_query.h"
@@ -98,6 +99,7 @@ static void ferry_device_release(struct drm_device *drm, void *unused)
 		destroy_workqueue(fdev->watchdog_wq);
 	if (fdev->cleanup_wq)
 		destroy_workqueue(fdev->cleanup_wq);
+	kfree(fdev->pci_state);
 	ida_destroy(&fdev->queue_ids);
 	ida_destroy(&fdev->context_ids);
 	mutex_destroy(&fdev->chip_lock);
@@ -143,6 +145,16 @@ static int ferry_pci_init(struct ferry_device *fdev, struct pci_dev *pdev)
 	return dma_set_mask_and_coherent(&pdev->dev, DMA_BIT_MASK(64));
 }
 
+static int ferry_pci_save(struct ferry_device *fdev, struct pci_dev *pdev)
+{
+	int ret = pci_save_state(pdev);
+
+	if (ret)
+		return ret;
+	fdev->pci_state = pci_store_saved_state(pdev);
+	return fdev->pci_state ? 0 : -ENOMEM;
+}
+
 static int ferry_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 {
 	struct ferry_device *fdev;
@@ -158,7 +170,7 @@ static int ferry_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 	if (ret)
 		return ret;
 
-	ret = ferry_pm_init(fdev);
+	ret = ferry_pci_save(fdev, pdev) ?: ferry_pm_init(fdev);
 	if (ret)
 		goto fini_chip;
 	ret = drm_dev_register(&fdev->drm, 0);
@@ -202,6 +214,7 @@ static struct pci_driver ferry_pci_driver = {
 	.probe = ferry_probe,
 	.remove = ferry_remove,
 	.shutdown = ferry_shutdown,
+	.err_handler = &ferry_error_handlers,
 	.driver.pm = pm_sleep_ptr(&ferry_pm_ops),
 };
 

@@ -312,6 +312,8 @@ static int ferry_pm_resume(struct device *dev)
 		if (ret)
 			ferry_chip_stop(fdev, -ECANCELED);
 	}
+	if (ret)
+		ferry_chip_give_up(fdev);
 	ferry_pm_for_each(fdev, ferry_pm_restore);
 	ferry_pm_for_each(fdev, ferry_pm_continue);
 	return ret;

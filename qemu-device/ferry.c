@@ -186,6 +186,7 @@ static void ferry_write_config(PCIDevice *dev, uint32_t address, uint32_t value,
 
     pci_default_write_config(dev, address, value, size);
     pcie_cap_flr_write_config(dev, address, value, size);
+    pcie_aer_write_config(dev, address, value, size);
 
     /* A driver frees its pages as soon as it has cleared bus mastering. */
     if (s->model &&
@@ -210,6 +211,7 @@ static void ferry_reset(DeviceState *dev)
     if (!s->model) {
         return;
     }
+    pcie_cap_deverr_reset(PCI_DEVICE(dev));
     ferry_dma_set_closed(&s->dma, true);
     ferry_model_reset(s->model);
     ferry_dma_set_closed(&s->dma, false);
@@ -259,6 +261,7 @@ static void ferry_exit(PCIDevice *dev)
     g_clear_pointer(&s->model, ferry_model_destroy);
     ferry_dma_destroy(&s->dma);
     qemu_bh_delete(s->interrupt_bh);
+    pcie_aer_exit(dev);
     pcie_cap_exit(dev);
     msix_uninit_exclusive_bar(dev);
 }
@@ -292,6 +295,9 @@ static void ferry_realize(PCIDevice *dev, Error **errp)
     }
     pcie_endpoint_cap_init(dev, 0);
     pcie_cap_flr_init(dev);
+    pcie_cap_deverr_init(dev);
+    pcie_aer_init(dev, PCI_ERR_VER, PCI_CONFIG_SPACE_SIZE, PCI_ERR_SIZEOF,
+                  &error_abort);
 
     memory_region_init_io(&s->registers, OBJECT(s), &ferry_register_ops, s,
                           "ferry-registers", FERRY_REGISTERS_SIZE);

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* Faults of kernels and of the chip: who fails, with what error, and what works afterwards. */
 #include <fcntl.h>
+#include <linux/netlink.h>
 #include <linux/pci_regs.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 
 #include "fixture.h"
@@ -270,12 +272,35 @@ static bool is_bus_master(void)
 	return config[PCI_COMMAND] & PCI_COMMAND_MASTER;
 }
 
+static int listen_for_uevents(void)
+{
+	struct sockaddr_nl kernel = { .nl_family = AF_NETLINK, .nl_groups = 1 };
+	int fd = socket(AF_NETLINK, SOCK_DGRAM | SOCK_NONBLOCK, NETLINK_KOBJECT_UEVENT);
+
+	must(fd >= 0 && !bind(fd, (struct sockaddr *)&kernel, sizeof(kernel)));
+	return fd;
+}
+
+/* Whether the next uevent, if there is one, is the accel node's and says that it is wedged. */
+static bool hears_wedged(int uevents)
+{
+	static const char wedged[] = "WEDGED=rebind", subsystem[] = "SUBSYSTEM=accel";
+	char event[PAGE];
+	ssize_t size = recv(uevents, event, sizeof(event), 0);
+
+	return size > 0 && memmem(event, size, wedged, sizeof(wedged)) &&
+	       memmem(event, size, subsystem, sizeof(subsystem));
+}
+
 FERRY_TEST(chip_that_never_resets_loses_the_bus)
 {
+	int uevents = listen_for_uevents();
+
 	inject("fail-reset", 2);
 	hang_with_a_dead_admin_queue(_metadata, c);
 	EXPECT_EQ(-ENODEV, try_open_device(0));
 	EXPECT_FALSE(is_bus_master());
+	EXPECT_TRUE(eventually(hears_wedged(uevents)));
 
 	client_close(c);
 	EXPECT_EQ(0, try_write_text(DRIVER_DIR "/unbind", device_address(0)));
@@ -350,7 +375,7 @@ FERRY_TEST(interrupt_cannot_write_the_chips_registers)
 	EXPECT_TRUE(computes(c));
 }
 
-FERRY_TEST(reset_behind_the_drivers_back)
+FERRY_TEST(reset_through_sysfs)
 {
 	const char *reset = find_path(DRIVER_DIR "/%s/reset", device_address(0));
 	struct gate gate;
@@ -359,8 +384,37 @@ FERRY_TEST(reset_behind_the_drivers_back)
 	snprintf(path, sizeof(path), "%s", reset);
 	gate_create(&gate, 0);
 	write_number(path, 1);
+	EXPECT_EQ(DRM_FERRY_STATE_RESET, query_state(c).state);
 	EXPECT_EQ(-ECANCELED, fence_result(gate_fence(&gate)));
 	new_context_works(_metadata);
+}
+
+static void recovers_from(struct __test_metadata *_metadata, const char *error)
+{
+	char command[PAGE];
+	struct gate gate;
+
+	snprintf(command, sizeof(command),
+		 "{\"command-line\": \"pcie_aer_inject_error ferry0 %s\"}", error);
+	gate_create(&gate, 0);
+	qmp("human-monitor-command", command);
+	EXPECT_EQ(-ECANCELED, fence_result(gate_fence(&gate)));
+	EXPECT_EQ(DRM_FERRY_STATE_RESET, query_state(&gate.client).state);
+	ASSERT_TRUE(eventually(!close(try_open_device(0))));
+	new_context_works(_metadata);
+	/* The PCI core has reported it as an error. */
+	EXPECT_EQ(0, kernel_log_faults(kernel_log, LOG_CRIT));
+}
+
+FERRY_TEST(pci_error)
+{
+	recovers_from(_metadata, "POISON_TLP");
+}
+
+/* This one takes a reset of the bus, which clears the configuration space. */
+FERRY_TEST(fatal_pci_error)
+{
+	recovers_from(_metadata, "MALF_TLP");
 }
 
 TEST_HARNESS_MAIN
