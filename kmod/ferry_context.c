@@ -9,6 +9,7 @@
 #include "ferry_debug.h"
 #include "ferry_mapping.h"
 #include "ferry_module.h"
+#include "ferry_pm.h"
 #include "ferry_queue.h"
 #include "ferry_ring.h"
 #include "ferry_watchdog.h"
@@ -157,9 +158,15 @@ void ferry_context_detach_all(struct ferry_device *fdev)
 int ferry_context_open(struct drm_device *drm, struct drm_file *file)
 {
 	struct ferry_context *ctx = ferry_context_alloc(to_ferry_device(drm), file);
+	int ret;
 
 	if (!ctx)
 		return -ENOMEM;
+	ret = ferry_pm_get(ctx->fdev);
+	if (ret) {
+		ferry_context_free(ctx);
+		return ret;
+	}
 	file->driver_priv = ctx;
 	ferry_module_get();
 	return 0;
@@ -194,6 +201,7 @@ void ferry_context_close(struct drm_device *drm, struct drm_file *file)
 		}
 	}
 	ferry_context_free(ctx);
+	ferry_pm_put(fdev);
 	ferry_module_put();
 	ferry_module_sync();
 }

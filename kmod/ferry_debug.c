@@ -14,6 +14,7 @@
 #include "ferry_context.h"
 #include "ferry_debug.h"
 #include "ferry_mapping.h"
+#include "ferry_pm.h"
 #include "ferry_queue.h"
 
 #define CREATE_TRACE_POINTS
@@ -102,8 +103,13 @@ static int ferry_debug_queues_show(struct seq_file *m, void *unused)
 static int ferry_debug_ping_show(struct seq_file *m, void *unused)
 {
 	struct drm_debugfs_entry *entry = m->private;
-	s64 ns = ferry_chip_ping(to_ferry_device(entry->dev));
+	struct ferry_device *fdev = to_ferry_device(entry->dev);
+	s64 ns = ferry_pm_get(fdev);
 
+	if (ns < 0)
+		return ns;
+	ns = ferry_chip_ping(fdev);
+	ferry_pm_put(fdev);
 	if (ns < 0)
 		return ns;
 	seq_printf(m, "%lld\n", ns);

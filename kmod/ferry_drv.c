@@ -215,7 +215,7 @@ static struct pci_driver ferry_pci_driver = {
 	.remove = ferry_remove,
 	.shutdown = ferry_shutdown,
 	.err_handler = &ferry_error_handlers,
-	.driver.pm = pm_sleep_ptr(&ferry_pm_ops),
+	.driver.pm = pm_ptr(&ferry_pm_ops),
 };
 
 static int __init ferry_init(void)

@@ -7,11 +7,14 @@
  *
  * The suspend and resume callbacks allocate nothing, because the kernel can
  * neither swap nor write back by then. A notifier does that beforehand.
+ *
+ * Runtime suspend only halts the chip, since each open file keeps it awake.
  */
 
 #include <drm/drm_print.h>
 #include <linux/dma-mapping.h>
 #include <linux/iopoll.h>
+#include <linux/pm_runtime.h>
 #include <linux/suspend.h>
 #include <linux/vmalloc.h>
 
@@ -27,6 +30,7 @@
 #define FERRY_PM_TIMEOUT_US (15 * USEC_PER_SEC)
 #define FERRY_PM_DRAIN_POLL_US 1000
 #define FERRY_PM_COPY_POLL_US 50
+#define FERRY_PM_AUTOSUSPEND_MS 1000
 
 /* What the reserved start of a context's host window holds while memory moves. */
 struct ferry_bounce {
@@ -319,16 +323,64 @@ static int ferry_pm_resume(struct device *dev)
 	return ret;
 }
 
-DEFINE_SIMPLE_DEV_PM_OPS(ferry_pm_ops, ferry_pm_suspend, ferry_pm_resume);
+static int ferry_pm_runtime_suspend(struct device *dev)
+{
+	struct ferry_device *fdev = dev_get_drvdata(dev);
 
+	guard(mutex)(&fdev->chip_lock);
+	/* It is being recovered, or has been given up: a resume must not start it. */
+	if (!fdev->running)
+		return -EBUSY;
+	ferry_chip_halt(fdev);
+	return 0;
+}
+
+/* An error here would stick to the device even through a rebind, so open() reports it. */
+static int ferry_pm_runtime_resume(struct device *dev)
+{
+	ferry_chip_revive(dev_get_drvdata(dev));
+	return 0;
+}
+
+/* clang-format off */
+const struct dev_pm_ops ferry_pm_ops = {
+	SYSTEM_SLEEP_PM_OPS(ferry_pm_suspend, ferry_pm_resume)
+	RUNTIME_PM_OPS(ferry_pm_runtime_suspend, ferry_pm_runtime_resume, NULL)
+};
+
+/* clang-format on */
+
+/* Keep the chip awake until ferry_pm_put(). */
+int ferry_pm_get(struct ferry_device *fdev)
+{
+	return pm_runtime_resume_and_get(fdev->drm.dev);
+}
+
+void ferry_pm_put(struct ferry_device *fdev)
+{
+	pm_runtime_mark_last_busy(fdev->drm.dev);
+	pm_runtime_put_autosuspend(fdev->drm.dev);
+}
+
+/* The PCI core holds the device awake for a driver, until that lets go. */
 int ferry_pm_init(struct ferry_device *fdev)
 {
+	int ret;
+
 	fdev->pm_notifier.notifier_call = ferry_pm_notify;
-	return register_pm_notifier(&fdev->pm_notifier);
+	ret = register_pm_notifier(&fdev->pm_notifier);
+	if (ret)
+		return ret;
+	pm_runtime_set_autosuspend_delay(fdev->drm.dev, FERRY_PM_AUTOSUSPEND_MS);
+	pm_runtime_use_autosuspend(fdev->drm.dev);
+	ferry_pm_put(fdev);
+	return 0;
 }
 
 void ferry_pm_fini(struct ferry_device *fdev)
 {
+	pm_runtime_get_sync(fdev->drm.dev);
+	pm_runtime_dont_use_autosuspend(fdev->drm.dev);
 	unregister_pm_notifier(&fdev->pm_notifier);
 	ferry_pm_unprepare(fdev);
 }

@@ -243,6 +243,43 @@ FERRY_TEST(unplug_and_replug)
 	remove_under_load(_metadata, c, unplug, replug);
 }
 
+static void set_power(const char *name, const char *value)
+{
+	must(!try_write_text(find_path("/sys/bus/pci/devices/%s/power/%s", device_address(0), name),
+			     value));
+}
+
+static bool is_suspended(void)
+{
+	return !strcmp(read_text(DRIVER_DIR "/%s/power/runtime_status", device_address(0)),
+		       "suspended\n");
+}
+
+FERRY_TEST(idle_chip_suspends)
+{
+	set_power("control", "auto");
+	set_power("autosuspend_delay_ms", "0");
+	for (int round = 0; round < 2; round++) {
+		EXPECT_TRUE(computes(c));
+		EXPECT_FALSE(is_suspended());
+		client_close(c);
+		EXPECT_TRUE(eventually(is_suspended()));
+		EXPECT_GT(number_after(read_text("/sys/kernel/debug/accel/%s/ping_ns",
+						 device_address(0)),
+				       ""),
+			  0);
+		EXPECT_TRUE(eventually(is_suspended()));
+		if (round) {
+			unbind();
+			rebind();
+			EXPECT_TRUE(eventually(is_suspended()));
+		}
+		client_open(c, 0);
+	}
+	EXPECT_TRUE(computes(c));
+	set_power("control", "on");
+}
+
 /* The devices get their first minors back, which the links in /dev name. */
 FERRY_TEST(module_reloads)
 {
