@@ -286,14 +286,14 @@ static int ferry_admin_exchange(struct ferry_device *fdev, const struct ferry_co
 	admin->rings->commands[slot] = *command;
 	admin->rung_ns = ktime_get_ns();
 	ferry_write(fdev, FERRY_REG_ADMIN_DOORBELL, lower_32_bits(point));
-	while (!wait_event_timeout(admin->wait, READ_ONCE(completion->point) == point,
+	while (!wait_event_timeout(admin->wait, le64_to_cpu(READ_ONCE(completion->point)) == point,
 				   FERRY_ADMIN_POLL)) {
 		if (ferry_admin_timed_out(fdev, &timer) || !ferry_chip_is_well(fdev))
 			return -ETIMEDOUT;
 	}
 	/* The chip writes the point last. */
 	dma_rmb();
-	return min_t(u32, READ_ONCE(completion->cause), FERRY_CAUSE_COUNT);
+	return min_t(u32, le32_to_cpu(READ_ONCE(completion->cause)), FERRY_CAUSE_COUNT);
 }
 
 /*
@@ -310,12 +310,13 @@ static int ferry_admin_run(struct ferry_context *ctx, struct ferry_command *comm
 	if (!fdev->running)
 		return -ENODEV;
 
-	command->context = ctx->id;
+	command->context = cpu_to_le32(ctx->id);
 	cause = ferry_admin_exchange(fdev, command);
 	if (cause == FERRY_CAUSE_NONE)
 		return 0;
 	if (cause > 0 && may_fail) {
-		drm_dbg(&fdev->drm, "command %u: %s\n", command->opcode, ferry_cause_name(cause));
+		drm_dbg(&fdev->drm, "command %u: %s\n", le32_to_cpu(command->opcode),
+			ferry_cause_name(cause));
 		return cause == FERRY_CAUSE_NO_MEMORY ? -ENOSPC : -EIO;
 	}
 
@@ -343,8 +344,8 @@ void ferry_chip_revoke(struct ferry_context *ctx, struct ferry_command *command)
 int ferry_chip_create_context(struct ferry_context *ctx)
 {
 	struct ferry_command command = {
-		.opcode = FERRY_ADMIN_CREATE_CONTEXT,
-		.address = ferry_mmu_root(&ctx->mmu),
+		.opcode = cpu_to_le32(FERRY_ADMIN_CREATE_CONTEXT),
+		.address = cpu_to_le64(ferry_mmu_root(&ctx->mmu)),
 	};
 	int ret;
 
@@ -365,7 +366,7 @@ int ferry_chip_create_context(struct ferry_context *ctx)
 /* Take a failed context off the chip, and end its jobs. */
 void ferry_chip_destroy_context(struct ferry_context *ctx)
 {
-	struct ferry_command command = { .opcode = FERRY_ADMIN_DESTROY_CONTEXT };
+	struct ferry_command command = { .opcode = cpu_to_le32(FERRY_ADMIN_DESTROY_CONTEXT) };
 
 	lockdep_assert_held(&ctx->fdev->chip_lock);
 
@@ -377,7 +378,7 @@ void ferry_chip_destroy_context(struct ferry_context *ctx)
 /* Return: The nanoseconds from an empty command's doorbell to its interrupt, or an errno. */
 s64 ferry_chip_ping(struct ferry_device *fdev)
 {
-	const struct ferry_command command = { .opcode = FERRY_ADMIN_NOP };
+	const struct ferry_command command = { .opcode = cpu_to_le32(FERRY_ADMIN_NOP) };
 	struct ferry_admin *admin = &fdev->admin;
 
 	guard(mutex)(&fdev->chip_lock);

@@ -136,8 +136,8 @@ static void ferry_debug_print_guilty(struct drm_printer *p, struct ferry_context
 		entry = &queue->ring.entries[ferry_ring_slot(&queue->ring, ctx->state.point)];
 		drm_printf(p,
 			   "guilty entry: packets %#llx, %u bytes, wait for ring %u point %llu\n",
-			   entry->packets, entry->packets_bytes, entry->wait_queue,
-			   entry->wait_point);
+			   le64_to_cpu(entry->packets), le32_to_cpu(entry->packets_bytes),
+			   le32_to_cpu(entry->wait_queue), le64_to_cpu(entry->wait_point));
 	}
 }
 

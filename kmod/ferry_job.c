@@ -138,13 +138,13 @@ static void ferry_job_note_fault(struct ferry_job *job, const struct ferry_compl
 	struct ferry_context *ctx = job->queue->ctx;
 	const struct drm_ferry_context_state fault = {
 		.state = DRM_FERRY_STATE_FAULT,
-		.cause = completion->cause,
-		.address = completion->address,
+		.cause = le32_to_cpu(completion->cause),
+		.address = le64_to_cpu(completion->address),
 	};
 
 	ferry_context_fail(ctx, &fault);
 	/* Another queue's innocent job may have brought the news first. */
-	if (completion->flags & FERRY_COMPLETION_GUILTY &&
+	if (le16_to_cpu(completion->flags) & FERRY_COMPLETION_GUILTY &&
 	    ctx->state.state == DRM_FERRY_STATE_FAULT && !ctx->state.point) {
 		ctx->state.queue = job->queue->id;
 		ctx->state.point = job->fence.seqno;
@@ -154,10 +154,10 @@ static void ferry_job_note_fault(struct ferry_job *job, const struct ferry_compl
 static void ferry_job_note_time(const struct ferry_completion *completion,
 				struct drm_ferry_status *status)
 {
-	status->start_ns = completion->start_ns;
-	status->end_ns = max(completion->start_ns, completion->end_ns);
-	status->engines = completion->engines;
-	if (completion->flags & FERRY_COMPLETION_CORES)
+	status->start_ns = le64_to_cpu(completion->start_ns);
+	status->end_ns = max(status->start_ns, le64_to_cpu(completion->end_ns));
+	status->engines = le16_to_cpu(completion->engines);
+	if (le16_to_cpu(completion->flags) & FERRY_COMPLETION_CORES)
 		status->flags |= DRM_FERRY_STATUS_CORES;
 }
 

@@ -130,7 +130,7 @@ static bool ferry_mapping_is_whole_pages(struct ferry_mapping *mapping)
 /* Take the range out of the page table, and wait until the chip has forgotten it. */
 static void ferry_mapping_unmap(struct ferry_mapping *mapping)
 {
-	struct ferry_command command = { .opcode = FERRY_ADMIN_INVALIDATE };
+	struct ferry_command command = { .opcode = cpu_to_le32(FERRY_ADMIN_INVALIDATE) };
 	struct ferry_context *ctx = mapping->ctx;
 
 	ferry_mmu_unmap(&ctx->mmu, mapping->range.start, ferry_mapping_size(mapping));
@@ -173,9 +173,9 @@ static int ferry_mapping_bind_host(struct ferry_mapping *mapping)
 int ferry_mapping_alloc_memory(struct ferry_mapping *mapping)
 {
 	struct ferry_command command = {
-		.opcode = FERRY_ADMIN_ALLOC,
-		.address = mapping->range.start,
-		.size = ferry_mapping_size(mapping),
+		.opcode = cpu_to_le32(FERRY_ADMIN_ALLOC),
+		.address = cpu_to_le64(mapping->range.start),
+		.size = cpu_to_le64(ferry_mapping_size(mapping)),
 	};
 
 	return ferry_chip_command(mapping->ctx, &command);
@@ -221,16 +221,16 @@ static void ferry_mapping_unbind(struct ferry_mapping *mapping)
 {
 	struct ferry_context *ctx = mapping->ctx;
 	struct ferry_command command = {
-		.opcode = FERRY_ADMIN_FREE,
-		.address = mapping->range.start,
-		.size = ferry_mapping_size(mapping),
+		.opcode = cpu_to_le32(FERRY_ADMIN_FREE),
+		.address = cpu_to_le64(mapping->range.start),
+		.size = cpu_to_le64(ferry_mapping_size(mapping)),
 	};
 
 	lockdep_assert_held(&ctx->lock);
 
 	if (mapping->buffer->kind == DRM_FERRY_BUFFER_DEVICE) {
 		ferry_chip_revoke(ctx, &command);
-		atomic64_sub(command.size, &ctx->fdev->memory_bytes);
+		atomic64_sub(ferry_mapping_size(mapping), &ctx->fdev->memory_bytes);
 	} else if (!ctx->detached) {
 		/* The pages go back only after the chip has forgotten them. */
 		ferry_mapping_unmap(mapping);

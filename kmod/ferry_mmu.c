@@ -16,7 +16,7 @@
 #define FERRY_LEAF_BYTES (FERRY_PAGE_SIZE << FERRY_TABLE_BITS)
 
 struct ferry_table {
-	u64 *words;
+	__le64 *words;
 	dma_addr_t bus;
 	struct list_head stale_node;
 };
@@ -65,7 +65,7 @@ static int ferry_table_add(struct ferry_mmu *mmu, u64 address, unsigned int leve
 	dma_wmb();
 	parent = ferry_table_find(mmu, address, level + 1);
 	WRITE_ONCE(parent->words[FERRY_TABLE_INDEX(address, level + 1)],
-		   table->bus | FERRY_PTE_VALID);
+		   cpu_to_le64(table->bus | FERRY_PTE_VALID));
 	return 0;
 }
 
@@ -143,7 +143,7 @@ void ferry_mmu_map(struct ferry_mmu *mmu, u64 address, dma_addr_t bus, u64 size,
 
 		if (!table || !index)
 			table = ferry_table_find(mmu, at, 0);
-		WRITE_ONCE(table->words[index], word);
+		WRITE_ONCE(table->words[index], cpu_to_le64(word));
 	}
 }
 

@@ -66,18 +66,18 @@ static int ferry_mover_copy(struct ferry_mover *mover, u64 address, size_t size)
 	int ret;
 
 	mover->bounce->packet = (struct ferry_copy){
-		.header = { .opcode = FERRY_PACKET_COPY, .bytes = sizeof(struct ferry_copy) },
+		.header = { .opcode = cpu_to_le32(FERRY_PACKET_COPY), .bytes = cpu_to_le32(sizeof(struct ferry_copy)) },
 		.descriptor = {
-			.src = mover->save ? address : data,
-			.dst = mover->save ? data : address,
-			.line_bytes = size,
-			.lines = 1,
-			.planes = 1,
+			.src = cpu_to_le64(mover->save ? address : data),
+			.dst = cpu_to_le64(mover->save ? data : address),
+			.line_bytes = cpu_to_le64(size),
+			.lines = cpu_to_le64(1),
+			.planes = cpu_to_le64(1),
 		},
 	};
 	ring->entries[ferry_ring_slot(ring, point)] = (struct ferry_entry){
-		.packets = FERRY_HOST_WINDOW,
-		.packets_bytes = sizeof(struct ferry_copy),
+		.packets = cpu_to_le64(FERRY_HOST_WINDOW),
+		.packets_bytes = cpu_to_le32(sizeof(struct ferry_copy)),
 	};
 	ferry_ring_doorbell(mover->ctx->fdev, ring, point);
 
@@ -123,7 +123,7 @@ static int ferry_mover_move_all(struct ferry_mover *mover)
 
 static int ferry_pm_move_memory(struct ferry_context *ctx, bool save)
 {
-	struct ferry_command invalidate = { .opcode = FERRY_ADMIN_INVALIDATE };
+	struct ferry_command invalidate = { .opcode = cpu_to_le32(FERRY_ADMIN_INVALIDATE) };
 	struct ferry_mover *mover = ctx->fdev->mover;
 	int ret;
 

@@ -24,12 +24,12 @@
 int ferry_ring_restore(struct ferry_context *ctx, struct ferry_ring *ring, u64 point)
 {
 	struct ferry_command command = {
-		.opcode = FERRY_ADMIN_CREATE_QUEUE,
-		.queue = ring->id,
-		.address = ring->bus,
-		.size = FERRY_RING_SLOTS,
-		.completions = ring->bus + FERRY_ENTRIES_BYTES,
-		.point = ring->base + point,
+		.opcode = cpu_to_le32(FERRY_ADMIN_CREATE_QUEUE),
+		.queue = cpu_to_le32(ring->id),
+		.address = cpu_to_le64(ring->bus),
+		.size = cpu_to_le64(FERRY_RING_SLOTS),
+		.completions = cpu_to_le64(ring->bus + FERRY_ENTRIES_BYTES),
+		.point = cpu_to_le64(ring->base + point),
 	};
 
 	return ferry_chip_command(ctx, &command);
@@ -55,7 +55,8 @@ int ferry_ring_create(struct ferry_context *ctx, struct ferry_ring *ring)
 /* Take the queue off the chip. Its last job, which has ended, was at @point. */
 void ferry_ring_destroy(struct ferry_context *ctx, struct ferry_ring *ring, u64 point)
 {
-	struct ferry_command command = { .opcode = FERRY_ADMIN_DESTROY_QUEUE, .queue = ring->id };
+	struct ferry_command command = { .opcode = cpu_to_le32(FERRY_ADMIN_DESTROY_QUEUE),
+					 .queue = cpu_to_le32(ring->id) };
 
 	ferry_chip_revoke(ctx, &command);
 	ctx->fdev->last_points[ring->id] = ring->base + point;
@@ -79,7 +80,7 @@ bool ferry_ring_read(struct ferry_ring *ring, u64 point, struct ferry_completion
 {
 	const struct ferry_completion *slot = &ring->completions[ferry_ring_slot(ring, point)];
 
-	if (READ_ONCE(slot->point) != ring->base + point)
+	if (le64_to_cpu(READ_ONCE(slot->point)) != ring->base + point)
 		return false;
 	/* The chip writes the point last. */
 	dma_rmb();
@@ -149,18 +150,18 @@ static void ferry_ring_write(struct ferry_job *job, const struct ferry_deps *dep
 
 	/* A job that must not run still takes its turn, so that fences signal in order. */
 	if (!job->skipped) {
-		entry.packets = job->packets;
-		entry.packets_bytes = job->packets_bytes;
+		entry.packets = cpu_to_le64(job->packets);
+		entry.packets_bytes = cpu_to_le32(job->packets_bytes);
 	}
 	if (other && other->ended < deps->chain->seqno) {
 		ferry_ring_kick(other);
-		entry.wait_queue = other->ring.id;
-		entry.wait_point = other->ring.base + deps->chain->seqno;
+		entry.wait_queue = cpu_to_le32(other->ring.id);
+		entry.wait_point = cpu_to_le64(other->ring.base + deps->chain->seqno);
 	}
 	if (point - queue->eager >= FERRY_MAX_LAZY_RUN)
 		job->lazy = false;
 	if (job->lazy)
-		entry.flags = FERRY_ENTRY_LAZY;
+		entry.flags = cpu_to_le32(FERRY_ENTRY_LAZY);
 	else
 		queue->eager = point;
 

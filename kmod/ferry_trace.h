@@ -40,9 +40,9 @@ TRACE_EVENT(ferry_job_run,
 	    TP_fast_assign(__entry->client = queue->ctx->file->client_id;
 			   __entry->point = point;
 			   __entry->queue = queue->id;
-			   __entry->bytes = slot->packets_bytes;
-			   __entry->lazy = slot->flags & FERRY_ENTRY_LAZY;
-			   __entry->chained = slot->wait_point;),
+			   __entry->bytes = le32_to_cpu(slot->packets_bytes);
+			   __entry->lazy = le32_to_cpu(slot->flags) & FERRY_ENTRY_LAZY;
+			   __entry->chained = !!slot->wait_point;),
 	    TP_printk("client=%llu queue=%u point=%llu bytes=%u lazy=%d chained=%d",
 		      __entry->client, __entry->queue, __entry->point, __entry->bytes,
 		      __entry->lazy, __entry->chained)

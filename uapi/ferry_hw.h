@@ -7,7 +7,8 @@
 /**
  * DOC: Conventions
  *
- * Everything is little-endian, and every structure is aligned to 8 bytes.
+ * Everything is little-endian, and every structure is aligned to 8 bytes. Those
+ * in memory have ``__le`` types; &struct ferry_chip_info is read from registers.
  * Reserved fields and unknown flags must be zero, and the chip refuses them
  * otherwise, so that a later version can give them a meaning. Numbers are only
  * ever appended. An addition raises the minor version; anything else raises
@@ -330,12 +331,12 @@ enum ferry_cause {
  * @reserved: Zero.
  */
 struct ferry_entry {
-	__u64 packets;
-	__u32 packets_bytes;
-	__u32 flags;
-	__u64 wait_point;
-	__u32 wait_queue;
-	__u32 reserved;
+	__le64 packets;
+	__le32 packets_bytes;
+	__le32 flags;
+	__le64 wait_point;
+	__le32 wait_queue;
+	__le32 reserved;
 };
 
 /* This entry caused the fault; the context's other entries only share it. */
@@ -355,13 +356,13 @@ struct ferry_entry {
  *	of the record and after all of the entry's data.
  */
 struct ferry_completion {
-	__u64 start_ns;
-	__u64 end_ns;
-	__u64 address;
-	__u32 cause;
-	__u16 flags;
-	__u16 engines;
-	__u64 point;
+	__le64 start_ns;
+	__le64 end_ns;
+	__le64 address;
+	__le32 cause;
+	__le16 flags;
+	__le16 engines;
+	__le64 point;
 };
 
 /**
@@ -413,14 +414,14 @@ enum ferry_admin_opcode {
  * A command that fails changes nothing. Commands work on a failed context too.
  */
 struct ferry_command {
-	__u32 opcode;
-	__u32 context;
-	__u32 queue;
-	__u32 reserved;
-	__u64 address;
-	__u64 size;
-	__u64 completions;
-	__u64 point;
+	__le32 opcode;
+	__le32 context;
+	__le32 queue;
+	__le32 reserved;
+	__le64 address;
+	__le64 size;
+	__le64 completions;
+	__le64 point;
 };
 
 /**
@@ -443,15 +444,15 @@ struct ferry_command {
  * writes more bytes than lie between its first and its last.
  */
 struct ferry_descriptor {
-	__u64 src;
-	__u64 dst;
-	__u64 line_bytes;
-	__u64 lines;
-	__u64 planes;
-	__u64 src_line_pitch;
-	__u64 src_plane_pitch;
-	__u64 dst_line_pitch;
-	__u64 dst_plane_pitch;
+	__le64 src;
+	__le64 dst;
+	__le64 line_bytes;
+	__le64 lines;
+	__le64 planes;
+	__le64 src_line_pitch;
+	__le64 src_plane_pitch;
+	__le64 dst_line_pitch;
+	__le64 dst_plane_pitch;
 };
 
 /**
@@ -477,8 +478,8 @@ enum ferry_packet_opcode {
  * and is read once, at any time until then.
  */
 struct ferry_packet {
-	__u32 opcode;
-	__u32 bytes;
+	__le32 opcode;
+	__le32 bytes;
 };
 
 /**
@@ -504,8 +505,8 @@ struct ferry_copy {
 struct ferry_fill {
 	struct ferry_packet header;
 	struct ferry_descriptor descriptor;
-	__u32 pattern_bytes;
-	__u32 reserved;
+	__le32 pattern_bytes;
+	__le32 reserved;
 	__u8 pattern[FERRY_MAX_PATTERN_BYTES];
 };
 
@@ -515,8 +516,8 @@ struct ferry_fill {
  * @size: Its size, or 0 for none.
  */
 struct ferry_buffer_ref {
-	__u64 address;
-	__u64 size;
+	__le64 address;
+	__le64 size;
 };
 
 /* The entry point runs once for each work-item, and not once for each group. */
@@ -555,15 +556,15 @@ struct ferry_buffer_ref {
 struct ferry_launch {
 	struct ferry_packet header;
 	struct ferry_buffer_ref image;
-	__u64 image_id;
-	__u64 entry;
-	__u64 groups[3];
-	__u64 global_offset[3];
-	__u32 local_size[3];
-	__u32 dimensions;
-	__u32 flags;
-	__u32 scratchpad_bytes;
-	__u64 stack_bytes;
+	__le64 image_id;
+	__le64 entry;
+	__le64 groups[3];
+	__le64 global_offset[3];
+	__le32 local_size[3];
+	__le32 dimensions;
+	__le32 flags;
+	__le32 scratchpad_bytes;
+	__le64 stack_bytes;
 	struct ferry_buffer_ref print;
 	struct ferry_buffer_ref findings;
 	struct ferry_buffer_ref trace;
