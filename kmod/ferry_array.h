@@ -4,7 +4,11 @@
 
 #include "ferry_drm.h"
 
-int ferry_array_check(const struct drm_ferry_array *array, size_t size, u32 limit);
-int ferry_array_read(const struct drm_ferry_array *array, u32 index, void *element, size_t size);
+struct ferry_device;
+
+int ferry_array_check(struct ferry_device *fdev, const char *name,
+		      const struct drm_ferry_array *array, size_t size, u32 limit);
+int ferry_array_read(struct ferry_device *fdev, const struct drm_ferry_array *array, u32 index,
+		     void *element, size_t size);
 
 #endif /* FERRY_ARRAY_H */

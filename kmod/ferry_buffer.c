@@ -14,7 +14,8 @@ static int ferry_buffer_open(struct drm_gem_object *obj, struct drm_file *file)
 
 	/* A privileged process can pass any object on by its flink name. */
 	if (buffer->owner && buffer->owner != file->client_id)
-		return -EACCES;
+		return ferry_refuse(to_ferry_device(obj->dev), -EACCES,
+				    "the buffer is private to another file");
 	return PTR_ERR_OR_ZERO(ferry_mapping_open(file->driver_priv, buffer));
 }
 
@@ -37,7 +38,8 @@ static void ferry_buffer_free(struct drm_gem_object *obj)
 /* An imported buffer never gets here: the core hands out its dma-buf again. */
 static struct dma_buf *ferry_buffer_refuse_export(struct drm_gem_object *obj, int flags)
 {
-	return ERR_PTR(-EOPNOTSUPP);
+	return ERR_PTR(ferry_refuse(to_ferry_device(obj->dev), -EOPNOTSUPP,
+				    "only a host buffer can be exported"));
 }
 
 static const struct drm_gem_object_funcs ferry_buffer_funcs = {
@@ -142,7 +144,7 @@ struct drm_gem_object *ferry_buffer_import(struct drm_device *drm, struct dma_bu
 	if (!IS_ERR(own))
 		return own;
 	if (!dmabuf->size)
-		return ERR_PTR(-EINVAL);
+		return ERR_PTR(ferry_refuse(to_ferry_device(drm), -EINVAL, "the dma-buf is empty"));
 
 	buffer = ferry_buffer_new(drm, DRM_FERRY_BUFFER_IMPORTED, dmabuf->size);
 	if (IS_ERR(buffer))
@@ -155,22 +157,25 @@ struct drm_gem_object *ferry_buffer_import(struct drm_device *drm, struct dma_bu
 
 static int ferry_buffer_check(struct ferry_device *fdev, const struct drm_ferry_buffer_create *args)
 {
+	bool device = args->kind == DRM_FERRY_BUFFER_DEVICE;
 	bool user = args->kind == DRM_FERRY_BUFFER_USER;
 	u64 end;
 
 	if (args->kind > DRM_FERRY_BUFFER_USER || args->pad)
-		return -EINVAL;
+		return ferry_refuse(fdev, -EINVAL, "an unknown kind, or padding");
 	if (user ? args->flags & ~DRM_FERRY_BUFFER_READ_ONLY : args->flags || args->pointer)
-		return -EINVAL;
+		return ferry_refuse(fdev, -EINVAL,
+				    "flags or a pointer that this kind does not take");
 	if (!args->size || check_add_overflow(args->pointer, args->size, &end) ||
 	    PAGE_ALIGN(end) < end)
-		return -EINVAL;
+		return ferry_refuse(fdev, -EINVAL, "the size is 0, or wraps");
 
-	if (args->kind == DRM_FERRY_BUFFER_DEVICE)
-		return args->size > fdev->info.memory_bytes ? -ENOSPC : 0;
-	if (args->size > FERRY_MAPPING_HOST_BYTES)
-		return -ENOSPC;
-	return args->size >> PAGE_SHIFT > totalram_pages() ? -ENOMEM : 0;
+	if (args->size > (device ? fdev->info.memory_bytes : FERRY_MAPPING_HOST_BYTES))
+		return ferry_refuse(fdev, -ENOSPC, "%llu bytes can never fit", args->size);
+	if (!device && args->size >> PAGE_SHIFT > totalram_pages())
+		return ferry_refuse(fdev, -ENOMEM, "%llu bytes are more than the host has",
+				    args->size);
+	return 0;
 }
 
 static struct ferry_buffer *ferry_buffer_create(struct ferry_context *ctx,
@@ -199,7 +204,9 @@ static struct ferry_buffer *ferry_buffer_create(struct ferry_context *ctx,
 				ferry_buffer_is_writable(buffer));
 	if (ret) {
 		drm_gem_object_put(&buffer->shmem.base);
-		return ERR_PTR(ret);
+		return ERR_PTR(ferry_refuse(ctx->fdev, ret, "cannot pin %#llx: %s", args->pointer,
+					    ret == -ENOMEM ? "over RLIMIT_MEMLOCK, or no memory" :
+							     "a bad page, or a signal"));
 	}
 	return buffer;
 }
@@ -213,7 +220,7 @@ int ferry_buffer_create_ioctl(struct drm_device *drm, void *data, struct drm_fil
 	struct drm_gem_object *obj;
 	int ret;
 
-	ret = ferry_buffer_check(ctx->fdev, args) ?: ferry_context_error(ctx);
+	ret = ferry_buffer_check(ctx->fdev, args) ?: ferry_context_check(ctx);
 	if (ret)
 		return ret;
 	buffer = ferry_buffer_create(ctx, args);
@@ -241,10 +248,10 @@ int ferry_buffer_info_ioctl(struct drm_device *drm, void *data, struct drm_file 
 	struct ferry_buffer *buffer;
 
 	if (args->pad)
-		return -EINVAL;
+		return ferry_refuse(to_ferry_device(drm), -EINVAL, "padding");
 	mapping = ferry_mapping_lookup(file->driver_priv, args->handle);
 	if (!mapping)
-		return -ENOENT;
+		return ferry_refuse(to_ferry_device(drm), -ENOENT, "no buffer %u", args->handle);
 
 	buffer = mapping->buffer;
 	args->size = buffer->shmem.base.size - buffer->user.offset;

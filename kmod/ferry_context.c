@@ -109,11 +109,11 @@ int ferry_context_attach(struct ferry_context *ctx)
 	/* An unbind halts the chip before it takes the lock to detach every context. */
 	guard(mutex)(&fdev->contexts_lock);
 	if (!ferry_chip_await(fdev))
-		return -ENODEV;
+		return ferry_refuse(fdev, -ENODEV, "the chip does not run");
 
 	ret = ida_alloc_max(&fdev->context_ids, fdev->info.contexts - 1, GFP_KERNEL);
 	if (ret < 0)
-		return ret;
+		return ferry_refuse(fdev, ret, "no context is left");
 	ctx->id = ret;
 
 	ferry_context_set_absent(ctx, false);

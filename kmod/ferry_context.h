@@ -87,6 +87,17 @@ static inline int ferry_context_error(struct ferry_context *ctx)
 	return READ_ONCE(ctx->error);
 }
 
+/* The same, for an ioctl that is refused for it. */
+static inline int ferry_context_check(struct ferry_context *ctx)
+{
+	int error = ferry_context_error(ctx);
+
+	if (error)
+		return ferry_refuse(ctx->fdev, error,
+				    "the context has failed, or the file has none");
+	return 0;
+}
+
 int ferry_context_open(struct drm_device *drm, struct drm_file *file);
 int ferry_context_attach(struct ferry_context *ctx);
 void ferry_context_kill(struct ferry_context *ctx);

@@ -98,7 +98,8 @@ static struct dma_fence *ferry_deps_find_point(struct ferry_deps *deps, struct f
 
 	guard(spinlock_irq)(&queue->ctx->fdev->job_lock);
 	if (point > queue->submitted)
-		return ERR_PTR(-EINVAL);
+		return ERR_PTR(ferry_refuse(queue->ctx->fdev, -EINVAL,
+					    "point %llu has not been submitted", point));
 	if (queue->jobs[slot] && queue->jobs[slot]->fence.seqno == point)
 		return dma_fence_get(&queue->jobs[slot]->fence);
 	if (record->point == point && !deps->error)
@@ -113,13 +114,13 @@ int ferry_deps_add_sync(struct ferry_deps *deps, struct ferry_context *ctx,
 	int ret;
 
 	if (sync->flags & ~DRM_FERRY_SYNC_QUEUE)
-		return -EINVAL;
+		return ferry_refuse(ctx->fdev, -EINVAL, "unknown sync flags %#x", sync->flags);
 
 	if (sync->flags & DRM_FERRY_SYNC_QUEUE) {
 		struct ferry_queue *queue = ferry_queue_lookup(ctx, sync->handle);
 
 		if (!queue)
-			return -ENOENT;
+			return ferry_refuse(ctx->fdev, -ENOENT, "no queue %u", sync->handle);
 		fence = ferry_deps_find_point(deps, queue, sync->point);
 		ferry_queue_put(queue);
 		if (IS_ERR_OR_NULL(fence))
@@ -127,7 +128,9 @@ int ferry_deps_add_sync(struct ferry_deps *deps, struct ferry_context *ctx,
 	} else {
 		ret = drm_syncobj_find_fence(ctx->file, sync->handle, sync->point, 0, &fence);
 		if (ret)
-			return ret;
+			return ferry_refuse(ctx->fdev, ret,
+					    "no syncobj %u, or it has no point %llu", sync->handle,
+					    sync->point);
 	}
 	ret = ferry_deps_add_fence(deps, fence);
 	dma_fence_put(fence);

@@ -3,6 +3,7 @@
 #define FERRY_DEVICE_H
 
 #include <drm/drm_device.h>
+#include <drm/drm_print.h>
 #include <linux/idr.h>
 #include <linux/io.h>
 #include <linux/mutex.h>
@@ -122,6 +123,13 @@ static inline struct ferry_device *to_ferry_device(struct drm_device *drm)
 {
 	return container_of(drm, struct ferry_device, drm);
 }
+
+/* Log why an ioctl is refused, for whoever has turned DRM's debug messages on. Return: @error. */
+#define ferry_refuse(fdev, error, format, ...)                     \
+	({                                                         \
+		drm_dbg(&(fdev)->drm, format "\n", ##__VA_ARGS__); \
+		(error);                                           \
+	})
 
 static inline u32 ferry_read(struct ferry_device *fdev, u32 reg)
 {

@@ -149,8 +149,10 @@ static int ferry_mapping_bind_host(struct ferry_mapping *mapping)
 	ret = ferry_mapping_attach(mapping);
 	if (ret)
 		return ret;
-	ret = ferry_mapping_is_whole_pages(mapping) ? ferry_mmu_reserve(mmu, address, left) :
-						      -EINVAL;
+	if (ferry_mapping_is_whole_pages(mapping))
+		ret = ferry_mmu_reserve(mmu, address, left);
+	else
+		ret = ferry_refuse(mapping->ctx->fdev, -EINVAL, "the memory is not whole pages");
 	if (ret) {
 		/* Some of its tables may have been made. */
 		ferry_mapping_unmap(mapping);
@@ -207,7 +209,7 @@ static int ferry_mapping_bind(struct ferry_mapping *mapping)
 					 &mapping->range, device ? size : size + PAGE_SIZE, align,
 					 0, DRM_MM_INSERT_BEST);
 	if (ret)
-		return ret;
+		return ferry_refuse(ctx->fdev, ret, "the window has no room for %llu bytes", size);
 
 	ret = device ? ferry_mapping_alloc_memory(mapping) : ferry_mapping_bind_host(mapping);
 	if (ret)
@@ -249,7 +251,7 @@ static struct ferry_mapping *ferry_mapping_create(struct ferry_context *ctx,
 		return ERR_PTR(-ENOMEM);
 	mapping->ctx = ctx;
 	mapping->buffer = buffer;
-	ret = ferry_context_error(ctx) ?: ferry_mapping_alloc_backup(mapping);
+	ret = ferry_context_check(ctx) ?: ferry_mapping_alloc_backup(mapping);
 	ret = ret ?: ferry_mapping_bind(mapping);
 	if (ret) {
 		vfree(mapping->backup);

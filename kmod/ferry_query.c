@@ -11,18 +11,18 @@
 #include "ferry_query.h"
 #include "ferry_watchdog.h"
 
-static int ferry_query_answer(struct drm_ferry_query *args, const void *answer, u32 size)
+static int ferry_query_answer(struct ferry_device *fdev, struct drm_ferry_query *args,
+			      const void *answer, u32 size)
 {
 	void __user *pointer = u64_to_user_ptr(args->pointer);
 	u32 room = args->size;
 
 	if (room > PAGE_SIZE)
-		return -E2BIG;
+		return ferry_refuse(fdev, -E2BIG, "the size is above a page");
 	args->size = size;
-	if (room && copy_to_user(pointer, answer, min(room, size)))
-		return -EFAULT;
-	if (room > size && clear_user(pointer + size, room - size))
-		return -EFAULT;
+	if ((room && copy_to_user(pointer, answer, min(room, size))) ||
+	    (room > size && clear_user(pointer + size, room - size)))
+		return ferry_refuse(fdev, -EFAULT, "cannot write to %#llx", args->pointer);
 	return 0;
 }
 
@@ -42,7 +42,7 @@ static int ferry_query_limits(struct ferry_device *fdev, struct drm_ferry_query 
 		.timeout_ms = ferry_watchdog_timeout_ms(),
 	};
 
-	return ferry_query_answer(args, &limits, sizeof(limits));
+	return ferry_query_answer(fdev, args, &limits, sizeof(limits));
 }
 
 static int ferry_query_context(struct ferry_context *ctx, struct drm_ferry_query *args)
@@ -51,7 +51,7 @@ static int ferry_query_context(struct ferry_context *ctx, struct drm_ferry_query
 
 	scoped_guard(spinlock_irq, &ctx->fdev->job_lock)
 		state = ctx->state;
-	return ferry_query_answer(args, &state, sizeof(state));
+	return ferry_query_answer(ctx->fdev, args, &state, sizeof(state));
 }
 
 static int ferry_query_usage(struct ferry_device *fdev, struct drm_ferry_query *args)
@@ -63,7 +63,7 @@ static int ferry_query_usage(struct ferry_device *fdev, struct drm_ferry_query *
 		.resets = atomic64_read(&fdev->resets),
 	};
 
-	return ferry_query_answer(args, &usage, sizeof(usage));
+	return ferry_query_answer(fdev, args, &usage, sizeof(usage));
 }
 
 static int ferry_query_time(struct ferry_device *fdev, struct drm_ferry_query *args)
@@ -72,10 +72,10 @@ static int ferry_query_time(struct ferry_device *fdev, struct drm_ferry_query *a
 	u64 now;
 
 	if (!drm_dev_enter(&fdev->drm, &cookie))
-		return -ENODEV;
+		return ferry_refuse(fdev, -ENODEV, "the device is gone");
 	now = ferry_chip_time(fdev);
 	drm_dev_exit(cookie);
-	return ferry_query_answer(args, &now, sizeof(now));
+	return ferry_query_answer(fdev, args, &now, sizeof(now));
 }
 
 int ferry_query_ioctl(struct drm_device *drm, void *data, struct drm_file *file)
@@ -85,7 +85,7 @@ int ferry_query_ioctl(struct drm_device *drm, void *data, struct drm_file *file)
 
 	switch (args->type) {
 	case DRM_FERRY_QUERY_CHIP:
-		return ferry_query_answer(args, &fdev->info, sizeof(fdev->info));
+		return ferry_query_answer(fdev, args, &fdev->info, sizeof(fdev->info));
 	case DRM_FERRY_QUERY_LIMITS:
 		return ferry_query_limits(fdev, args);
 	case DRM_FERRY_QUERY_CONTEXT:
@@ -95,6 +95,6 @@ int ferry_query_ioctl(struct drm_device *drm, void *data, struct drm_file *file)
 	case DRM_FERRY_QUERY_TIME:
 		return ferry_query_time(fdev, args);
 	default:
-		return -EINVAL;
+		return ferry_refuse(fdev, -EINVAL, "unknown query %u", args->type);
 	}
 }

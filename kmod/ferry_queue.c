@@ -74,19 +74,21 @@ static int ferry_queue_attach(struct ferry_queue *queue, u32 *id)
 	int ret;
 
 	guard(mutex)(&ctx->lock);
-	ret = ferry_context_error(ctx);
+	ret = ferry_context_check(ctx);
 	if (ret)
 		return ret;
 	if (list_count_nodes(&ctx->queues) >= FERRY_MAX_CONTEXT_QUEUES)
-		return -ENOSPC;
+		return ferry_refuse(fdev, -ENOSPC, "the context has no queue left");
 
 	ret = xa_alloc_cyclic(&ctx->queue_ids, &queue->id, NULL, xa_limit_32b, &ctx->next_queue_id,
 			      GFP_KERNEL);
 	if (ret < 0)
 		return ret;
 	ret = ida_alloc_max(&fdev->queue_ids, ferry_user_queues(fdev) - 1, GFP_KERNEL);
-	if (ret < 0)
+	if (ret < 0) {
+		ret = ferry_refuse(fdev, ret, "the chip has no queue left");
 		goto release_id;
+	}
 	queue->ring.id = ret;
 	ret = ferry_ring_alloc(fdev, &queue->ring) ?: ferry_ring_create(ctx, &queue->ring);
 	if (ret)
@@ -147,9 +149,11 @@ int ferry_queue_create_ioctl(struct drm_device *drm, void *data, struct drm_file
 	struct ferry_queue *queue;
 	int ret;
 
-	if (args->flags || args->pad || !is_power_of_2(args->slots) ||
-	    args->slots > FERRY_MAX_QUEUE_JOBS)
-		return -EINVAL;
+	if (args->flags || args->pad)
+		return ferry_refuse(to_ferry_device(drm), -EINVAL, "unknown flags, or padding");
+	if (!is_power_of_2(args->slots) || args->slots > FERRY_MAX_QUEUE_JOBS)
+		return ferry_refuse(to_ferry_device(drm), -EINVAL,
+				    "%u slots are too many, or no power of two", args->slots);
 	queue = ferry_queue_alloc(file->driver_priv, args->slots);
 	if (!queue)
 		return -ENOMEM;
@@ -165,15 +169,16 @@ int ferry_queue_create_ioctl(struct drm_device *drm, void *data, struct drm_file
 
 static int ferry_queue_close(struct ferry_queue *queue)
 {
+	struct ferry_device *fdev = queue->ctx->fdev;
 	int ret = mutex_lock_interruptible(&queue->submit_lock);
 
 	if (ret)
 		return ret;
-	scoped_guard(spinlock_irq, &queue->ctx->fdev->job_lock) {
+	scoped_guard(spinlock_irq, &fdev->job_lock) {
 		if (queue->closed)
-			ret = -ENOENT;
+			ret = ferry_refuse(fdev, -ENOENT, "the queue is being destroyed");
 		else if (queue->ended != queue->submitted)
-			ret = -EBUSY;
+			ret = ferry_refuse(fdev, -EBUSY, "the queue has jobs in flight");
 		else
 			queue->closed = true;
 	}
@@ -188,10 +193,10 @@ int ferry_queue_destroy_ioctl(struct drm_device *drm, void *data, struct drm_fil
 	int ret;
 
 	if (args->pad)
-		return -EINVAL;
+		return ferry_refuse(to_ferry_device(drm), -EINVAL, "padding");
 	queue = ferry_queue_lookup(file->driver_priv, args->queue);
 	if (!queue)
-		return -ENOENT;
+		return ferry_refuse(to_ferry_device(drm), -ENOENT, "no queue %u", args->queue);
 	ret = ferry_queue_close(queue);
 	if (!ret)
 		ferry_queue_destroy(queue);

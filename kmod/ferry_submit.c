@@ -31,6 +31,7 @@ struct ferry_use {
 
 /**
  * struct ferry_submit - One job on its way in.
+ * @fdev: The device.
  * @queue: Its queue.
  * @args: What user space asked for.
  * @job: The job, until it is committed.
@@ -40,6 +41,7 @@ struct ferry_use {
  * @use_count: Their number.
  */
 struct ferry_submit {
+	struct ferry_device *fdev;
 	struct ferry_queue *queue;
 	struct drm_ferry_job args;
 	struct ferry_job *job;
@@ -49,26 +51,34 @@ struct ferry_submit {
 	u32 use_count;
 };
 
-static int ferry_submit_check(const struct drm_ferry_job *args)
+static int ferry_submit_check(struct ferry_device *fdev, const struct drm_ferry_job *args)
 {
 	const size_t sync = sizeof(struct drm_ferry_sync), use = sizeof(struct drm_ferry_use);
 	int ret;
 
-	if (args->flags || args->packets_bytes > FERRY_MAX_JOB_BYTES ||
+	if (args->flags)
+		return ferry_refuse(fdev, -EINVAL, "unknown job flags %#x", args->flags);
+	if (args->packets_bytes > FERRY_MAX_JOB_BYTES ||
 	    !IS_ALIGNED(args->packets | args->packets_bytes, FERRY_PACKET_ALIGN) ||
 	    args->packets > U64_MAX - args->packets_bytes)
-		return -EINVAL;
+		return ferry_refuse(fdev, -EINVAL,
+				    "the packets are too long or unaligned, or wrap");
 
-	ret = ferry_array_check(&args->in_syncs, sync, FERRY_MAX_JOB_SYNCS);
-	ret = ret ?: ferry_array_check(&args->out_syncs, sync, FERRY_MAX_JOB_SYNCS);
-	return ret ?: ferry_array_check(&args->buffers, use, FERRY_MAX_JOB_BUFFERS);
+	ret = ferry_array_check(fdev, "in-syncs", &args->in_syncs, sync, FERRY_MAX_JOB_SYNCS);
+	ret = ret   ?:
+		      ferry_array_check(fdev, "out-syncs", &args->out_syncs, sync,
+					FERRY_MAX_JOB_SYNCS);
+	return ret   ?:
+		       ferry_array_check(fdev, "buffers", &args->buffers, use,
+					 FERRY_MAX_JOB_BUFFERS);
 }
 
 static int ferry_submit_read_in_syncs(struct ferry_submit *submit)
 {
 	for (u32 i = 0; i < submit->args.in_syncs.count; i++) {
 		struct drm_ferry_sync sync;
-		int ret = ferry_array_read(&submit->args.in_syncs, i, &sync, sizeof(sync));
+		int ret = ferry_array_read(submit->fdev, &submit->args.in_syncs, i, &sync,
+					   sizeof(sync));
 
 		ret = ret ?: ferry_deps_add_sync(&submit->deps, submit->queue->ctx, &sync);
 		if (ret)
@@ -90,15 +100,16 @@ static int ferry_submit_read_out_syncs(struct ferry_submit *submit)
 	for (u32 i = 0; i < count; i++) {
 		struct ferry_out_sync *out = &submit->outs[i];
 		struct drm_ferry_sync sync;
-		int ret = ferry_array_read(&submit->args.out_syncs, i, &sync, sizeof(sync));
+		int ret = ferry_array_read(submit->fdev, &submit->args.out_syncs, i, &sync,
+					   sizeof(sync));
 
 		if (ret)
 			return ret;
 		if (sync.flags)
-			return -EINVAL;
+			return ferry_refuse(submit->fdev, -EINVAL, "an out-sync has flags");
 		out->syncobj = drm_syncobj_find(submit->queue->ctx->file, sync.handle);
 		if (!out->syncobj)
-			return -ENOENT;
+			return ferry_refuse(submit->fdev, -ENOENT, "no syncobj %u", sync.handle);
 		if (!sync.point)
 			continue;
 		out->point = sync.point;
@@ -148,15 +159,17 @@ static int ferry_submit_read_buffers(struct ferry_submit *submit)
 
 	for (u32 i = 0; i < count; i++) {
 		struct drm_ferry_use use;
-		int ret = ferry_array_read(&submit->args.buffers, i, &use, sizeof(use));
+		int ret = ferry_array_read(submit->fdev, &submit->args.buffers, i, &use,
+					   sizeof(use));
 
 		if (ret)
 			return ret;
 		if (use.flags & ~DRM_FERRY_USE_WRITE)
-			return -EINVAL;
+			return ferry_refuse(submit->fdev, -EINVAL, "unknown use flags %#x",
+					    use.flags);
 		job->mappings[i] = ferry_mapping_lookup(submit->queue->ctx, use.handle);
 		if (!job->mappings[i])
-			return -ENOENT;
+			return ferry_refuse(submit->fdev, -ENOENT, "no buffer %u", use.handle);
 		job->mapping_count++;
 		submit->uses[i].obj = &job->mappings[i]->buffer->shmem.base;
 		submit->uses[i].write = use.flags & DRM_FERRY_USE_WRITE;
@@ -279,16 +292,16 @@ static void ferry_submit_fini(struct ferry_submit *submit)
 static int ferry_submit_job(struct ferry_queue *queue, const struct drm_ferry_array *jobs,
 			    u32 index)
 {
-	struct ferry_submit submit = { .queue = queue };
+	struct ferry_submit submit = { .fdev = queue->ctx->fdev, .queue = queue };
 	int ret;
 
-	ret = ferry_array_read(jobs, index, &submit.args, sizeof(submit.args));
-	ret = ret ?: ferry_submit_check(&submit.args);
-	ret = ret ?: ferry_context_error(queue->ctx);
+	ret = ferry_array_read(submit.fdev, jobs, index, &submit.args, sizeof(submit.args));
+	ret = ret ?: ferry_submit_check(submit.fdev, &submit.args);
+	ret = ret ?: ferry_context_check(queue->ctx);
 	if (ret)
 		return ret;
 	if (queue->submitted - READ_ONCE(queue->ended) >= queue->slots)
-		return -EBUSY;
+		return ferry_refuse(queue->ctx->fdev, -EBUSY, "the queue is full");
 
 	submit.job = ferry_job_alloc(submit.args.buffers.count);
 	if (!submit.job)
@@ -310,7 +323,7 @@ static int ferry_submit_jobs(struct ferry_queue *queue, struct drm_ferry_submit 
 	int ret = 0;
 
 	if (queue->closed)
-		return -ENOENT;
+		return ferry_refuse(queue->ctx->fdev, -ENOENT, "the queue is being destroyed");
 
 	while (!ret && args->submitted < args->jobs.count) {
 		ret = ferry_submit_job(queue, &args->jobs, args->submitted);
@@ -333,18 +346,22 @@ static int ferry_submit_jobs(struct ferry_queue *queue, struct drm_ferry_submit 
 
 int ferry_submit_ioctl(struct drm_device *drm, void *data, struct drm_file *file)
 {
+	struct ferry_device *fdev = to_ferry_device(drm);
 	struct drm_ferry_submit *args = data;
 	struct ferry_queue *queue;
 	int ret;
 
-	if (args->flags || args->pad || args->submitted >= args->jobs.count)
-		return -EINVAL;
-	ret = ferry_array_check(&args->jobs, sizeof(struct drm_ferry_job), FERRY_MAX_SUBMIT_JOBS);
+	if (args->flags || args->pad)
+		return ferry_refuse(fdev, -EINVAL, "unknown flags, or padding");
+	if (args->submitted >= args->jobs.count)
+		return ferry_refuse(fdev, -EINVAL, "no job is left to submit");
+	ret = ferry_array_check(fdev, "jobs", &args->jobs, sizeof(struct drm_ferry_job),
+				FERRY_MAX_SUBMIT_JOBS);
 	if (ret)
 		return ret;
 	queue = ferry_queue_lookup(file->driver_priv, args->queue);
 	if (!queue)
-		return -ENOENT;
+		return ferry_refuse(fdev, -ENOENT, "no queue %u", args->queue);
 
 	ret = mutex_lock_interruptible(&queue->submit_lock);
 	if (!ret) {

@@ -121,9 +121,12 @@ int ferry_wait_ioctl(struct drm_device *drm, void *data, struct drm_file *file)
 	u32 found;
 	int ret;
 
-	if (args->flags & ~DRM_FERRY_WAIT_ANY || !args->points.count || args->deadline_ns < 0)
-		return -EINVAL;
-	ret = ferry_array_check(&args->points, sizeof(struct drm_ferry_sync), FERRY_MAX_JOB_SYNCS);
+	if (args->flags & ~DRM_FERRY_WAIT_ANY)
+		return ferry_refuse(ctx->fdev, -EINVAL, "unknown flags %#x", args->flags);
+	if (!args->points.count || args->deadline_ns < 0)
+		return ferry_refuse(ctx->fdev, -EINVAL, "no points, or a negative deadline");
+	ret = ferry_array_check(ctx->fdev, "points", &args->points, sizeof(struct drm_ferry_sync),
+				FERRY_MAX_JOB_SYNCS);
 	if (ret)
 		return ret;
 	waiters = kvmalloc_array(args->points.count, sizeof(*waiters), GFP_KERNEL);
@@ -133,7 +136,7 @@ int ferry_wait_ioctl(struct drm_device *drm, void *data, struct drm_file *file)
 	for (found = 0; found < args->points.count; found++) {
 		struct drm_ferry_sync sync;
 
-		ret = ferry_array_read(&args->points, found, &sync, sizeof(sync));
+		ret = ferry_array_read(ctx->fdev, &args->points, found, &sync, sizeof(sync));
 		if (ret)
 			break;
 		waiters[found].is_job = sync.flags & DRM_FERRY_SYNC_QUEUE;
@@ -158,7 +161,8 @@ int ferry_export_ioctl(struct drm_device *drm, void *data, struct drm_file *file
 	int fd;
 
 	if (args->flags)
-		return -EINVAL;
+		return ferry_refuse(to_ferry_device(drm), -EINVAL, "unknown flags %#x",
+				    args->flags);
 	fence = ferry_wait_find(file->driver_priv, &args->point, ferry_deps_take_fence);
 	if (IS_ERR(fence))
 		return PTR_ERR(fence);
@@ -170,7 +174,7 @@ int ferry_export_ioctl(struct drm_device *drm, void *data, struct drm_file *file
 	fd = get_unused_fd_flags(O_CLOEXEC);
 	if (fd < 0) {
 		fput(sync_file->file);
-		return fd;
+		return ferry_refuse(to_ferry_device(drm), fd, "no descriptor is left");
 	}
 	fd_install(fd, sync_file->file);
 	args->fd = fd;

@@ -10,20 +10,47 @@
 #define NO_HANDLE 0x7fffffff
 #define UNKNOWN_FLAG (1U << 31)
 
+#define DRM_DEBUG "/sys/module/drm/parameters/debug"
+#define DRM_DEBUG_DRIVER 2
+/* No call returns this. */
+#define UNEXPLAINED 1
+
+static int listen_for_reasons(void)
+{
+	write_number(DRM_DEBUG, DRM_DEBUG_DRIVER);
+	return kernel_log_open();
+}
+
+/* Return: @result, unless it is an error for which the driver has logged no reason. */
+static int if_explained(int log, int result)
+{
+	bool found = false;
+	char record[PAGE];
+	ssize_t size;
+
+	write_number(DRM_DEBUG, 0);
+	while ((size = read(log, record, sizeof(record))) > 0)
+		found |= !!memmem(record, size, "[drm:ferry_", strlen("[drm:ferry_"));
+	close(log);
+	return result && !found ? UNEXPLAINED : result;
+}
+
 /* The result of a request whose argument is "good", but for one field. */
-#define WITH(request, field, value)                                  \
-	({                                                           \
-		typeof(good) args_ = good;                           \
-		args_.field = (value);                               \
-		try_ioctl(c->fd, DRM_IOCTL_FERRY_##request, &args_); \
+#define WITH(request, field, value)                                                      \
+	({                                                                               \
+		int log_ = listen_for_reasons();                                         \
+		typeof(good) args_ = good;                                               \
+		args_.field = (value);                                                   \
+		if_explained(log_, try_ioctl(c->fd, DRM_IOCTL_FERRY_##request, &args_)); \
 	})
 
 /* The same for a submit of the job "good". */
-#define JOB_WITH(field, value)                           \
-	({                                               \
-		struct drm_ferry_job job_ = good;        \
-		job_.field = (value);                    \
-		try_submit(c, c->queue, &job_, 1, NULL); \
+#define JOB_WITH(field, value)                                               \
+	({                                                                   \
+		int log_ = listen_for_reasons();                             \
+		struct drm_ferry_job job_ = good;                            \
+		job_.field = (value);                                        \
+		if_explained(log_, try_submit(c, c->queue, &job_, 1, NULL)); \
 	})
 
 FERRY_TEST(version_and_capabilities)
