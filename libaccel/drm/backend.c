@@ -17,12 +17,15 @@ int fail_driver(const char *action)
 	return fail(-errno, "cannot %s: %s", action, strerror(errno));
 }
 
+/* sysfs lists every device, but a container may have been given the nodes of only some. */
 static bool is_ours(struct udev_device *device)
 {
 	struct udev_device *parent = udev_device_get_parent(device);
 	const char *driver = parent ? udev_device_get_driver(parent) : NULL;
+	const char *node = udev_device_get_devnode(device);
 
-	return driver && !strcmp(driver, DRM_FERRY_NAME) && udev_device_get_devnode(device);
+	return driver && !strcmp(driver, DRM_FERRY_NAME) && node &&
+	       (!access(node, F_OK) || errno != ENOENT);
 }
 
 static int compare_nodes(const void *a, const void *b)
