@@ -72,9 +72,9 @@ static int device_count(const struct accel_settings *settings)
 	return find_nodes(MAX_NODES, NULL);
 }
 
-static int open_node(const char *path)
+static int open_node(const char *path, int mode)
 {
-	int fd = open(path, O_RDWR | O_CLOEXEC);
+	int fd = open(path, mode | O_CLOEXEC);
 
 	if (fd >= 0)
 		return fd;
@@ -120,7 +120,8 @@ static int device_open(struct accel_device *device, unsigned int index,
 		return count;
 	if (index >= (unsigned int)count)
 		return fail(-ENODEV, "there is no device %u, as there are %d", index, count);
-	fd = open_node(device->info.path);
+	/* A file that is for neither reading nor writing takes none of the chip's contexts. */
+	fd = open_node(device->info.path, O_ACCMODE);
 	if (fd < 0)
 		return fd;
 
@@ -156,7 +157,7 @@ static int context_create(struct accel_context *owner)
 	int fd;
 
 	/* After an unplug, the node's name may belong to another device. */
-	fd = device_time(owner->device, &now) ?: open_node(owner->device->info.path);
+	fd = device_time(owner->device, &now) ?: open_node(owner->device->info.path, O_RDWR);
 	if (fd < 0)
 		return fd;
 	context = malloc(sizeof(*context));

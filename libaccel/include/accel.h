@@ -149,7 +149,7 @@ int accel_parse_size(const char *text, uint64_t *bytes);
  * @dma_latency_ns: The least time that a core's copy takes, or 0.
  * @dma_bandwidth_mbps: Each DMA unit's rate in 10^6 bytes a second, or 0 for no limit.
  * @timeout_ms: How long a job may run with no progress, or 0 for ever.
- * @max_contexts: Contexts on the device. On the drm back end, each open device uses one.
+ * @max_contexts: Contexts on the device.
  * @max_queues: Queues in a context.
  * @max_jobs_in_flight: Jobs that a queue hands to the device at a time. libaccel
  *	holds further ones back until there is room.

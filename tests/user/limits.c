@@ -28,13 +28,13 @@ static void test_queues(void)
 static void test_contexts(void)
 {
 	struct accel_context **contexts = zeroes(rig.info.max_contexts * sizeof(*contexts));
-	uint32_t in_use = rig.info.backend == ACCEL_BACKEND_DRM ? 2 : 1, made = 0;
+	uint32_t made = 0;
 	int error;
 
 	while (!(error = accel_context_create(rig.device, &contexts[made])))
 		made++;
 	tap_eq(error, -ENOSPC, "contexts run out");
-	tap_eq(made + in_use, rig.info.max_contexts, "at the stated limit");
+	tap_eq(made + 1, rig.info.max_contexts, "at the stated limit");
 	tap_ok(rig_works(&rig), "the first still works");
 	while (made)
 		accel_context_destroy(contexts[--made]);
