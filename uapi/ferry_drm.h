@@ -352,7 +352,9 @@ struct drm_ferry_sync {
  * @flags: ``DRM_FERRY_USE_WRITE``.
  *
  * The job waits for the buffer's implicit fences, and becomes one itself. Their
- * errors do not fail it. Only shared buffers need to be listed.
+ * errors do not fail it. Only shared buffers need to be listed. To share one
+ * that unlisted jobs still use, give it their fences with
+ * ``DMA_BUF_IOCTL_IMPORT_SYNC_FILE``.
  */
 struct drm_ferry_use {
 	__u32 handle;

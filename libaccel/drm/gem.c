@@ -159,5 +159,8 @@ int drm_buffer_export(struct accel_buffer *buffer)
 	pthread_mutex_unlock(&context->lock);
 	if (!error && drmPrimeHandleToFD(context->fd, buffer->handle, DRM_CLOEXEC | DRM_RDWR, &fd))
 		error = fail_driver("export the buffer");
+	error = error ?: drm_attach_fences(buffer, fd);
+	if (error && fd >= 0)
+		close(fd);
 	return error ?: fd;
 }

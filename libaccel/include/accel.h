@@ -319,6 +319,8 @@ int accel_buffer_import(struct accel_context *context, int fd, struct accel_buff
  * accel_buffer_export() - Share an ACCEL_BUFFER_HOST buffer as a dma-buf.
  * @buffer: The buffer.
  *
+ * Its jobs become the dma-buf's implicit fences, those that are already in flight too.
+ *
  * Return: A close-on-exec descriptor, -EINVAL for another kind of buffer, or
  * -EOPNOTSUPP on the embedded back end.
  */

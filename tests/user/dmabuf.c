@@ -78,6 +78,47 @@ static void test_export(unsigned int device)
 	free(out);
 }
 
+static bool is_ready(int dmabuf, short access, int timeout_ms)
+{
+	return poll(&(struct pollfd){ .fd = dmabuf, .events = access }, 1, timeout_ms) == 1;
+}
+
+static void test_export_after_submit(void)
+{
+	struct accel_buffer *written = rig_buffer(&rig, BYTES, ACCEL_BUFFER_HOST);
+	struct accel_buffer *read = rig_buffer(&rig, BYTES, ACCEL_BUFFER_HOST);
+	struct accel_buffer *batched = rig_buffer(&rig, BYTES, ACCEL_BUFFER_HOST);
+	struct accel_buffer *unused = rig_buffer(&rig, BYTES, ACCEL_BUFFER_HOST);
+	struct accel_buffer *buffers[] = { written, read, batched, unused };
+	int fds[ARRAY_SIZE(buffers)];
+	struct gate gate;
+	void *mapped;
+
+	must(accel_buffer_map(read, &mapped));
+	memset(mapped, 'z', BYTES);
+	gate_close(&gate, &rig);
+	must(accel_async_copy(rig.queue, accel_at(written, 0), accel_at(read, 0), BYTES, NULL));
+	accel_batch_begin(rig.queue);
+	must(accel_async_fill(rig.queue, accel_at(batched, 0), "z", 1, BYTES, NULL));
+	for (size_t i = 0; i < ARRAY_SIZE(buffers); i++)
+		fds[i] = must(accel_buffer_export(buffers[i]));
+
+	tap_ok(!is_ready(fds[0], POLLIN, 0), "a write from before the export is a fence");
+	tap_ok(is_ready(fds[1], POLLIN, 0) && !is_ready(fds[1], POLLOUT, 0),
+	       "a read holds back only writers");
+	tap_ok(!is_ready(fds[2], POLLIN, 0), "a job in an open batch counts too");
+	tap_ok(is_ready(fds[3], POLLOUT, 0), "jobs on other buffers do not");
+	must(accel_batch_end(rig.queue));
+	gate_open(&gate);
+	must(accel_buffer_map(written, &mapped));
+	tap_ok(is_ready(fds[0], POLLIN, PATIENCE_MS) && all_equal(mapped, BYTES, 'z'),
+	       "the data is there when the fence signals");
+	for (size_t i = 0; i < ARRAY_SIZE(buffers); i++) {
+		close(fds[i]);
+		accel_buffer_destroy(buffers[i]);
+	}
+}
+
 static void test_embedded(void)
 {
 	struct accel_buffer *buffer = rig_buffer(&rig, BYTES, ACCEL_BUFFER_HOST), *imported;
@@ -97,6 +138,7 @@ int main(void)
 		test_udmabuf();
 		test_export(0);
 		test_export(1);
+		test_export_after_submit();
 	}
 	rig_close(&rig);
 	return tap_done();
