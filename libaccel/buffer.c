@@ -26,6 +26,7 @@ int buffer_try_new(struct accel_context *context, const struct accel_buffer *wan
 		return fail_no_memory();
 	*made = *wanted;
 	made->refs = 1;
+	made->generation = fork_generation;
 	made->context = context;
 
 	error = context->device->backend->buffer_create(made);
@@ -138,7 +139,7 @@ uint64_t accel_buffer_size(const struct accel_buffer *buffer)
 
 void accel_buffer_destroy(struct accel_buffer *buffer)
 {
-	if (!buffer || !ref_put(&buffer->refs))
+	if (!buffer || is_inherited(buffer) || !ref_put(&buffer->refs))
 		return;
 	buffer->context->device->backend->buffer_destroy(buffer);
 	accel_context_destroy(buffer->context);

@@ -17,6 +17,7 @@ int accel_context_create(struct accel_device *device, struct accel_context **con
 		return fail_no_memory();
 	*made = (struct accel_context){
 		.refs = 1,
+		.generation = fork_generation,
 		.device = device,
 		.queues_lock = PTHREAD_MUTEX_INITIALIZER,
 		.image_lock = PTHREAD_MUTEX_INITIALIZER,
@@ -34,7 +35,7 @@ int accel_context_create(struct accel_device *device, struct accel_context **con
 
 void accel_context_destroy(struct accel_context *context)
 {
-	if (!context || !ref_put(&context->refs))
+	if (!context || is_inherited(context) || !ref_put(&context->refs))
 		return;
 	context->device->backend->context_destroy(context);
 	accel_device_close(context->device);

@@ -52,6 +52,7 @@ int accel_device_open(unsigned int index, struct accel_device **device)
 		return fail_no_memory();
 
 	made->refs = 1;
+	made->generation = fork_generation;
 	made->index = index;
 	made->backend = backends[settings.backend];
 	made->info.backend = settings.backend;
@@ -68,7 +69,7 @@ int accel_device_open(unsigned int index, struct accel_device **device)
 
 void accel_device_close(struct accel_device *device)
 {
-	if (!device || !ref_put(&device->refs))
+	if (!device || is_inherited(device) || !ref_put(&device->refs))
 		return;
 	device->backend->device_close(device);
 	free(device);

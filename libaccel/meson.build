@@ -8,9 +8,9 @@ libaccel_pure_dep = declare_dependency(sources: libaccel_pure,
                                        dependencies: [uapi_dep, threads_dep])
 
 libaccel = shared_library('accel', libaccel_pure,
-  'buffer.c', 'complete.c', 'context.c', 'copy.c', 'device.c', 'event.c', 'fence.c', 'image.c',
-  'kernel.c', 'launch.c', 'notify.c', 'queue.c', 'settings.c', 'share.c', 'stage.c', 'submit.c',
-  'trace.c',
+  'buffer.c', 'complete.c', 'context.c', 'copy.c', 'device.c', 'event.c', 'fence.c', 'fork.c',
+  'image.c', 'kernel.c', 'launch.c', 'notify.c', 'queue.c', 'settings.c', 'share.c', 'stage.c',
+  'submit.c', 'trace.c',
   'drm/backend.c', 'drm/gem.c', 'drm/jobs.c',
   'embedded/backend.c', 'embedded/chip.c', 'embedded/memory.c', 'embedded/ranges.c',
   'embedded/ring.c', 'embedded/watchdog.c',

@@ -4,6 +4,7 @@
 #define ACCEL_OBJECTS_H
 
 #include "ferry_hw.h"
+#include "fork.h"
 #include "util.h"
 
 #define MAX_EMBEDDED_DEVICES 16
@@ -14,6 +15,7 @@ struct job;
 
 struct accel_device {
 	atomic_uint refs;
+	unsigned int generation;
 	unsigned int index;
 	const struct backend *backend;
 	void *priv;
@@ -22,6 +24,7 @@ struct accel_device {
 
 struct accel_context {
 	atomic_uint refs;
+	unsigned int generation;
 	struct accel_device *device;
 	void *priv;
 	atomic_bool failed;
@@ -50,6 +53,7 @@ enum buffer_kind {
 
 struct accel_buffer {
 	atomic_uint refs;
+	unsigned int generation;
 	struct accel_context *context;
 	enum buffer_kind kind;
 	bool read_only;

@@ -11,6 +11,7 @@ int queue_new(struct accel_context *context, struct accel_queue **queue)
 		return fail_no_memory();
 	*made = (struct accel_queue){
 		.refs = 1,
+		.generation = fork_generation,
 		.users = 1,
 		.device = context->device,
 		.backend = context->device->backend,
@@ -139,7 +140,7 @@ int accel_queue_finish(struct accel_queue *queue)
 
 void accel_queue_destroy(struct accel_queue *queue)
 {
-	if (!queue)
+	if (!queue || is_inherited(queue))
 		return;
 	drain(queue);
 	pthread_mutex_lock(&queue->lock);

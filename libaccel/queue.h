@@ -70,6 +70,7 @@ struct accel_queue {
 	atomic_uint refs;
 	atomic_uint users;
 	sem_t unused;
+	unsigned int generation;
 	struct accel_device *device;
 	const struct backend *backend;
 	struct accel_context *context;

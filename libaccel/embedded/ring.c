@@ -159,6 +159,9 @@ int embedded_wait(struct accel_queue *queue, uint64_t point, uint64_t deadline)
 {
 	struct embedded_queue *ring = queue->priv;
 
+	/* The model has stayed with the parent. */
+	if (is_inherited(queue))
+		return -ENODEV;
 	if (chip_sleep(ring->context->chip, FERRY_VECTOR_COMPLETION,
 		       &ring->completions[FERRY_SLOT(point, QUEUE_SLOTS)], point, deadline))
 		return 0;

@@ -14,7 +14,8 @@ extern "C" {
  *
  * A call that can fail returns a negative errno, changes nothing, and leaves a
  * sentence for accel_last_error(). Every call is thread-safe, on any object.
- * Objects do not survive fork().
+ * A child of fork() must not use the objects that it inherits. It may release
+ * them, as exit handlers do, which leaves its parent's untouched.
  *
  * Objects may be released in any order: each keeps alive what it needs, and so
  * does each job. Releasing NULL does nothing.
