@@ -35,6 +35,7 @@ struct ferry_engine_time {
  * @device_window: The addresses in use in the device window.
  * @host_window: Those in the host window.
  * @mappings: Every &struct ferry_mapping.
+ * @device_bytes: The device memory in them.
  * @detached: It holds no DMA memory any more.
  * @queue_ids: The queues, by the numbers that user space knows.
  * @next_queue_id: The next such number, so that a stale one stays stale.
@@ -63,6 +64,7 @@ struct ferry_context {
 	struct drm_mm device_window;
 	struct drm_mm host_window;
 	struct list_head mappings;
+	u64 device_bytes;
 	bool detached;
 
 	struct xarray queue_ids;

@@ -4,6 +4,7 @@
 
 #include <linux/dma-buf.h>
 #include <linux/dma-mapping.h>
+#include <linux/module.h>
 #include <linux/vmalloc.h>
 
 #include "ferry_buffer.h"
@@ -13,6 +14,16 @@
 
 /* The bus is coherent, and buffers may share pages, so no mapping owns its cache lines. */
 #define FERRY_DMA_ATTRS DMA_ATTR_SKIP_CPU_SYNC
+
+static unsigned int context_memory_mib;
+module_param(context_memory_mib, uint, 0644);
+MODULE_PARM_DESC(context_memory_mib,
+		 "Device memory that one context may have, 0 for all of it (default 0)");
+
+unsigned int ferry_mappings_limit_mib(void)
+{
+	return READ_ONCE(context_memory_mib);
+}
 
 static u64 ferry_mapping_size(const struct ferry_mapping *mapping)
 {
@@ -202,7 +213,12 @@ static int ferry_mapping_bind(struct ferry_mapping *mapping)
 	struct ferry_context *ctx = mapping->ctx;
 	u64 size = ferry_mapping_size(mapping);
 	u64 align = device && size >= FERRY_HUGE_PAGE_SIZE ? FERRY_HUGE_PAGE_SIZE : 0;
+	u64 limit = (u64)ferry_mappings_limit_mib() * SZ_1M;
 	int ret;
+
+	if (device && limit && ctx->device_bytes + size > limit)
+		return ferry_refuse(ctx->fdev, -ENOMEM, "%llu more bytes exceed context_memory_mib",
+				    size);
 
 	/* The host window has room for a guard page, so that an overrun faults. */
 	ret = drm_mm_insert_node_generic(device ? &ctx->device_window : &ctx->host_window,
@@ -212,10 +228,12 @@ static int ferry_mapping_bind(struct ferry_mapping *mapping)
 		return ferry_refuse(ctx->fdev, ret, "the window has no room for %llu bytes", size);
 
 	ret = device ? ferry_mapping_alloc_memory(mapping) : ferry_mapping_bind_host(mapping);
-	if (ret)
+	if (ret) {
 		drm_mm_remove_node(&mapping->range);
-	else if (device)
+	} else if (device) {
+		ctx->device_bytes += size;
 		atomic64_add(size, &ctx->fdev->memory_bytes);
+	}
 	return ret;
 }
 
@@ -232,6 +250,7 @@ static void ferry_mapping_unbind(struct ferry_mapping *mapping)
 
 	if (mapping->buffer->kind == DRM_FERRY_BUFFER_DEVICE) {
 		ferry_chip_revoke(ctx, &command);
+		ctx->device_bytes -= ferry_mapping_size(mapping);
 		atomic64_sub(ferry_mapping_size(mapping), &ctx->fdev->memory_bytes);
 	} else if (!ctx->detached) {
 		/* The pages go back only after the chip has forgotten them. */

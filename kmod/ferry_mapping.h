@@ -44,6 +44,7 @@ struct ferry_mapping {
 	void *backup;
 };
 
+unsigned int ferry_mappings_limit_mib(void);
 void ferry_mappings_init(struct ferry_context *ctx);
 void ferry_mappings_detach(struct ferry_context *ctx);
 void ferry_mappings_fini(struct ferry_context *ctx);

@@ -90,7 +90,7 @@ struct drm_ferry_query {
  * @job_syncs: In-syncs of one job, its out-syncs, and the points of one wait.
  * @job_buffers: Buffers that one job lists.
  * @timeout_ms: How long a job may run with no progress, or 0 for ever.
- * @pad: Zero.
+ * @context_memory_mib: Device memory of one context, in MiB, or 0 for all of it.
  */
 struct drm_ferry_limits {
 	__u64 memory_bytes;
@@ -104,7 +104,7 @@ struct drm_ferry_limits {
 	__u32 job_syncs;
 	__u32 job_buffers;
 	__u32 timeout_ms;
-	__u32 pad;
+	__u32 context_memory_mib;
 };
 
 /**
@@ -198,7 +198,8 @@ enum drm_ferry_buffer_kind {
  * ``EINVAL``: the size is 0, or wraps. ``ENOSPC``: device memory, or the
  * window, is full. ``EFAULT``: a page cannot be pinned. ``ENOMEM``: the pages
  * that all of the user's processes have pinned would exceed ``RLIMIT_MEMLOCK``,
- * and the caller lacks ``CAP_IPC_LOCK``.
+ * and the caller lacks ``CAP_IPC_LOCK``; or the context's device memory would
+ * exceed &drm_ferry_limits.context_memory_mib.
  */
 struct drm_ferry_buffer_create {
 	__u64 size;

@@ -61,6 +61,24 @@ FERRY_TEST(device_memory_is_shared_out)
 	EXPECT_TRUE(computes(&other));
 }
 
+FERRY_TEST(context_past_its_limit)
+{
+	struct buffer most = device_buffer(c, 3 * MIB), more;
+	long old = set_parameter("context_memory_mib", 4);
+	struct client other;
+
+	EXPECT_EQ(4, query_limits(c).context_memory_mib);
+	EXPECT_EQ(-ENOMEM, try_buffer(c, DRM_FERRY_BUFFER_DEVICE, NULL, MIB + 1, 0, &more));
+	EXPECT_EQ(0, try_buffer(c, DRM_FERRY_BUFFER_DEVICE, NULL, MIB, 0, &more));
+	EXPECT_EQ(-ENOMEM, try_buffer(c, DRM_FERRY_BUFFER_DEVICE, NULL, 1, 0, &more));
+	EXPECT_EQ(0, try_buffer(c, DRM_FERRY_BUFFER_HOST, NULL, 8 * MIB, 0, &more));
+	client_open(&other, 0);
+	EXPECT_TRUE(computes(&other));
+	buffer_close(c, most);
+	EXPECT_TRUE(computes(c));
+	set_parameter("context_memory_mib", old);
+}
+
 FERRY_TEST(contexts_see_only_their_own)
 {
 	struct buffer mine[] = { device_buffer(c, PAGE), host_buffer(c, PAGE) };
