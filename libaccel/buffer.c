@@ -62,6 +62,17 @@ static int check_request(uint64_t size, uint32_t flags, uint32_t allowed)
 	return 0;
 }
 
+static int fail_no_room(const struct accel_device_info *info, uint64_t size)
+{
+	bool limited = info->context_memory_bytes < info->memory_bytes;
+
+	return fail(-ENOMEM,
+		    "no room for %" PRIu64 " bytes in the %s's %" PRIu64
+		    "; release buffers, or raise %s",
+		    size, limited ? "context" : "device", info->context_memory_bytes,
+		    limited ? "--context-memory" : "--memory");
+}
+
 int accel_buffer_create(struct accel_context *context, uint64_t size, uint32_t flags,
 			struct accel_buffer **buffer)
 {
@@ -72,12 +83,9 @@ int accel_buffer_create(struct accel_context *context, uint64_t size, uint32_t f
 	int error = check_request(size, flags, ACCEL_BUFFER_HOST) ?:
 			    buffer_new(context, &wanted, buffer);
 
-	if (error == -ENOMEM && wanted.kind == BUFFER_DEVICE)
-		return fail(error,
-			    "no room for %" PRIu64 " bytes in the device's %" PRIu64
-			    "; release buffers, or raise --memory",
-			    size, context->device->info.memory_bytes);
-	return error;
+	return error == -ENOMEM && wanted.kind == BUFFER_DEVICE ?
+		       fail_no_room(&context->device->info, size) :
+		       error;
 }
 
 int accel_buffer_from_pointer(struct accel_context *context, void *pointer, uint64_t size,

@@ -118,7 +118,9 @@ struct backend {
 extern const struct backend drm_backend;
 extern const struct backend embedded_backend;
 
-void device_describe_chip(struct accel_device *device, const struct ferry_chip_info *chip);
+/* @context_bytes is the limit on each context's device memory, or 0 for none. */
+void device_describe_chip(struct accel_device *device, const struct ferry_chip_info *chip,
+			  uint64_t context_bytes);
 
 /* Let finished jobs go, with the memory that they keep alive. Say if others are in flight. */
 bool context_reap(struct accel_context *context);

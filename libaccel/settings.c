@@ -94,6 +94,8 @@ static const struct setting table[] = {
 	SETTING("FERRY_TIMEOUT", timeout_ms, "a number of seconds, such as 10 or 0.25,",
 		.units = ms_units, .max = INT32_MAX / 1000 * 1000ULL),
 	SETTING("FERRY_SPMD", spmd, "0 or 1", WORDS(switch_words)),
+	SETTING("FERRY_CONTEXT_MEMORY", context_memory_bytes, "a size such as 512MiB",
+		.units = size_units, .min = FERRY_MODEL_MIN_MEMORY, .max = FERRY_MODEL_MAX_MEMORY),
 	SETTING("FERRY_CPU", cpu, "x86-64, nehalem, haswell or skylake-avx512", WORDS(cpu_words)),
 };
 
@@ -200,6 +202,8 @@ int accel_settings_get(struct accel_settings *settings, size_t size)
 		else
 			*(uint32_t *)field = value;
 	}
+	/* The driver's limit is in MiB, and the two back ends must agree. */
+	parsed.context_memory_bytes -= parsed.context_memory_bytes % BYTES_PER_MIB;
 	return struct_out(settings, size, offsetofend(struct accel_settings, spmd), &parsed,
 			  sizeof(parsed));
 }

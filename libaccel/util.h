@@ -20,6 +20,7 @@
 #define container_of(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
 #define offsetofend(type, member) (offsetof(type, member) + sizeof(((type *)0)->member))
 
+#define BYTES_PER_MIB (1ULL << 20)
 #define NS_PER_MS 1000000ULL
 #define NS_PER_S 1000000000ULL
 

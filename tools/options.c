@@ -22,6 +22,8 @@ static const struct command_option device_options[] = {
 	{ "cpu", 0, "NAME", "the cores' instruction set (the host's best)", "FERRY_CPU" },
 	{ "scratchpad", 0, "SIZE", "each core's local memory (256K)", "FERRY_SCRATCHPAD" },
 	{ "memory", 0, "SIZE", "each device's global memory (4G)", "FERRY_MEMORY" },
+	{ "context-memory", 0, "SIZE", "the most of it that one context may have (all)",
+	  "FERRY_CONTEXT_MEMORY" },
 	{ "devices", 0, "N", "number of devices (1)", "FERRY_DEVICES" },
 	{ "timeout", 0, "SECONDS", "end a job that makes no progress (10; 0: never)",
 	  "FERRY_TIMEOUT" },

@@ -63,6 +63,7 @@ struct embedded_context {
 	/* The windows, the page table and the fault. Taken before the chip's @admin_lock. */
 	pthread_mutex_t lock;
 	struct ranges device_window;
+	uint64_t device_bytes;
 	struct ranges host_window;
 	uint64_t *page_table;
 	/* Unmapped, but not yet invalidated. */

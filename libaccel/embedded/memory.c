@@ -167,19 +167,24 @@ static int device_command(struct embedded_context *context, uint32_t opcode, str
 static void free_device_range(struct embedded_context *context, struct range *range)
 {
 	pthread_mutex_lock(&context->lock);
+	context->device_bytes -= range->size;
 	range_free(&context->device_window, range);
 	pthread_mutex_unlock(&context->lock);
 }
 
 static int create_device(struct embedded_context *context, struct accel_buffer *buffer)
 {
-	struct range *range;
+	uint64_t size = roundup(buffer->size, FERRY_PAGE_SIZE);
+	struct range *range = NULL;
 	int error;
 
 	pthread_mutex_lock(&context->lock);
-	range = range_alloc(&context->device_window, roundup(buffer->size, FERRY_PAGE_SIZE),
-			    buffer->size >= FERRY_HUGE_PAGE_SIZE ? FERRY_HUGE_PAGE_SIZE :
+	if (context->device_bytes + size <= buffer->context->device->info.context_memory_bytes)
+		range = range_alloc(&context->device_window, size,
+				    size >= FERRY_HUGE_PAGE_SIZE ? FERRY_HUGE_PAGE_SIZE :
 								   FERRY_PAGE_SIZE);
+	if (range)
+		context->device_bytes += range->size;
 	pthread_mutex_unlock(&context->lock);
 	if (!range)
 		return -ENOMEM;

@@ -87,6 +87,7 @@ enum accel_dma {
  *	0 there is no watchdog.
  * @spmd: FERRY_SPMD, as 0 or 1.
  * @cpu: FERRY_CPU, the cores' LLVM CPU name, or empty for the best that the host runs.
+ * @context_memory_bytes: FERRY_CONTEXT_MEMORY, rounded down to MiB, or 0 for no limit.
  */
 struct accel_settings {
 	uint64_t scratchpad_bytes;
@@ -100,6 +101,7 @@ struct accel_settings {
 	uint32_t timeout_ms;
 	uint32_t spmd;
 	char cpu[ACCEL_NAME_SIZE];
+	uint64_t context_memory_bytes;
 };
 
 /**
@@ -157,6 +159,7 @@ int accel_parse_size(const char *text, uint64_t *bytes);
  * @max_args_bytes: A launch's arguments.
  * @max_group_size: Work-items in a group.
  * @max_pattern_bytes: A fill's pattern.
+ * @context_memory_bytes: The device memory that one context may have.
  */
 struct accel_device_info {
 	char name[ACCEL_NAME_SIZE];
@@ -179,6 +182,7 @@ struct accel_device_info {
 	uint32_t max_args_bytes;
 	uint32_t max_group_size;
 	uint32_t max_pattern_bytes;
+	uint64_t context_memory_bytes;
 };
 
 /**

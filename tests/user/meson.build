@@ -6,8 +6,8 @@ fixture_dep = declare_dependency(
   dependencies: fixture_deps)
 
 foreach name : ['callbacks', 'descriptors', 'dmabuf', 'events', 'faults', 'forks', 'graph',
-                'isolation', 'kernels', 'limits', 'nodes', 'orphans', 'refusals', 'settings',
-                'sharing', 'soak', 'threads', 'unpinned']
+                'isolation', 'kernels', 'limits', 'nodes', 'orphans', 'quota', 'refusals',
+                'settings', 'sharing', 'soak', 'threads', 'unpinned']
   executable('user-' + name, name + '.c', dependencies: fixture_dep, kwargs: staged_test)
 endforeach
 executable('user-images', 'images.c', dependencies: [fixture_dep, damage_dep], kwargs: staged_test)

@@ -183,6 +183,9 @@ static void add_kernel(GPtrArray *args, const struct qemu_config *config)
 
 	g_string_append_printf(line, " loglevel=%d ferry.timeout_ms=%u", config->console ? 7 : 4,
 			       config->settings.timeout_ms);
+	if (config->settings.context_memory_bytes)
+		g_string_append_printf(line, " ferry.context_memory_mib=%" PRIu64,
+				       config->settings.context_memory_bytes >> 20);
 	if (!kvm_works())
 		add_clock_rate(line);
 	if (config->iommu)
