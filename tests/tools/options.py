@@ -86,6 +86,8 @@ def check_info() -> None:
             "DMA latency": "700 ns", "DMA bandwidth": "900 MB/s per core", "Timeout": "2.5 s"}
     tap.eq([{name: device[name] for name in want} for device in devices], [want, want],
            "each option reaches each device")
+    tap.ok(b"(x86-64)" in ferry("info", "--cpu", "x86-64").stdout,
+           "--cpu chooses the cores' instruction set")
     result = ferry("info", "--cores", "5", env=os.environ | {"FERRY_CORES": "4"})
     tap.eq(rows(result.stdout)[0]["Cores"], "5", "an option overrides its variable")
     tap.eq(rows(ferry("run", "--cores", "4", BUILD / "bin/ferry", "info").stdout)[0]["Cores"], "4",

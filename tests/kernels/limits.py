@@ -1,0 +1,63 @@
+# SPDX-License-Identifier: MIT
+"""What the compiler refuses, and that it says why. And what it must not refuse."""
+
+from pathlib import Path
+
+import pyopencl as cl
+
+import tap
+from capture import capture
+from device import Device
+
+HEAD = "kernel void k(global const int *in, global int *out)"
+DOUBLING = "void f0(global int *p) { p[get_local_id(0)]++; }\n" + "".join(
+    f"void f{i + 1}(global int *p) {{ f{i}(p); f{i}(p); }}\n" for i in range(40))
+
+REFUSED = {
+    "instructions": DOUBLING + HEAD + "{ f40(out); }",
+    "recursion": "int f(int n) { return n < 2 ? get_local_id(0) : f(n - 1) ^ f(n - 2); }"
+                 + HEAD + "{ out[0] = f(in[3]); }",
+    "'ferry_barrier' is called but not defined": "void ferry_barrier(void);"
+                                                 + HEAD + "{ ferry_barrier(); }",
+    "private memory takes more": HEAD + """{
+        int big[1 << 26];
+        big[in[get_local_id(0)]] = 1;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        out[get_local_id(0)] = big[in[1]];
+    }""",
+}
+
+
+def refusal(device, source):
+    text = ""
+    with capture(2) as errors:
+        try:
+            device.run_case(device.build(source).k, 8, 8)
+        except cl.Error as error:
+            text = str(error)
+    return text and text + errors.text
+
+
+def main():
+    device = Device()
+    for cause, source in REFUSED.items():
+        said = refusal(device, source)
+        tap.ok(cause in said, f"a refusal says: {cause}", said)
+
+    source = Path("tests/cases/valid/double_buffer.cl").read_text()
+    want = device.run_case(device.build(source).k, 64, 32).tolist()
+    # Version 1 of the program binary may hold Clang's own event type, which the last option selects.
+    for options in "-cl-std=CL1.1", "-cl-std=CL1.2", "-cl-std=CL3.0", "-D__FERRY_CLANG_EVENTS":
+        tap.eq(device.run_case(device.build(source, options + " -Werror").k, 64, 32).tolist(), want,
+               f"copies and events work with {options}")
+
+    generic = device.build("int first(const int *p) { return *p; }" + HEAD + """{
+        int own = 5;
+        out[0] = first(in + 1) + first(&own) + (__OPENCL_C_VERSION__ == 300);
+    }""")
+    tap.eq(device.run_case(generic.k, 1, 1)[0], 10, "without -cl-std, pointers are generic")
+    tap.done()
+
+
+if __name__ == "__main__":
+    main()
