@@ -325,20 +325,17 @@ static void instrument(struct pass *pass, const struct step *step)
 /* The body's instructions but for hints, with each loop's together. */
 static GArray *list_steps(LLVMValueRef body)
 {
-	unsigned int count = LLVMCountBasicBlocks(body);
-	g_autofree LLVMBasicBlockRef *blocks = g_new(LLVMBasicBlockRef, count);
-	g_autofree unsigned int *depths = g_new(unsigned int, count);
+	g_autoptr(GArray) order = ir_order_blocks(body, NULL);
+	unsigned int count = order->len;
 	g_autofree guint *firsts = g_new(guint, count + 1);
 	/* For each depth, the next step that lies in fewer loops. */
 	g_autofree guint *ends = g_new(guint, count + 1);
 	GArray *steps = g_array_new(false, false, sizeof(struct step));
 	unsigned int deepest = 0;
-	bool irreducible;
 
-	count = llvm_order_blocks(body, blocks, depths, &irreducible);
 	for (unsigned int i = 0; i < count; i++) {
 		firsts[i] = steps->len;
-		for_each_instruction(instruction, blocks[i]) {
+		for_each_instruction(instruction, ir_ordered_at(order, i)->block) {
 			const struct step step = { instruction, steps->len + 1, 0 };
 
 			if (!ir_is_hint(instruction))
@@ -349,9 +346,9 @@ static GArray *list_steps(LLVMValueRef body)
 
 	ends[0] = steps->len;
 	for (unsigned int i = count; i--;) {
-		while (deepest < depths[i])
+		while (deepest < ir_ordered_at(order, i)->depth)
 			ends[++deepest] = firsts[i + 1];
-		deepest = depths[i];
+		deepest = ir_ordered_at(order, i)->depth;
 		for (guint step = firsts[i]; step < firsts[i + 1]; step++)
 			g_array_index(steps, struct step, step).loop_end = ends[deepest] + 1;
 	}

@@ -23,7 +23,7 @@
 /* A block that more regions than this hold is cut, if it can be. */
 #define MAX_COPIES 4
 
-/* A loop round a sync is cut if it lies in more loops than this. */
+/* Of the loops round a sync, one is cut after each run of this many. */
 #define MAX_DEPTH 6
 
 /* The regions may have this many instructions, and MAX_GROWTH more for each of the body's. */
@@ -92,29 +92,28 @@ static void cut(struct ferry_group *g, LLVMBasicBlockRef block)
 /* Returns whether it cut any. */
 static bool cut_deep_loops(struct ferry_group *g)
 {
-	unsigned int count = LLVMCountBasicBlocks(g->u->body), cuts = 0;
-	g_autofree LLVMBasicBlockRef *blocks = g_new(LLVMBasicBlockRef, count);
-	g_autofree unsigned int *depths = g_new(unsigned int, count);
+	g_autoptr(GArray) order = ir_order_blocks(g->u->body, NULL);
 	/* For each depth, the head of the loop that the walk is in, until that is cut. */
-	g_autofree LLVMBasicBlockRef *heads = g_new0(LLVMBasicBlockRef, count + 1);
-	bool irreducible;
+	g_autofree LLVMBasicBlockRef *heads = g_new0(LLVMBasicBlockRef, order->len + 1);
+	bool any = false;
 
-	count = llvm_order_blocks(g->u->body, blocks, depths, &irreducible);
-	for (unsigned int i = 1; i < count; i++) {
-		if (depths[i] > depths[i - 1])
-			heads[depths[i]] = blocks[i];
-		if (!ferry_sync_at(g, blocks[i]))
+	for (guint i = 1; i < order->len; i++) {
+		const struct ir_ordered *here = ir_ordered_at(order, i);
+
+		if (here->depth > ir_ordered_at(order, i - 1)->depth)
+			heads[here->depth] = here->block;
+		if (!ferry_sync_at(g, here->block))
 			continue;
-		for (unsigned int depth = MAX_DEPTH + 1; depth <= depths[i]; depth += MAX_DEPTH) {
+		for (unsigned int depth = MAX_DEPTH + 1; depth <= here->depth; depth += MAX_DEPTH) {
 			LLVMBasicBlockRef head = g_steal_pointer(&heads[depth]);
 
 			if (head && can_cut(g, head)) {
 				cut(g, head);
-				cuts++;
+				any = true;
 			}
 		}
 	}
-	return cuts;
+	return any;
 }
 
 static void add_holder(struct holders *holders, LLVMBasicBlockRef start)
@@ -146,15 +145,11 @@ static struct holders holders_of(const struct ferry_group *g, GHashTable *leavin
 
 static void cut_shared_blocks(struct ferry_group *g)
 {
-	unsigned int count = LLVMCountBasicBlocks(g->u->body);
-	g_autofree LLVMBasicBlockRef *blocks = g_new(LLVMBasicBlockRef, count);
-	g_autofree unsigned int *depths = g_new(unsigned int, count);
 	g_autoptr(GHashTable) leaving = ir_map_new(g_free), chosen = ir_map_new(NULL);
-	bool irreducible;
+	g_autoptr(GArray) order = ir_order_blocks(g->u->body, NULL);
 
-	count = llvm_order_blocks(g->u->body, blocks, depths, &irreducible);
-	for (unsigned int i = 0; i < ROUNDS * count; i++) {
-		LLVMBasicBlockRef block = blocks[i % count];
+	for (guint i = 0; i < ROUNDS * order->len; i++) {
+		LLVMBasicBlockRef block = ir_ordered_at(order, i % order->len)->block;
 		struct holders holders = holders_of(g, leaving, block);
 
 		if (holders.count > MAX_COPIES && can_cut(g, block))
@@ -163,9 +158,9 @@ static void cut_shared_blocks(struct ferry_group *g)
 			holders = (struct holders){ { block }, 1 };
 		g_hash_table_insert(leaving, block, g_memdup2(&holders, sizeof(holders)));
 	}
-	for (unsigned int i = 0; i < count; i++)
-		if (g_hash_table_contains(chosen, blocks[i]))
-			cut(g, blocks[i]);
+	for (guint i = 0; i < order->len; i++)
+		if (g_hash_table_contains(chosen, ir_ordered_at(order, i)->block))
+			cut(g, ir_ordered_at(order, i)->block);
 }
 
 bool ferry_cut_regions(struct ferry_unit *u)

@@ -157,6 +157,9 @@ void ferry_group_free(struct ferry_group *g);
 /* hazards.c: the loads and calls that may read what another work-item writes before the next sync. */
 GPtrArray *ferry_find_hazards(const struct ferry_group *g);
 
+/* hazards.c: whether it may read memory that the kernel can write. */
+bool ferry_reads_shared(const struct ferry_unit *u, LLVMValueRef instruction);
+
 /* region.c. @after is NULL for the first region. */
 struct ferry_region ferry_extract_region(struct ferry_group *g, const struct ferry_sync *after);
 void ferry_region_clear(struct ferry_region *region);

@@ -77,6 +77,11 @@ static places read_by(const struct ferry_unit *u, LLVMValueRef instruction)
 	return llvm_may_read(instruction) && !ir_is_hint(instruction) ? ANYWHERE : NOWHERE;
 }
 
+bool ferry_reads_shared(const struct ferry_unit *u, LLVMValueRef instruction)
+{
+	return read_by(u, instruction);
+}
+
 static places places_at(GHashTable *map, LLVMBasicBlockRef block)
 {
 	return (places)g_hash_table_lookup(map, block);

@@ -19,6 +19,23 @@ GPtrArray *ir_instructions(LLVMValueRef function)
 	return ir_pick(function, NULL);
 }
 
+GArray *ir_order_blocks(LLVMValueRef function, bool *irreducible)
+{
+	unsigned int count = LLVMCountBasicBlocks(function);
+	g_autofree LLVMBasicBlockRef *blocks = g_new(LLVMBasicBlockRef, count);
+	g_autofree unsigned int *depths = g_new(unsigned int, count);
+	GArray *order = g_array_new(false, false, sizeof(struct ir_ordered));
+	bool ignored;
+
+	count = llvm_order_blocks(function, blocks, depths, irreducible ?: &ignored);
+	for (unsigned int i = 0; i < count; i++) {
+		const struct ir_ordered entry = { blocks[i], depths[i] };
+
+		g_array_append_val(order, entry);
+	}
+	return order;
+}
+
 LLVMValueRef ir_after_phis(LLVMBasicBlockRef block)
 {
 	LLVMValueRef first = LLVMGetFirstInstruction(block);

@@ -114,6 +114,23 @@ GPtrArray *ir_instructions(LLVMValueRef function);
 GPtrArray *ir_pick(LLVMValueRef function, bool (*wanted)(LLVMValueRef instruction));
 GPtrArray *ir_users(LLVMValueRef value);
 
+/* A reachable block, and the number of loops that it is in. */
+struct ir_ordered {
+	LLVMBasicBlockRef block;
+	unsigned int depth;
+};
+
+/*
+ * Lists a &struct ir_ordered for each reachable block. A loop's blocks are together, and an edge that
+ * goes backwards closes a loop unless the function is @irreducible, which may be NULL.
+ */
+GArray *ir_order_blocks(LLVMValueRef function, bool *irreducible);
+
+static inline const struct ir_ordered *ir_ordered_at(GArray *order, unsigned int index)
+{
+	return &g_array_index(order, struct ir_ordered, index);
+}
+
 /* A block's first instruction that is no phi. */
 LLVMValueRef ir_after_phis(LLVMBasicBlockRef block);
 

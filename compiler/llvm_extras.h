@@ -59,10 +59,7 @@ void llvm_forbid_unrolling(LLVMValueRef latch);
 /* For each block in order, its immediate post-dominator or NULL. */
 void llvm_post_dominators(LLVMValueRef function, LLVMBasicBlockRef *result);
 
-/*
- * List the reachable blocks so that a loop's are together, and an edge that goes backwards
- * closes a loop unless the function is irreducible. Returns their number.
- */
+/* For ir_order_blocks(). Returns the number of blocks. */
 unsigned int llvm_order_blocks(LLVMValueRef function, LLVMBasicBlockRef *blocks,
 			       unsigned int *loop_depths, bool *irreducible);
 

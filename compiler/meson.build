@@ -36,12 +36,24 @@ compiler_hash = custom_target(
             's/ .*/"/; s/^/#define FERRY_COMPILER_HASH "/', '@INPUT@'],
   capture: true)
 
+# The C++ only calls LLVM, and its debugging information is most of the time to build it.
+cpp_options = {'cpp_args': ['-fno-exceptions', '-Wno-unused-parameter', '-O1', '-g0'],
+               'override_options': ['cpp_std=c++17']}
+
+# Clang itself loads it too, and has no sanitizer.
+shared_module('ferry-clang', 'clang_plugin.cc',
+              name_prefix: '',
+              cpp_args: cpp_options['cpp_args'],
+              override_options: cpp_options['override_options'] + 'b_sanitize=none',
+              dependencies: llvm_dep,
+              link_args: '-lclang-cpp',
+              install: true,
+              install_dir: private_dir / 'compiler')
+
 compiler_library = static_library(
   'ferry-compiler', compiler_sources, compiler_hash,
   c_args: '-DFERRY_LINKER="@0@"'.format(find_program('ld').full_path()),
-  # The C++ only calls LLVM, and its debugging information is most of the time to build it.
-  cpp_args: ['-fno-exceptions', '-Wno-unused-parameter', '-O1', '-g0'],
-  override_options: 'cpp_std=c++17',
+  kwargs: cpp_options,
   dependencies: [llvm_dep, uapi_dep, dependency('glib-2.0')],
   gnu_symbol_visibility: 'inlineshidden',
   pic: true)

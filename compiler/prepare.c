@@ -6,6 +6,8 @@
  *
  * - Any function can be inlined into any other, and is private to the module.
  * - No parameter is noalias. Other work-items write through a restrict pointer too, across a barrier.
+ * - No parameter or result is noundef. Kernels pass on variables that only the leader has set, and
+ *   LLVM would conclude that every work-item is the leader.
  * - LLVM cannot copy a sync. Otherwise jump threading turns the one call on the left into the two on
  *   the right, and the group stands at different calls. Peeling a loop can do the same.
  *
@@ -18,6 +20,13 @@
 #include <llvm-c/DebugInfo.h>
 
 #include "passes.h"
+
+/* @function may be a call. Attribute 0 is the result's. */
+static void allow_undefined(LLVMValueRef function, unsigned int params)
+{
+	for (unsigned int i = 0; i <= params; i++)
+		ir_remove_attribute(function, i, "noundef");
+}
 
 static void prepare_definition(struct ferry_unit *u, LLVMValueRef function)
 {
@@ -38,6 +47,7 @@ static void prepare_definition(struct ferry_unit *u, LLVMValueRef function)
 		for_each_instruction(call, block) {
 			if (!LLVMIsACallInst(call))
 				continue;
+			allow_undefined(call, LLVMGetNumArgOperands(call));
 			LLVMSetInstructionCallConv(call, LLVMCCallConv);
 			ir_remove_attribute(call, LLVMAttributeFunctionIndex, "noinline");
 		}
@@ -52,6 +62,8 @@ bool ferry_prepare_functions(struct ferry_unit *u)
 	for_each_function(function, u->module) {
 		const char *name = ir_name(function);
 
+		if (!LLVMGetIntrinsicID(function))
+			allow_undefined(function, LLVMCountParams(function));
 		/* LLVM infers that a function is not convergent unless what it calls is. */
 		if (ir_is_sync_name(name) || g_str_has_prefix(name, "ferry_dma_"))
 			ir_pin_calls(function);

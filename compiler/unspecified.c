@@ -7,7 +7,7 @@
  *
  * - A division by zero, or one that overflows, divides by one.
  * - A conversion of a float that is out of range gives what the core's instruction gives.
- * - Where Clang has already folded such an operation on constants to poison, there is a zero.
+ * - Where an older binary has such an operation on constants folded to poison, there is a zero.
  *
  *	%q = udiv i32 %a, %b		=>	%zero = icmp eq i32 %b, 0
  *						%safe = select i1 %zero, i32 1, i32 %b

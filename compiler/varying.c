@@ -8,7 +8,9 @@
  *
  * - the local ids, private memory, and the results of what has side effects;
  * - a read of memory that may be written before the next sync (hazards.c);
- * - each phi between a varying branch and the place where its ways meet again.
+ * - each phi between a varying branch and the place where its ways meet again;
+ * - each read there that the branch leads back to. Some work-items make it again, while the others
+ *   keep what they read before the last sync.
  *
  *	n = args->n;			uniform
  *	x = id < 4 ? n : 0;		varying
@@ -21,6 +23,8 @@ struct search {
 	/* Varying values whose users have yet to be looked at. */
 	GPtrArray *found;
 	GHashTable *post_dominator;
+	/* Each block's number in an order in which it follows all that dominate it. */
+	GHashTable *places;
 };
 
 static void mark(struct search *s, LLVMValueRef value)
@@ -36,6 +40,13 @@ static bool varies_by_itself(LLVMValueRef instruction)
 		return !ir_is_plain_store(instruction);
 	return LLVMIsAAllocaInst(instruction) ||
 	       (llvm_has_side_effects(instruction) && !ir_is_hint(instruction));
+}
+
+static void mark_reads(struct search *s, LLVMBasicBlockRef block)
+{
+	for_each_instruction(instruction, block)
+		if (ferry_reads_shared(s->g->u, instruction))
+			mark(s, instruction);
 }
 
 /* Work-items that part at @branch meet again at its post-dominator, or sooner at a sync. */
@@ -59,18 +70,31 @@ static void mark_divergence(struct search *s, LLVMValueRef branch)
 			if (block == join || ferry_sync_at(s->g, block))
 				continue;
 			g_hash_table_add(s->g->apart, block);
+			if (g_hash_table_lookup(s->places, block) <=
+			    g_hash_table_lookup(s->places, start))
+				mark_reads(s, block);
 			g_ptr_array_add(branches, LLVMGetBasicBlockTerminator(block));
 		}
 	}
+}
+
+static GHashTable *number_blocks(LLVMValueRef body)
+{
+	g_autoptr(GArray) order = ir_order_blocks(body, NULL);
+	GHashTable *places = ir_map_new(NULL);
+
+	for (guint i = 0; i < order->len; i++)
+		g_hash_table_insert(places, ir_ordered_at(order, i)->block, GUINT_TO_POINTER(i));
+	return places;
 }
 
 bool ferry_find_varying(struct ferry_unit *u)
 {
 	LLVMValueRef body = u->body;
 	g_autofree LLVMBasicBlockRef *joins = g_new(LLVMBasicBlockRef, LLVMCountBasicBlocks(body));
-	g_autoptr(GHashTable) post_dominator = ir_map_new(NULL);
+	g_autoptr(GHashTable) post_dominator = ir_map_new(NULL), places = number_blocks(body);
 	g_autoptr(GPtrArray) hazards = ferry_find_hazards(u->group), found = g_ptr_array_new();
-	struct search s = { u->group, found, post_dominator };
+	struct search s = { u->group, found, post_dominator, places };
 	unsigned int count = 0;
 
 	g_hash_table_remove_all(s.g->varying);

@@ -148,27 +148,26 @@ void ferry_find_mask_sources(struct ferry_plan *plan)
 
 bool ferry_order_blocks(struct ferry_plan *plan)
 {
-	LLVMBasicBlockRef order[FERRY_WIDE_MAX_BLOCKS];
 	g_autoptr(GHashTable) places = ir_map_new(NULL);
-	unsigned int depths[FERRY_WIDE_MAX_BLOCKS];
 	bool irreducible;
+	g_autoptr(GArray) order = ir_order_blocks(plan->function, &irreducible);
 
-	if (LLVMCountBasicBlocks(plan->function) > FERRY_WIDE_MAX_BLOCKS)
+	if (order->len > FERRY_WIDE_MAX_BLOCKS)
 		return false;
-	plan->count = llvm_order_blocks(plan->function, order, depths, &irreducible);
+	plan->count = order->len;
 	plan->blocks = g_new0(struct ferry_wide_block, plan->count);
 	for (unsigned int i = 0; i < plan->count; i++)
-		g_hash_table_insert(places, order[i], GUINT_TO_POINTER(i));
+		g_hash_table_insert(places, ir_ordered_at(order, i)->block, GUINT_TO_POINTER(i));
 
 	for (unsigned int i = 0; i < plan->count; i++) {
-		LLVMValueRef last = LLVMGetBasicBlockTerminator(order[i]);
+		LLVMValueRef last = LLVMGetBasicBlockTerminator(ir_ordered_at(order, i)->block);
 		struct ferry_wide_block *block = &plan->blocks[i];
 		unsigned int successors = LLVMGetNumSuccessors(last);
 
 		if (LLVMGetInstructionOpcode(last) != (i + 1 < plan->count ? LLVMBr : LLVMRet))
 			return false;
-		block->block = order[i];
-		block->depth = depths[i];
+		block->block = ir_ordered_at(order, i)->block;
+		block->depth = ir_ordered_at(order, i)->depth;
 		for (unsigned int s = 0; s < 2 && successors; s++)
 			block->targets[s] = GPOINTER_TO_UINT(g_hash_table_lookup(
 				places, LLVMGetSuccessor(last, s % successors)));

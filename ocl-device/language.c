@@ -82,6 +82,17 @@ static bool find_target(cl_device_id device, const char *triple, const char *cpu
 	return own->target;
 }
 
+/* It registers itself with the Clang in this process, which PoCL does not let load plugins. */
+static bool load_plugin(void)
+{
+	g_autofree char *path = ferry_private_file(FERRY_CLANG_PLUGIN);
+
+	if (dlopen(path, RTLD_LAZY | RTLD_NODELETE))
+		return true;
+	fprintf(stderr, "ferry: %s\n", dlerror());
+	return false;
+}
+
 cl_int ferry_compiler_init_device(cl_device_id device, const char *triple, const char *cpu,
 				  const char *extensions)
 {
@@ -92,7 +103,7 @@ cl_int ferry_compiler_init_device(cl_device_id device, const char *triple, const
 	const cl_device_fp_config ieee = CL_FP_FMA | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO |
 					 CL_FP_ROUND_TO_INF | CL_FP_INF_NAN | CL_FP_DENORM;
 
-	if (!find_target(device, triple, cpu))
+	if (!find_target(device, triple, cpu) || !load_plugin())
 		return CL_COMPILER_NOT_AVAILABLE;
 	device->kernellib_name = g_strdup_printf("kernel-%s-%s", triple, cpu);
 	device->llvm_target_triplet = g_strdup(triple);

@@ -15,33 +15,40 @@
 typedef __private struct __ferry_event *__ferry_event_t;
 #define event_t __ferry_event_t
 
-#define __FERRY_COPIES(__to, __from, __size)                            \
-	event_t __attribute__((overloadable))                           \
-	async_work_group_copy(__to *, const __from *, __size, event_t); \
-	event_t __attribute__((overloadable))                           \
-	async_work_group_strided_copy(__to *, const __from *, __size, __size, event_t);
-#define __FERRY_TYPE(__type)                                           \
-	__FERRY_COPIES(__local __type, __global __type, __SIZE_TYPE__) \
-	__FERRY_COPIES(__global __type, __local __type, __SIZE_TYPE__)
-#define __FERRY_VECTOR(__type, __name, __width)                                           \
-	typedef __type __##__name##__width __attribute__((__ext_vector_type__(__width))); \
-	__FERRY_TYPE(__##__name##__width)
-#define __FERRY_WIDTHS(__type, __name)                                      \
-	__FERRY_TYPE(__type)                                                \
-	__FERRY_VECTOR(__type, __name, 2)                                   \
-	__FERRY_VECTOR(__type, __name, 3) __FERRY_VECTOR(__type, __name, 4) \
-		__FERRY_VECTOR(__type, __name, 8) __FERRY_VECTOR(__type, __name, 16)
+/* clang-format off */
+#define __FERRY_END(__declaration) __declaration;
+#define __FERRY_COPY(__name, __to, __from, __size)						\
+	event_t __attribute__((overloadable)) __name(__to *, const __from *, __size, event_t);
+#define __FERRY_STRIDED(__name, __to, __from, __size)						\
+	event_t __attribute__((overloadable)) __name(__to *, const __from *, __size, __size, event_t);
+#define __FERRY_BOTH_WAYS(__declare, __name, __type)						\
+	__declare(__name, __local __type, __global __type, __SIZE_TYPE__)			\
+	__declare(__name, __global __type, __local __type, __SIZE_TYPE__)
+#define __FERRY_TYPE(__type)									\
+	__FERRY_BOTH_WAYS(__FERRY_COPY, async_work_group_copy, __type)				\
+	__FERRY_BOTH_WAYS(__FERRY_STRIDED, async_work_group_strided_copy, __type)
+#define __FERRY_VECTOR(__type, __name, __width)							\
+	__FERRY_END(typedef __type __name##__width __attribute__((__ext_vector_type__(__width))))	\
+	__FERRY_TYPE(__name##__width)
+#define __FERRY_WIDTHS(__type, __name)								\
+	__FERRY_TYPE(__type)									\
+	__FERRY_VECTOR(__type, __name, 2)							\
+	__FERRY_VECTOR(__type, __name, 3)							\
+	__FERRY_VECTOR(__type, __name, 4)							\
+	__FERRY_VECTOR(__type, __name, 8)							\
+	__FERRY_VECTOR(__type, __name, 16)
+/* clang-format on */
 
-__FERRY_WIDTHS(char, ferry_char)
-__FERRY_WIDTHS(unsigned char, ferry_uchar)
-__FERRY_WIDTHS(short, ferry_short)
-__FERRY_WIDTHS(unsigned short, ferry_ushort)
-__FERRY_WIDTHS(int, ferry_int)
-__FERRY_WIDTHS(unsigned int, ferry_uint)
-__FERRY_WIDTHS(long, ferry_long)
-__FERRY_WIDTHS(unsigned long, ferry_ulong)
-__FERRY_WIDTHS(float, ferry_float)
-__FERRY_WIDTHS(double, ferry_double)
+__FERRY_WIDTHS(char, __ferry_char)
+__FERRY_WIDTHS(unsigned char, __ferry_uchar)
+__FERRY_WIDTHS(short, __ferry_short)
+__FERRY_WIDTHS(unsigned short, __ferry_ushort)
+__FERRY_WIDTHS(int, __ferry_int)
+__FERRY_WIDTHS(unsigned int, __ferry_uint)
+__FERRY_WIDTHS(long, __ferry_long)
+__FERRY_WIDTHS(unsigned long, __ferry_ulong)
+__FERRY_WIDTHS(float, __ferry_float)
+__FERRY_WIDTHS(double, __ferry_double)
 
 void __attribute__((overloadable)) wait_group_events(int, event_t *);
 #endif

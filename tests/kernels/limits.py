@@ -46,10 +46,10 @@ def main():
 
     source = Path("tests/cases/valid/double_buffer.cl").read_text()
     want = device.run_case(device.build(source).k, 64, 32).tolist()
-    # Version 1 of the program binary may hold Clang's own event type, which the last option selects.
+    # A stored binary may hold Clang's own event type, which the last option selects.
     for options in "-cl-std=CL1.1", "-cl-std=CL1.2", "-cl-std=CL3.0", "-D__FERRY_CLANG_EVENTS":
-        tap.eq(device.run_case(device.build(source, options + " -Werror").k, 64, 32).tolist(), want,
-               f"copies and events work with {options}")
+        kernel = device.build(source, options + " -Werror").k
+        tap.eq(device.run_case(kernel, 64, 32).tolist(), want, f"copies work with {options}")
 
     generic = device.build("int first(const int *p) { return *p; }" + HEAD + """{
         int own = 5;

@@ -59,6 +59,8 @@ static GPtrArray *command_line(const struct ferry_target *target, const char *di
 	add(argv, "-triple=%s", target->triple);
 	add(argv, "-target-cpu");
 	add(argv, "%s", target->cpu);
+	add(argv, "-load");
+	add(argv, "%s/%s", directory, FERRY_CLANG_PLUGIN);
 	add(argv, "-include%s/%s", directory, FERRY_BUILTINS_HEADER);
 	add(argv, "-include%s/opencl-c-base.h", FERRY_CLANG_HEADERS);
 	add_language(argv, options);
