@@ -69,7 +69,7 @@ bool ferry_lower_ids(struct ferry_unit *u)
 	for_each_value(instruction, instructions) {
 		if (!strcmp(ir_callee(instruction), "ferry_barrier")) {
 			LLVMSetOperand(instruction, 1, ir_int(u->i64, ++sites));
-		} else if (g_str_has_prefix(ir_callee(instruction), FERRY_LOWERED_PREFIX)) {
+		} else if (ir_in_family(ir_callee(instruction), FERRY_LOWERED_PREFIX)) {
 			LLVMPositionBuilderBefore(u->builder, instruction);
 			ir_replace(instruction, lowered_value(u, instruction));
 		}

@@ -84,7 +84,7 @@ const char *ir_callee(LLVMValueRef instruction)
 
 bool ir_is_sync_name(const char *name)
 {
-	return !strcmp(name, "ferry_barrier") || g_str_has_prefix(name, FERRY_GROUP_PREFIX);
+	return !strcmp(name, "ferry_barrier") || ir_in_family(name, FERRY_GROUP_PREFIX);
 }
 
 bool ir_is_sync(LLVMValueRef instruction)
@@ -96,7 +96,7 @@ bool ir_needs_body(LLVMValueRef instruction)
 {
 	const char *callee = ir_callee(instruction);
 
-	return ir_is_sync_name(callee) || g_str_has_prefix(callee, FERRY_LOWERED_PREFIX) ||
+	return ir_is_sync_name(callee) || ir_in_family(callee, FERRY_LOWERED_PREFIX) ||
 	       !strcmp(callee, "printf");
 }
 

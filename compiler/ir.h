@@ -84,6 +84,12 @@ static inline bool ir_is_own(LLVMValueRef global)
 	return g_str_has_suffix(ir_name(global), FERRY_OWN_SUFFIX);
 }
 
+/* Whether @name is one of Ferry's that start with @prefix. The program's own may start so too. */
+static inline bool ir_in_family(const char *name, const char *prefix)
+{
+	return g_str_has_prefix(name, prefix) && !g_str_has_suffix(name, FERRY_OWN_SUFFIX);
+}
+
 static inline bool ir_is_kernel(LLVMValueRef function)
 {
 	return llvm_has_metadata(function, "kernel_arg_addr_space");

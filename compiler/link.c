@@ -55,7 +55,7 @@ bool ferry_is_missing(LLVMValueRef function)
 
 	return LLVMIsDeclaration(function) && LLVMGetFirstUse(function) &&
 	       !LLVMGetIntrinsicID(function) && strcmp(name, "printf") != 0 &&
-	       !g_str_has_prefix(name, FERRY_LOWERED_PREFIX) && !is_import(name);
+	       !ir_in_family(name, FERRY_LOWERED_PREFIX) && !is_import(name);
 }
 
 /* Splits the symbol of an overloaded function; any other symbol is all name. */

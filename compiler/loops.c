@@ -87,7 +87,7 @@ static void call_sync(struct assembly *a, const struct ferry_sync *sync)
 	struct ferry_unit *u = a->u;
 
 	/* The end of the loops is all that a barrier needs. */
-	if (!g_str_has_prefix(ir_callee(sync->call), FERRY_GROUP_PREFIX))
+	if (!ir_in_family(ir_callee(sync->call), FERRY_GROUP_PREFIX))
 		return;
 	call = LLVMInstructionClone(sync->call);
 	for (unsigned int i = 0; i < LLVMGetNumArgOperands(call); i++)

@@ -36,18 +36,21 @@ static void mark_as_own(LLVMValueRef definition)
 	LLVMSetValueName2(definition, name, strlen(name));
 }
 
-static void respell_events(struct ferry_unit *u, LLVMValueRef declaration)
+/* A program may be linked from stored objects and new ones, and then has both spellings. */
+static void respell_events(struct ferry_unit *u, LLVMValueRef function)
 {
-	g_autoptr(GString) symbol = g_string_new(ir_name(declaration));
+	g_autoptr(GString) symbol = g_string_new(ir_name(function));
 	LLVMValueRef twin;
 
 	if (!g_string_replace(symbol, DECLARED_EVENT, CLANG_EVENT, 0))
 		return;
 	twin = LLVMGetNamedFunction(u->module, symbol->str);
-	if (twin)
-		LLVMReplaceAllUsesWith(declaration, twin);
-	else
-		LLVMSetValueName2(declaration, symbol->str, symbol->len);
+	if (!twin)
+		LLVMSetValueName2(function, symbol->str, symbol->len);
+	else if (LLVMIsDeclaration(function))
+		LLVMReplaceAllUsesWith(function, twin);
+	else if (LLVMIsDeclaration(twin))
+		LLVMReplaceAllUsesWith(twin, function);
 }
 
 bool ferry_separate_names(struct ferry_unit *u)
@@ -57,19 +60,17 @@ bool ferry_separate_names(struct ferry_unit *u)
 						   !ir_is_llvm_variable(variable))
 		mark_as_own(variable);
 	for_each_function(function, u->module)
-		if (!LLVMIsDeclaration(function))
-			mark_as_own(function);
+		respell_events(u, function);
 
 	for_each_function(function, u->module) {
 		const char *name = ir_name(function);
 
 		if (!LLVMIsDeclaration(function))
-			continue;
+			mark_as_own(function);
 		/* Later passes know these by name, and take their parameters on trust. */
-		if (LLVMGetFirstUse(function) &&
-		    (g_str_has_prefix(name, "ferry_") || g_str_has_prefix(name, "__ferry_")))
+		else if (LLVMGetFirstUse(function) &&
+			 (g_str_has_prefix(name, "ferry_") || g_str_has_prefix(name, "__ferry_")))
 			ferry_unit_fail(u, "the function '%s' is called but not defined", name);
-		respell_events(u, function);
 	}
 	return !u->log->len;
 }

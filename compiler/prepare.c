@@ -65,7 +65,7 @@ bool ferry_prepare_functions(struct ferry_unit *u)
 		if (!LLVMGetIntrinsicID(function))
 			allow_undefined(function, LLVMCountParams(function));
 		/* LLVM infers that a function is not convergent unless what it calls is. */
-		if (ir_is_sync_name(name) || g_str_has_prefix(name, "ferry_dma_"))
+		if (ir_is_sync_name(name) || ir_in_family(name, "ferry_dma_"))
 			ir_pin_calls(function);
 		if (!LLVMIsDeclaration(function))
 			prepare_definition(u, function);

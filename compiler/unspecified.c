@@ -7,6 +7,8 @@
  *
  * - A division by zero, or one that overflows, divides by one.
  * - A conversion of a float that is out of range gives what the core's instruction gives.
+ * - A library's signed arithmetic wraps. It computes abs(INT_MIN) and mul24() in C's int, and
+ *   OpenCL defines their results even where that overflows.
  * - Where an older binary has such an operation on constants folded to poison, there is a zero.
  *
  *	%q = udiv i32 %a, %b		=>	%zero = icmp eq i32 %b, 0
@@ -97,6 +99,16 @@ static void replace_poison(LLVMValueRef instruction)
 				       without_poison(LLVMGetOperand(instruction, i)));
 }
 
+static void allow_overflow(struct ferry_unit *u, LLVMValueRef instruction)
+{
+	LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+
+	if (opcode == LLVMAdd || opcode == LLVMSub || opcode == LLVMMul || opcode == LLVMShl)
+		llvm_drop_poison_flags(instruction);
+	else if (g_str_has_prefix(ir_callee(instruction), "llvm.abs."))
+		LLVMSetOperand(instruction, 1, ir_int(u->i1, false));
+}
+
 static void define_result(struct ferry_unit *u, LLVMValueRef instruction, bool own)
 {
 	LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
@@ -122,9 +134,11 @@ bool ferry_define_unspecified(struct ferry_unit *u)
 		g_autoptr(GPtrArray) instructions = ir_instructions(function);
 
 		for_each_value(instruction, instructions) {
-			/* A library has poison only where its optimiser found a value unused. */
+			/* A library has the constant only where its optimiser found a value unused. */
 			if (ir_is_own(function))
 				replace_poison(instruction);
+			else
+				allow_overflow(u, instruction);
 			define_result(u, instruction, ir_is_own(function));
 		}
 	}

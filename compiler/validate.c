@@ -12,7 +12,7 @@
 
 static bool calls(LLVMValueRef instruction, const char *prefix)
 {
-	return g_str_has_prefix(ir_callee(instruction), prefix);
+	return ir_in_family(ir_callee(instruction), prefix);
 }
 
 static LLVMValueRef function_of(LLVMValueRef instruction)

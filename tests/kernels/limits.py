@@ -10,6 +10,8 @@ from capture import capture
 from device import Device
 
 HEAD = "kernel void k(global const int *in, global int *out)"
+# A stored binary may hold Clang's own event type, which this option selects.
+CLANG_EVENTS = "-D__FERRY_CLANG_EVENTS"
 DOUBLING = "void f0(global int *p) { p[get_local_id(0)]++; }\n" + "".join(
     f"void f{i + 1}(global int *p) {{ f{i}(p); f{i}(p); }}\n" for i in range(40))
 
@@ -46,10 +48,22 @@ def main():
 
     source = Path("tests/cases/valid/double_buffer.cl").read_text()
     want = device.run_case(device.build(source).k, 64, 32).tolist()
-    # A stored binary may hold Clang's own event type, which the last option selects.
-    for options in "-cl-std=CL1.1", "-cl-std=CL1.2", "-cl-std=CL3.0", "-D__FERRY_CLANG_EVENTS":
+    for options in "-cl-std=CL1.1", "-cl-std=CL1.2", "-cl-std=CL3.0", CLANG_EVENTS:
         kernel = device.build(source, options + " -Werror").k
         tap.eq(device.run_case(kernel, 64, 32).tolist(), want, f"copies work with {options}")
+
+    fetch = "event_t __attribute__((overloadable)) fetch(local int *a, global int *b, event_t e)"
+    parts = (fetch + "{ return async_work_group_copy(a, b, 1, e); }", fetch + ";" + HEAD + """{
+        local int x;
+        event_t e = fetch(&x, (global int *)in + 2, 0);
+        wait_group_events(1, &e);
+        out[0] = x;
+    }""")
+    for stored in 0, 1:
+        objects = [cl.Program(device.context, part).compile(CLANG_EVENTS * (i == stored))
+                   for i, part in enumerate(parts)]
+        tap.eq(device.run_case(cl.link_program(device.context, objects).k, 1, 1)[0], 7,
+               f"objects link where only part {stored} has Clang's events")
 
     generic = device.build("int first(const int *p) { return *p; }" + HEAD + """{
         int own = 5;

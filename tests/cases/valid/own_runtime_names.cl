@@ -4,7 +4,8 @@
 typedef struct { int values[100]; } block;
 constant int ferry_dma_start = 1;
 int memcpy(int x) { return x + 2; }
-int ferry_barrier(int x) { return x + 3; }
+int __ferry_group_copy(int x) { return x + 3; }
+int ferry_barrier(int x) { return __ferry_group_copy(x); }
 
 kernel void k(global const int *in, global int *out)
 {
