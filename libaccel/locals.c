@@ -9,6 +9,9 @@
  *	| own variables | gap | char | int | float4 | float4 | short |
  *	0                                           ^ anchor
  *
+ * Programs cast a "local char *" or a "local void *" to wider types, so each argument gets the
+ * largest alignment that there is room for. With little room, that is what its size is a multiple of.
+ *
  * Usually all of them are below the anchor. Then the total is their sum rounded up to the largest
  * alignment, which fits whenever the sum does and the scratchpad's size has that alignment too.
  * If it does not fit, those that make the gap smallest stay below, and the others go above.
@@ -37,18 +40,25 @@ static uint64_t padded_bytes(const struct local_arg *arg)
 	return align_up(counted_bytes(arg), arg->alignment);
 }
 
-/*
- * Choose the arguments' alignments, and return the largest. Programs cast a "local char *" or a
- * "local void *" to wider types, so with @by_size each gets all that its size is a multiple of.
- */
-static uint32_t choose_alignments(struct local_arg *args, unsigned int count, bool by_size)
+/* How far the arguments are aligned, from the most generous. */
+enum generosity {
+	FOR_ANY_TYPE,
+	BY_SIZE,
+	BY_TYPE,
+};
+
+/* Choose the arguments' alignments, and return the largest. */
+static uint32_t choose_alignments(struct local_arg *args, unsigned int count,
+				  enum generosity generosity)
 {
 	uint32_t largest = 1;
 
 	for (struct local_arg *arg = args; arg < args + count; arg++) {
 		uint64_t alignment = arg->bytes ? arg->type_alignment : 1;
 
-		if (by_size)
+		if (generosity == FOR_ANY_TYPE && arg->bytes)
+			alignment = FERRY_CORE_ALIGN;
+		else if (generosity == BY_SIZE)
 			alignment = MAX(alignment, arg->bytes & -arg->bytes);
 		arg->alignment = MIN(alignment, FERRY_CORE_ALIGN);
 		arg->below = true;
@@ -124,9 +134,9 @@ static uint64_t lay_out(struct local_arg *args, unsigned int count, uint32_t own
 }
 
 static uint64_t place(struct local_arg *args, unsigned int count, uint32_t own_bytes, uint32_t room,
-		      bool by_size)
+		      enum generosity generosity)
 {
-	uint32_t largest = choose_alignments(args, count, by_size);
+	uint32_t largest = choose_alignments(args, count, generosity);
 	uint64_t total = lay_out(args, count, own_bytes, largest);
 
 	if (total <= room)
@@ -137,7 +147,9 @@ static uint64_t place(struct local_arg *args, unsigned int count, uint32_t own_b
 
 uint64_t locals_place(struct local_arg *args, unsigned int count, uint32_t own_bytes, uint32_t room)
 {
-	uint64_t total = place(args, count, own_bytes, room, true);
+	uint64_t total = UINT64_MAX;
 
-	return total <= room ? total : place(args, count, own_bytes, room, false);
+	for (enum generosity how = FOR_ANY_TYPE; how <= BY_TYPE && total > room; how++)
+		total = place(args, count, own_bytes, room, how);
+	return total;
 }

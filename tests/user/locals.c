@@ -70,7 +70,7 @@ int main(void)
 	struct local_arg huge[] = { { .bytes = 1ULL << 63, .type_alignment = 4 },
 				    { .bytes = 1ULL << 63, .type_alignment = 4 },
 				    { .bytes = UINT64_MAX, .type_alignment = 4 } };
-	int full = 0, tight = 0, refused = 0, ragged = 0;
+	int full = 0, tight = 0, refused = 0, ragged = 0, roomy = 0;
 
 	srand48(1);
 	for (int round = 0; round < ROUNDS; round++) {
@@ -82,11 +82,13 @@ int main(void)
 		refused += locals_place(s.args, s.count, s.own_bytes, least - 1) == least;
 		s = random_sample(false);
 		ragged += fits(&s, s.sum + (s.count + 1) * FERRY_CORE_ALIGN, true);
+		roomy += !(s.args[round % s.count].offset % FERRY_CORE_ALIGN);
 	}
 	tap_eq(full, ROUNDS, "a sum that fits a scratchpad of whole lines is aligned by size");
 	tap_eq(tight, ROUNDS, "what fits in any order fits, whatever the scratchpad's size");
 	tap_eq(refused, ROUNDS, "with a byte less, the result is the size that would do");
 	tap_eq(ragged, ROUNDS, "sizes that end within an element stay aligned and apart");
+	tap_eq(roomy, ROUNDS, "with room to spare, each is aligned for any type");
 	tap_ok(locals_place(huge, 2, 8, 1024) > UINT32_MAX &&
 		       locals_place(huge + 2, 1, 8, 1024) > UINT32_MAX,
 	       "huge sizes do not wrap");
