@@ -25,6 +25,17 @@
 	for (guint v##_i = 0; v##_i < (array)->len; v##_i++) \
 		for (LLVMValueRef v = (array)->pdata[v##_i]; v; v = NULL)
 
+/* Over the keys of a GHashTable, in no order. */
+#define for_each_key(k, table)                                                                    \
+	for (GHashTableIter k##_iter, *k##_p = ir_iterate(&k##_iter, table); k##_p; k##_p = NULL) \
+		for (void *k; g_hash_table_iter_next(k##_p, &k, NULL);)
+
+static inline GHashTableIter *ir_iterate(GHashTableIter *iter, GHashTable *table)
+{
+	g_hash_table_iter_init(iter, table);
+	return iter;
+}
+
 static inline GHashTable *ir_map_new(GDestroyNotify free_value)
 {
 	return g_hash_table_new_full(NULL, NULL, NULL, free_value);

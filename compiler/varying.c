@@ -49,32 +49,68 @@ static void mark_reads(struct search *s, LLVMBasicBlockRef block)
 			mark(s, instruction);
 }
 
-/* Work-items that part at @branch meet again at its post-dominator, or sooner at a sync. */
-static void mark_divergence(struct search *s, LLVMValueRef branch)
+/* Adds to @seen the blocks that follow @start, as far as a sync or @stop. */
+static void walk(const struct ferry_group *g, LLVMBasicBlockRef start, LLVMBasicBlockRef stop,
+		 GHashTable *seen)
 {
-	LLVMBasicBlockRef start = LLVMGetInstructionParent(branch);
-	LLVMBasicBlockRef join = g_hash_table_lookup(s->post_dominator, start);
 	g_autoptr(GPtrArray) branches = g_ptr_array_new();
-	g_autoptr(GHashTable) seen = ir_map_new(NULL);
 
-	g_ptr_array_add(branches, branch);
-	for_each_value(terminator, branches) {
-		for (unsigned int i = 0; i < LLVMGetNumSuccessors(terminator); i++) {
-			LLVMBasicBlockRef block = LLVMGetSuccessor(terminator, i);
+	g_ptr_array_add(branches, LLVMGetBasicBlockTerminator(start));
+	for_each_value(branch, branches) {
+		for (unsigned int i = 0; i < LLVMGetNumSuccessors(branch); i++) {
+			LLVMBasicBlockRef block = LLVMGetSuccessor(branch, i);
 
-			if (!g_hash_table_add(seen, block))
-				continue;
-			if (g_hash_table_add(s->g->joins, block))
-				for_each_phi(phi, block)
-					mark(s, phi);
-			if (block == join || ferry_sync_at(s->g, block))
-				continue;
-			g_hash_table_add(s->g->apart, block);
-			if (g_hash_table_lookup(s->places, block) <=
-			    g_hash_table_lookup(s->places, start))
-				mark_reads(s, block);
-			g_ptr_array_add(branches, LLVMGetBasicBlockTerminator(block));
+			if (g_hash_table_add(seen, block) && block != stop &&
+			    !ferry_sync_at(g, block))
+				g_ptr_array_add(branches, LLVMGetBasicBlockTerminator(block));
 		}
+	}
+}
+
+/* Whether work-items can go on from @join to a sync that others, in @before, reach without it. */
+static bool can_overtake(const struct ferry_group *g, LLVMBasicBlockRef join, GHashTable *before)
+{
+	g_autoptr(GHashTable) after = ir_map_new(NULL);
+
+	for_each_key(block, before)
+	{
+		if (!ferry_sync_at(g, block) || block == join)
+			continue;
+		if (!g_hash_table_size(after))
+			walk(g, join, NULL, after);
+		if (g_hash_table_contains(after, block))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * Work-items that part at a branch meet again at its post-dominator, or sooner at a sync. In a loop,
+ * though, some may pass the post-dominator and come round to the sync at which the others stand:
+ *
+ *	for (;;) { v = *p; do barrier(); while (varying); }
+ */
+static void mark_divergence(struct search *s, LLVMBasicBlockRef start)
+{
+	LLVMBasicBlockRef join = g_hash_table_lookup(s->post_dominator, start);
+	g_autoptr(GHashTable) between = ir_map_new(NULL);
+	struct ferry_group *g = s->g;
+
+	walk(g, start, join, between);
+	if (g_hash_table_contains(between, join) && !ferry_sync_at(g, join) &&
+	    can_overtake(g, join, between))
+		walk(g, g_steal_pointer(&join), NULL, between);
+
+	for_each_key(block, between)
+	{
+		if (g_hash_table_add(g->joins, block))
+			for_each_phi(phi, block)
+				mark(s, phi);
+		if (block == join || ferry_sync_at(g, block))
+			continue;
+		g_hash_table_add(g->apart, block);
+		if (g_hash_table_lookup(s->places, block) <= g_hash_table_lookup(s->places, start))
+			mark_reads(s, block);
 	}
 }
 
@@ -115,7 +151,7 @@ bool ferry_find_varying(struct ferry_unit *u)
 
 	for_each_value(value, found) {
 		if (LLVMIsATerminatorInst(value))
-			mark_divergence(&s, value);
+			mark_divergence(&s, LLVMGetInstructionParent(value));
 		for_each_use(use, value)
 			mark(&s, LLVMGetUser(use));
 	}
