@@ -3,6 +3,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import pyopencl as cl
 
 import tap
@@ -64,6 +65,16 @@ def main():
                    for i, part in enumerate(parts)]
         tap.eq(device.run_case(cl.link_program(device.context, objects).k, 1, 1)[0], 7,
                f"objects link where only part {stored} has Clang's events")
+
+    sampling = device.build("""typedef sampler_t filter; typedef read_only image2d_t picture;
+        kernel void k(picture p, filter f, global int *out) {
+            out[0] = read_imagei(p, f, (int2)(9, 0)).x;
+        }""")
+    pixels, out = np.array([[3, 4]], np.int32), np.zeros(1, np.int32)
+    sampler = cl.Sampler(device.context, False, cl.addressing_mode.CLAMP_TO_EDGE,
+                         cl.filter_mode.NEAREST)
+    device.run(sampling.k, 1, 1, cl.image_from_array(device.context, pixels), sampler, out)
+    tap.eq(out[0], 4, "an image and a sampler may have typedefs")
 
     generic = device.build("int first(const int *p) { return *p; }" + HEAD + """{
         int own = 5;
