@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: MIT
+/* Steps on buffers and dma-bufs. */
+#include <fcntl.h>
+#include <linux/dma-buf.h>
+#include <linux/udmabuf.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "steps.h"
+
+/* A new buffer takes the place of an old one, whose handle is closed. */
+static void remember(struct context *context, uint32_t handle)
+{
+	struct known_buffer *buffer = entry_for_new(context->buffers, handle);
+	struct drm_ferry_buffer_info info = { .handle = handle };
+	struct drm_gem_close old = { .handle = buffer->handle };
+
+	if (rough_call(context_fd(context), DRM_IOCTL_FERRY_BUFFER_INFO, &info))
+		return;
+	*buffer = (struct known_buffer){ info.handle, info.address, info.size, info.mmap_offset };
+	if (old.handle && old.handle != handle)
+		call(context_fd(context), DRM_IOCTL_GEM_CLOSE, &old);
+}
+
+void step_buffer_create(struct context *context)
+{
+	/* No size lies between these, since gigabytes of host memory only wake the OOM killer. */
+	static const uint64_t possible[] = { 1, PAGE, PAGE + 1, WINDOW_BYTES / 2, WINDOW_BYTES };
+	static const uint64_t rare[] = { 0, 2 * MIB + PAGE, 1ULL << 62, -PAGE, UINT64_MAX };
+	const size_t rest = offsetof(struct drm_ferry_buffer_create, kind);
+	struct drm_ferry_buffer_create args = { .kind = DRM_FERRY_BUFFER_HOST };
+
+	args.size = one_in(24) ? ANY_OF(rare) : ANY_OF(possible);
+	if (one_in(2))
+		args.kind = roll(DRM_FERRY_BUFFER_IMPORTED);
+	if (args.kind == DRM_FERRY_BUFFER_USER) {
+		args.pointer = address_of(any_window());
+		args.pointer += roll(PAGE);
+		args.flags = one_in(8) ? DRM_FERRY_BUFFER_READ_ONLY : 0;
+		/* The chip must not write past the windows, into the fuzzer's own memory. */
+		if (args.size >= WINDOW_BYTES && args.size < UINT32_MAX)
+			args.size = WINDOW_BYTES - PAGE;
+	}
+	maybe_damage((char *)&args + rest, sizeof(args) - rest);
+	if (!call(context_fd(context), DRM_IOCTL_FERRY_BUFFER_CREATE, &args))
+		remember(context, args.handle);
+}
+
+void step_buffer_close(struct context *context)
+{
+	struct known_buffer *buffer = &ANY_OF(context->buffers);
+	struct drm_gem_close args = { .handle = buffer->handle };
+
+	if (!one_in(8))
+		*buffer = (struct known_buffer){};
+	rough_call(context_fd(context), DRM_IOCTL_GEM_CLOSE, &args);
+}
+
+void step_buffer_export(struct context *context)
+{
+	struct drm_prime_handle args = { .handle = ANY_OF(context->buffers).handle };
+
+	args.flags = one_in(8) ? 0 : DRM_RDWR;
+	if (!rough_call(context_fd(context), DRM_IOCTL_PRIME_HANDLE_TO_FD, &args))
+		keep_fd(FD_DMABUF, roll(SLOTS), args.fd);
+}
+
+void step_buffer_import(struct context *context)
+{
+	struct drm_prime_handle args = { .fd = any_fd(FD_DMABUF) };
+
+	if (!rough_call(context_fd(context), DRM_IOCTL_PRIME_FD_TO_HANDLE, &args))
+		remember(context, args.handle);
+}
+
+/* A dma-buf of another exporter, udmabuf. */
+void step_foreign_dmabuf(struct context *context)
+{
+	struct udmabuf_create args = { .size = (1 + roll(WINDOW_PAGES)) * PAGE };
+	int memory = memfd_create("foreign", MFD_ALLOW_SEALING);
+	int device = open("/dev/udmabuf", O_RDWR);
+
+	must(memory >= 0 && device >= 0);
+	args.memfd = memory;
+	if (!ftruncate(memory, (off_t)args.size) && !fcntl(memory, F_ADD_SEALS, F_SEAL_SHRINK))
+		keep_fd(FD_DMABUF, roll(SLOTS),
+			(int)unlocked(ioctl(device, UDMABUF_CREATE, &args)));
+	close(device);
+	close(memory);
+}
+
+void step_dmabuf_access(struct context *context)
+{
+	struct dma_buf_sync args = { .flags = roll(DMA_BUF_SYNC_VALID_FLAGS_MASK + 1) };
+
+	call(any_fd(FD_DMABUF), DMA_BUF_IOCTL_SYNC, &args);
+}

@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: MIT
+#include <signal.h>
+
+#include "faults.h"
+#include "machine.h"
+#include "tap.h"
+#include "world.h"
+
+static const struct injection {
+	const char *name;
+	unsigned int most;
+} injections[] = {
+	{ "drop-irq", 8 },	     { "double-irq", 8 }, { "spurious-irq", 8 },
+	{ "corrupt-completion", 2 }, { "dead-admin", 1 }, { "fail-reset", 1 },
+};
+
+void rebind(unsigned int device)
+{
+	must(!try_write_text(DRIVER_DIR "/unbind", device_address(device)));
+	/* A probe fails if it meets an injected fault, and uses that fault up. */
+	must(eventually(!try_write_text(DRIVER_DIR "/bind", device_address(device))));
+}
+
+void fault_cause(pid_t worker)
+{
+	const struct injection *injection = &ANY_OF(injections);
+
+	if (one_in(8)) {
+		tap_diag("fault: a worker is killed");
+		kill(worker, SIGKILL);
+	} else if (one_in(8)) {
+		tap_diag("fault: a device is unbound");
+		rebind(roll(DEVICES));
+	} else {
+		tap_diag("fault: %s", injection->name);
+		inject(injection->name, 1 + roll(injection->most));
+	}
+}
+
+void faults_withdraw(void)
+{
+	for (size_t i = 0; i < COUNT_OF(injections); i++)
+		inject(injections[i].name, 0);
+}
