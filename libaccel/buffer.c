@@ -64,12 +64,13 @@ static int check_request(uint64_t size, uint32_t flags, uint32_t allowed)
 
 static int fail_no_room(const struct accel_device_info *info, uint64_t size)
 {
-	bool limited = info->context_memory_bytes < info->memory_bytes;
+	bool limited = info->context_memory_bytes;
 
 	return fail(-ENOMEM,
 		    "no room for %" PRIu64 " bytes in the %s's %" PRIu64
 		    "; release buffers, or raise %s",
-		    size, limited ? "context" : "device", info->context_memory_bytes,
+		    size, limited ? "context" : "device",
+		    info->context_memory_bytes ?: info->memory_bytes,
 		    limited ? "--context-memory" : "--memory");
 }
 

@@ -25,8 +25,8 @@ void device_describe_chip(struct accel_device *device, const struct ferry_chip_i
 	snprintf(info->triple, sizeof(info->triple), "%.*s", FERRY_NAME_SIZE, chip->triple);
 	snprintf(info->cpu, sizeof(info->cpu), "%.*s", FERRY_NAME_SIZE, chip->cpu);
 	info->memory_bytes = chip->memory_bytes;
-	info->context_memory_bytes = MIN(context_bytes ?: UINT64_MAX, chip->memory_bytes);
-	info->max_buffer_bytes = info->context_memory_bytes;
+	info->context_memory_bytes = context_bytes < chip->memory_bytes ? context_bytes : 0;
+	info->max_buffer_bytes = info->context_memory_bytes ?: chip->memory_bytes;
 	info->cores = chip->cores;
 	info->scratchpad_bytes = chip->scratchpad_bytes;
 	info->copy_engines = chip->copy_engines;

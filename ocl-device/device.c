@@ -89,9 +89,9 @@ static void describe_execution(cl_device_id cl, const struct accel_device_info *
 
 static void describe_memory(cl_device_id cl, const struct accel_device_info *info)
 {
-	cl->global_mem_size = info->context_memory_bytes;
+	cl->global_mem_size = info->context_memory_bytes ?: info->memory_bytes;
 	/* The largest buffer must leave room for the kernels that use it, and their logs. */
-	cl->max_mem_alloc_size = min(info->max_buffer_bytes, info->context_memory_bytes / 4 * 3);
+	cl->max_mem_alloc_size = min(info->max_buffer_bytes, cl->global_mem_size / 4 * 3);
 	cl->max_constant_buffer_size = cl->max_mem_alloc_size;
 	cl->max_constant_args = MAX_CONSTANT_ARGS;
 	cl->image_max_buffer_size = cl->max_mem_alloc_size / MAX_PIXEL_BYTES;

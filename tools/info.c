@@ -50,7 +50,7 @@ static void describe(unsigned int index, const struct accel_device_info *info)
 	row("Timeout", info->timeout_ms ? "%g s" : "none", info->timeout_ms / 1000.0);
 	row("Most contexts", "%u", info->max_contexts);
 	row("Most queues", "%u per context", info->max_queues);
-	size_row("Memory of a context", info->context_memory_bytes);
+	size_row("Memory of a context", info->context_memory_bytes ?: info->memory_bytes);
 	row("Most jobs in flight", "%u per queue", info->max_jobs_in_flight);
 	row("Largest work-group", "%u work-items", info->max_group_size);
 	size_row("Largest buffer", info->max_buffer_bytes);

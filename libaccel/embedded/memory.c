@@ -174,12 +174,13 @@ static void free_device_range(struct embedded_context *context, struct range *ra
 
 static int create_device(struct embedded_context *context, struct accel_buffer *buffer)
 {
+	uint64_t limit = buffer->context->device->info.context_memory_bytes;
 	uint64_t size = roundup(buffer->size, FERRY_PAGE_SIZE);
 	struct range *range = NULL;
 	int error;
 
 	pthread_mutex_lock(&context->lock);
-	if (context->device_bytes + size <= buffer->context->device->info.context_memory_bytes)
+	if (!limit || context->device_bytes + size <= limit)
 		range = range_alloc(&context->device_window, size,
 				    size >= FERRY_HUGE_PAGE_SIZE ? FERRY_HUGE_PAGE_SIZE :
 								   FERRY_PAGE_SIZE);

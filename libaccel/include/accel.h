@@ -159,7 +159,7 @@ int accel_parse_size(const char *text, uint64_t *bytes);
  * @max_args_bytes: A launch's arguments.
  * @max_group_size: Work-items in a group.
  * @max_pattern_bytes: A fill's pattern.
- * @context_memory_bytes: The device memory that one context may have.
+ * @context_memory_bytes: The device memory that one context may have, or 0 for all of it.
  */
 struct accel_device_info {
 	char name[ACCEL_NAME_SIZE];

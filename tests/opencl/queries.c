@@ -65,7 +65,7 @@ int main(void)
 	EXPECT(CL_DEVICE_MAX_WORK_GROUP_SIZE, info.max_group_size);
 	EXPECT(CL_DEVICE_LOCAL_MEM_TYPE, CL_LOCAL);
 	EXPECT(CL_DEVICE_LOCAL_MEM_SIZE, info.scratchpad_bytes);
-	EXPECT(CL_DEVICE_GLOBAL_MEM_SIZE, info.context_memory_bytes);
+	EXPECT(CL_DEVICE_GLOBAL_MEM_SIZE, info.context_memory_bytes ?: info.memory_bytes);
 	EXPECT(CL_DEVICE_HOST_UNIFIED_MEMORY, CL_FALSE);
 	EXPECT(CL_DEVICE_EXECUTION_CAPABILITIES, CL_EXEC_KERNEL);
 	test_absent_features();
