@@ -3,8 +3,8 @@
  * The "body" pass wraps the kernel in the function that all later passes work on.
  *
  * It assumes that the arguments have their slots. It leaves a body that calls the kernel once, and
- * has a parameter for each *object*: a buffer, a local argument or a __local variable. Each variable
- * has its place in the scratchpad.
+ * has a parameter for each *object*: a buffer, a local argument or a __local variable. Each
+ * variable has its place in the scratchpad.
  *
  *	kernel void k(global int *p, int n) { local int tile[8]; ... }
  *

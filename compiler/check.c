@@ -2,9 +2,10 @@
 /*
  * The "check" pass instruments a kernel for the checker, as ferry_check.h describes.
  *
- * It assumes a body with everything inlined, which the optimiser has not seen. So each access is one
- * that the source makes, and none has been hoisted or merged. It leaves every access that could
- * stray behind a call of the checker, every sync as the checker's form of it, and no debug information.
+ * It assumes a body with everything inlined, which the optimiser has not seen. So each access is
+ * one that the source makes, and none has been hoisted or merged. It leaves every access that could
+ * stray behind a call of the checker, every sync as the checker's form of it, and no debug
+ * information.
  *
  *	store i32 %x, ptr %p	=>	%q = call ptr @ferry_check_access(%p, 4, %origin, @site)
  *					store i32 %x, ptr %q

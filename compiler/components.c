@@ -5,8 +5,8 @@
  * Clang loads the whole vector, changes it, and stores it back. That undoes what a neighbour has
  * stored in v.x meanwhile, and the checker sees a race that the source does not have.
  *
- * It assumes the program's own functions as Clang wrote them, so that a vector which is stored where
- * it was just loaded from can only be such an assignment. It leaves a store for each run of
+ * It assumes the program's own functions as Clang wrote them, so that a vector which is stored
+ * where it was just loaded from can only be such an assignment. It leaves a store for each run of
  * components that the source names. For the checker it narrows loads in the same way; otherwise,
  * reading a neighbour's component does no harm. A private variable is left alone.
  *
@@ -67,7 +67,9 @@ bool ferry_rewrites_components(LLVMValueRef store)
 	return true;
 }
 
-/* Loads @type from component @index on of the vector that @whole accesses, or stores @value there. */
+/*
+ * Loads @type from component @index on of the vector that @whole accesses, or stores @value there.
+ */
 static LLVMValueRef access_part(struct ferry_unit *u, LLVMValueRef whole, LLVMValueRef index,
 				LLVMTypeRef type, LLVMValueRef value)
 {

@@ -3,8 +3,8 @@
  * The "cuts" pass adds barriers where many regions would each get a copy of the same code.
  *
  * The region after a conditional barrier holds all that follows, since the later conditions may all
- * be false. With n of them, the regions would hold n * n / 2 copies in all. A *cut* is a barrier at a
- * place that all work-items reach together, so it changes nothing but where the regions end:
+ * be false. With n of them, the regions would hold n * n / 2 copies in all. A *cut* is a barrier at
+ * a place that all work-items reach together, so it changes nothing but where the regions end:
  *
  *	if (a) barrier();			if (a) barrier();
  *	if (b) barrier();	=>		if (b) barrier();
@@ -14,9 +14,9 @@
  * A region that starts deep in a nest of loops has a like cost: it can go round each of them, and
  * needs a phi for every counter at every level. So the heads of very deep loops are cut too.
  *
- * It assumes that the varying values are known, and leaves them known for the new regions. It leaves
- * the regions together at most a fixed number of times as long as the body. If there are too few
- * places to cut for that, it gives the kernel up to SPMD mode.
+ * It assumes that the varying values are known, and leaves them known for the new regions. It
+ * leaves the regions together at most a fixed number of times as long as the body. If there are too
+ * few places to cut for that, it gives the kernel up to SPMD mode.
  */
 #include "group.h"
 
@@ -30,10 +30,14 @@
 #define FREE_INSTRUCTIONS 2000
 #define MAX_GROWTH 8
 
-/* Regions come back to a loop's head from its end, so the blocks are gone through more than once. */
+/*
+ * Regions come back to a loop's head from its end, so the blocks are gone through more than once.
+ */
 #define ROUNDS 3
 
-/* Some of the regions that hold a block, by their first blocks. It is full if there are too many. */
+/*
+ * Some of the regions that hold a block, by their first blocks. It is full if there are too many.
+ */
 struct holders {
 	LLVMBasicBlockRef starts[MAX_COPIES + 1];
 	unsigned int count;

@@ -63,7 +63,10 @@ void ferry_output_add(struct ferry_output *output, struct ferry_unit *u, bool la
 	LLVMDisposeMemoryBuffer(object);
 }
 
-/* The exit status is no use: a program that ignores SIGCHLD never gets it. A failure leaves no file. */
+/*
+ * The exit status is no use: a program that ignores SIGCHLD never gets it. A failure leaves no
+ * file.
+ */
 static bool run_linker(const struct ferry_output *output, const char *linker, const char *image,
 		       GError **error)
 {

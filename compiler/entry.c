@@ -33,7 +33,9 @@ bool ferry_build_entry(struct ferry_unit *u)
 	for_each_function(function, u->module) {
 		if (!LLVMIsDeclaration(function))
 			LLVMSetLinkage(function, LLVMPrivateLinkage);
-		/* From here on a sync is known by its site, or is made once, so copies do no harm. */
+		/*
+		 * From here on a sync is known by its site, or is made once, so copies do no harm.
+		 */
 		ir_remove_attribute(function, LLVMAttributeFunctionIndex, "noduplicate");
 	}
 

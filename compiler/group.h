@@ -154,7 +154,9 @@ static inline LLVMBasicBlockRef ferry_region_start(const struct ferry_group *g, 
 void ferry_add_sync(struct ferry_group *g, LLVMValueRef call);
 void ferry_group_free(struct ferry_group *g);
 
-/* hazards.c: the loads and calls that may read what another work-item writes before the next sync. */
+/*
+ * hazards.c: the loads and calls that may read what another work-item writes before the next sync.
+ */
 GPtrArray *ferry_find_hazards(const struct ferry_group *g);
 
 /* hazards.c: whether it may read memory that the kernel can write. */
@@ -171,8 +173,8 @@ void ferry_region_clear(struct ferry_region *region);
 LLVMValueRef ferry_extract_shortcut(struct ferry_group *g, const struct ferry_sync *after);
 
 /*
- * items.c: a function, with a region's parameters, that runs @region for every work-item and returns
- * where they stopped. @shortcut may be NULL.
+ * items.c: a function, with a region's parameters, that runs @region for every work-item and
+ * returns where they stopped. @shortcut may be NULL.
  */
 LLVMValueRef ferry_loop_over_items(struct ferry_group *g, const struct ferry_region *region,
 				   LLVMValueRef shortcut);

@@ -14,8 +14,9 @@
  * The work-items run one after another, so t is the total for the first and 0 for the rest. A read
  * is therefore a *hazard* if some region holds both it and a write that may reach the same memory.
  * Writes after which the kernel can only end do not count, because then no value is kept. Nor do
- * reads that go straight into a branch or an address, such as a loop's bound. LLVM never makes those
- * on speculation, so each work-item that makes one also does in the source, where it cannot race.
+ * reads that go straight into a branch or an address, such as a loop's bound. LLVM never makes
+ * those on speculation, so each work-item that makes one also does in the source, where it cannot
+ * race.
  */
 #include "group.h"
 

@@ -2,8 +2,8 @@
 /*
  * The "ids" pass gives the built-ins what only the body knows: ids, sizes and objects.
  *
- * It assumes that each call of builtins/lowered.h and each barrier is in the body. It leaves none of
- * the former, a site of its own in each barrier, and the size of each object.
+ * It assumes that each call of builtins/lowered.h and each barrier is in the body. It leaves none
+ * of the former, a site of its own in each barrier, and the size of each object.
  *
  *	call @__ferry_lowered_local_id(1)	=>	%id1
  *	call @__ferry_lowered_local_size(0)	=>	64, or a load if any size is served

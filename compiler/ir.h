@@ -138,8 +138,8 @@ struct ir_ordered {
 };
 
 /*
- * Lists a &struct ir_ordered for each reachable block. A loop's blocks are together, and an edge that
- * goes backwards closes a loop unless the function is @irreducible, which may be NULL.
+ * Lists a &struct ir_ordered for each reachable block. A loop's blocks are together, and an edge
+ * that goes backwards closes a loop unless the function is @irreducible, which may be NULL.
  */
 GArray *ir_order_blocks(LLVMValueRef function, bool *irreducible);
 

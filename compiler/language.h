@@ -18,16 +18,18 @@
 	"__opencl_c_atomic_scope_device __opencl_c_atomic_scope_all_devices"
 #define FERRY_IMAGE_FEATURES "__opencl_c_images __opencl_c_3d_image_writes"
 
-/* Below Ferry's private directory: the header to include before every program, and Clang's plugin. */
+/*
+ * Below Ferry's private directory: the header to include before every program, and Clang's plugin.
+ */
 #define FERRY_BUILTINS_HEADER "compiler/ferry-builtins.h"
 #define FERRY_CLANG_PLUGIN "compiler/ferry-clang.so"
 #define FERRY_CLANG_PLUGIN_NAME "ferry"
 
 /*
- * Options for "clang -cc1". Clang's table of built-ins takes the place of opencl-c.h, whose guard is
- * defined. Nothing is optimised yet, and lines are kept so that any binary can go to the checker.
- * The last two stop Clang from folding a bad division or conversion of constants to poison. The
- * plugin has to be loaded first.
+ * Options for "clang -cc1". Clang's table of built-ins takes the place of opencl-c.h, whose guard
+ * is defined. Nothing is optimised yet, and lines are kept so that any binary can go to the
+ * checker. The last two stop Clang from folding a bad division or conversion of constants to
+ * poison. The plugin has to be loaded first.
  */
 #define FERRY_CLANG_OPTIONS                                              \
 	"-fdeclare-opencl-builtins -D_OPENCL_H_ -disable-llvm-passes "   \

@@ -26,7 +26,9 @@ char *llvm_constant_string(LLVMValueRef pointer);
 /* What -dwarf-debug-flags gave the compilation that a debug location is from, to be freed. */
 char *llvm_debug_flags(LLVMMetadataRef location);
 
-/* A function's metadata of one kind, and an operand of that. The operand is NULL if there is none. */
+/*
+ * A function's metadata of one kind, and an operand of that. The operand is NULL if there is none.
+ */
 bool llvm_has_metadata(LLVMValueRef function, const char *kind);
 LLVMValueRef llvm_metadata_operand(LLVMValueRef function, const char *kind, unsigned int index);
 

@@ -2,8 +2,8 @@
 /*
  * The "names" pass keeps the program's names apart from the libraries'.
  *
- * It assumes Clang's module, not yet linked. It leaves no alias, and FERRY_OWN_SUFFIX on the name of
- * all that the program defines. So when a built-in calls ldexpf(), or the code generator calls
+ * It assumes Clang's module, not yet linked. It leaves no alias, and FERRY_OWN_SUFFIX on the name
+ * of all that the program defines. So when a built-in calls ldexpf(), or the code generator calls
  * memcpy(), it never gets the program's function of that name. The built-ins that take events get
  * the symbols that builtins/copies.cl defines.
  *

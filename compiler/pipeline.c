@@ -21,7 +21,9 @@ const struct ferry_pass ferry_program_passes[] = {
 	{ 0 },
 };
 
-/* LLVM's optimiser keeps the meaning of COMPONENTS and DEFINED, but not the form that is checked. */
+/*
+ * LLVM's optimiser keeps the meaning of COMPONENTS and DEFINED, but not the form that is checked.
+ */
 const struct ferry_pass ferry_kernel_passes[] = {
 	{ "signature", ferry_read_signature, ALWAYS, 0, 0 },
 	{ "prepare", ferry_prepare_functions, ALWAYS, FACT(SYNCS_PINNED), 0 },

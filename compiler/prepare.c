@@ -5,11 +5,12 @@
  * It assumes one linked kernel that LLVM has not optimised. It leaves these true:
  *
  * - Any function can be inlined into any other, and is private to the module.
- * - No parameter is noalias. Other work-items write through a restrict pointer too, across a barrier.
+ * - No parameter is noalias. Other work-items write through a restrict pointer too, across a
+ *   barrier.
  * - No parameter or result is noundef. Kernels pass on variables that only the leader has set, and
  *   LLVM would conclude that every work-item is the leader.
- * - LLVM cannot copy a sync. Otherwise jump threading turns the one call on the left into the two on
- *   the right, and the group stands at different calls. Peeling a loop can do the same.
+ * - LLVM cannot copy a sync. Otherwise jump threading turns the one call on the left into the two
+ *   on the right, and the group stands at different calls. Peeling a loop can do the same.
  *
  *	if (leader) a();			if (leader) { a(); wait(); b(); }
  *	wait();				=>	else wait();

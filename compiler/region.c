@@ -24,8 +24,8 @@ struct copy {
 	/* From the body's values and blocks to the region's. */
 	GHashTable *map;
 	/*
-	 * A value that outlives a sync may both come from its home and be computed again in the same
-	 * region. It gets a variable, which leaves the phis to LLVM.
+	 * A value that outlives a sync may both come from its home and be computed again in the
+	 * same region. It gets a variable, which leaves the phis to LLVM.
 	 */
 	GHashTable *variables;
 	/* In a shortcut, the blocks at which it gives up. Otherwise NULL. */

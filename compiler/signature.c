@@ -2,8 +2,8 @@
 /*
  * The "signature" pass reads how the kernel is declared, and lays out its arguments.
  *
- * It assumes the metadata that Clang puts on a kernel. It changes no code. It leaves a slot for each
- * argument, in order and aligned as its type is, and the local size to compile for.
+ * It assumes the metadata that Clang puts on a kernel. It changes no code. It leaves a slot for
+ * each argument, in order and aligned as its type is, and the local size to compile for.
  *
  *	kernel void k(char c, global int *p, float f)	=>	c at 0, p at 8, f at 24
  */

@@ -2,10 +2,11 @@
 /*
  * The "simplify" pass optimises the body while it is still one work-item's code.
  *
- * It assumes that the syncs are calls that LLVM cannot copy, and which may read and write any shared memory. It
- * leaves each loop with one way in and one edge back, small private arrays in registers, and sums as
- * sums. With syncs, it leaves no type-based aliasing information: kernels reuse local memory as
- * another type after a barrier, and the loops will have no barrier to keep those accesses in order.
+ * It assumes that the syncs are calls that LLVM cannot copy, and which may read and write any
+ * shared memory. It leaves each loop with one way in and one edge back, small private arrays in
+ * registers, and sums as sums. With syncs, it leaves no type-based aliasing information: kernels
+ * reuse local memory as another type after a barrier, and the loops will have no barrier to keep
+ * those accesses in order.
  *
  *	event_t e[2]; ... wait(e[t & 1]);	=>	wait(t & 1 ? e1 : e0);
  */

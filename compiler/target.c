@@ -32,7 +32,9 @@ struct ferry_target *ferry_target_new(const char *triple, const char *cpu, const
 		.window_bytes = FERRY_HOST_WINDOW,
 		.linker = g_strdup(FERRY_LINKER),
 		.builtins = g_build_filename(directory, "compiler/ferry-builtins.bc", NULL),
-		/* No other CPU's library will do: how a wide vector is passed depends on the CPU. */
+		/*
+		 * No other CPU's library will do: how a wide vector is passed depends on the CPU.
+		 */
 		.library = g_strdup_printf("%s/pocl/share/pocl/kernel-%s-%s.bc", directory, triple,
 					   cpu),
 	};

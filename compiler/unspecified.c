@@ -57,8 +57,8 @@ LLVMValueRef ferry_safe_divisor(struct ferry_unit *u, LLVMOpcode opcode, LLVMVal
 }
 
 /*
- * The code generator converts to a char or a short in a whole register, and trusts the upper bits to
- * be in range, even through a freeze. So those go by way of an int, which is then truncated.
+ * The code generator converts to a char or a short in a whole register, and trusts the upper bits
+ * to be in range, even through a freeze. So those go by way of an int, which is then truncated.
  */
 static void freeze_conversion(struct ferry_unit *u, LLVMValueRef conversion, LLVMOpcode opcode)
 {
@@ -134,7 +134,9 @@ bool ferry_define_unspecified(struct ferry_unit *u)
 		g_autoptr(GPtrArray) instructions = ir_instructions(function);
 
 		for_each_value(instruction, instructions) {
-			/* A library has the constant only where its optimiser found a value unused. */
+			/*
+			 * A library has the constant only where its optimiser found a value unused.
+			 */
 			if (ir_is_own(function))
 				replace_poison(instruction);
 			else

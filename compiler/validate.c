@@ -2,8 +2,8 @@
 /*
  * The validator: checks between passes that each fact of passes.h still holds.
  *
- * It looks at one instruction or global at a time, and so shares no search with the passes. A failure
- * is a fault of the compiler, and names the fact, the pass and the instruction.
+ * It looks at one instruction or global at a time, and so shares no search with the passes. A
+ * failure is a fault of the compiler, and names the fact, the pass and the instruction.
  */
 #include <llvm-c/Analysis.h>
 #include <string.h>

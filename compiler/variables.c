@@ -2,9 +2,9 @@
 /*
  * The "variables" pass puts the body's parameters in the place of __local variables.
  *
- * Clang makes each a global, so to LLVM its address is a constant. That constant may lie deep inside
- * others: in an expression, in an aggregate, or in the initialiser of a hidden global from which
- * Clang copies a private struct or array. Each of those is built at the body's start instead.
+ * Clang makes each a global, so to LLVM its address is a constant. That constant may lie deep
+ * inside others: in an expression, in an aggregate, or in the initialiser of a hidden global from
+ * which Clang copies a private struct or array. Each of those is built at the body's start instead.
  *
  * It assumes that the kernels are inlined. It leaves no global for __local memory, and no constant
  * that holds the address of one.

@@ -2,9 +2,9 @@
 /*
  * The "varying" pass finds the values that may differ between a group's work-items.
  *
- * It assumes that the syncs have blocks of their own, and that the work-items reach the same syncs in
- * the same order. It changes no code. A value that it does not mark is the same for all whenever the
- * group stands at a sync. These are varying, and so is all that is computed from them:
+ * It assumes that the syncs have blocks of their own, and that the work-items reach the same syncs
+ * in the same order. It changes no code. A value that it does not mark is the same for all whenever
+ * the group stands at a sync. These are varying, and so is all that is computed from them:
  *
  * - the local ids, private memory, and the results of what has side effects;
  * - a read of memory that may be written before the next sync (hazards.c);
@@ -85,8 +85,9 @@ static bool can_overtake(const struct ferry_group *g, LLVMBasicBlockRef join, GH
 }
 
 /*
- * Work-items that part at a branch meet again at its post-dominator, or sooner at a sync. In a loop,
- * though, some may pass the post-dominator and come round to the sync at which the others stand:
+ * Work-items that part at a branch meet again at its post-dominator, or sooner at a sync. In a
+ * loop, though, some may pass the post-dominator and come round to the sync at which the others
+ * stand:
  *
  *	for (;;) { v = *p; do barrier(); while (varying); }
  */

@@ -2,8 +2,8 @@
 /*
  * For the "loops" pass: decides whether a region is widened (widen.h), and by how many lanes.
  *
- * It assumes a region's function, and leaves that as it is. It widens only what lanes can do in step:
- * no call, atomic operation or volatile access, and no irreducible loop.
+ * It assumes a region's function, and leaves that as it is. It widens only what lanes can do in
+ * step: no call, atomic operation or volatile access, and no irreducible loop.
  *
  *	out[id] = in[id] * n;	=>	store <8 x i32> (load <8 x i32> (in + id) * splat(n)), out + id
  */

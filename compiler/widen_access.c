@@ -2,9 +2,9 @@
 /*
  * For widening: writes the loads and stores whose lanes differ.
  *
- * An address with a stride is taken from the first lane, and the others follow from it. That is wrong
- * if a 32-bit index wraps between two lanes. So each extension of such an index notes whether it did,
- * and an access that could be misled then goes lane by lane, by each one's own address:
+ * An address with a stride is taken from the first lane, and the others follow from it. That is
+ * wrong if a 32-bit index wraps between two lanes. So each extension of such an index notes whether
+ * it did, and an access that could be misled then goes lane by lane, by each one's own address:
  *
  *	%x = zext i32 %i to i64		wrapped |= zext(i + 7) - zext(i) != 7;
  *	load i32, ptr (%in + %x)   =>	wrapped ? each lane's own load : load <8 x i32> (in + zext(i))

@@ -2,9 +2,10 @@
 /*
  * For widening: writes the widened region's arithmetic and control flow.
  *
- * It assumes a finished plan in which every instruction can be widened. A uniform instruction is done
- * once, and a varying one on a vector. A strided one is done both ways, and LLVM drops the form that
- * nothing uses. Lanes that are masked off compute too, so nothing that they hold may trap.
+ * It assumes a finished plan in which every instruction can be widened. A uniform instruction is
+ * done once, and a varying one on a vector. A strided one is done both ways, and LLVM drops the
+ * form that nothing uses. Lanes that are masked off compute too, so nothing that they hold may
+ * trap.
  *
  *	if (id < n) x = a / b;	=>	mask = ids < splat(n);
  *					if (any(mask)) x = mask ? a / safe(b) : x;

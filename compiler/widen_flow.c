@@ -2,8 +2,8 @@
 /*
  * For widening: works out where lanes may be waiting while each block of a region runs.
  *
- * It assumes simple loops with two-way branches, and shapes that may still grow. Once neither changes
- * any more, a block's set holds every block at which a lane can wait while it runs.
+ * It assumes simple loops with two-way branches, and shapes that may still grow. Once neither
+ * changes any more, a block's set holds every block at which a lane can wait while it runs.
  *
  *	0: br varying, 1, 2		waiting: none
  *	1: br 3				waiting: 2
@@ -55,9 +55,9 @@ static bool go_to(struct ferry_plan *plan, unsigned int to, struct ferry_block_s
 }
 
 /*
- * The current block is done, and the first block at which lanes may wait runs next. Lanes *may* wait
- * at those of @set, but all that have just run *do* wait at @taken. So the next block can turn out
- * to have no lanes only if it is not @taken. FERRY_WIDE_MAX_BLOCKS stands for no such block.
+ * The current block is done, and the first block at which lanes may wait runs next. Lanes *may*
+ * wait at those of @set, but all that have just run *do* wait at @taken. So the next block can turn
+ * out to have no lanes only if it is not @taken. FERRY_WIDE_MAX_BLOCKS stands for no such block.
  */
 static bool go_on(struct ferry_plan *plan, struct ferry_block_set set, unsigned int taken)
 {
@@ -69,9 +69,9 @@ static bool go_on(struct ferry_plan *plan, struct ferry_block_set set, unsigned 
 }
 
 /*
- * Follows each way in which a block can end. It may be skipped for lack of lanes. Its earlier target
- * may close a loop, which then runs again at once. Its lanes may split between the two targets. Or
- * they may all go to one.
+ * Follows each way in which a block can end. It may be skipped for lack of lanes. Its earlier
+ * target may close a loop, which then runs again at once. Its lanes may split between the two
+ * targets. Or they may all go to one.
  */
 static bool update_block(struct ferry_plan *plan, unsigned int index)
 {

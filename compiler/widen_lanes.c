@@ -2,8 +2,8 @@
 /*
  * For widening: finds the lanes of a region's values in the widened function.
  *
- * Its blocks follow each other differently from the original's, so all that passes between them goes
- * through variables, which LLVM turns back into phis.
+ * Its blocks follow each other differently from the original's, so all that passes between them
+ * goes through variables, which LLVM turns back into phis.
  */
 #include "widen_lanes.h"
 
@@ -88,9 +88,10 @@ LLVMValueRef wide_first(struct emitter *e, LLVMValueRef instruction)
 		LLVMSetOperand(clone, i, operand.first);
 	}
 	/*
-	 * The other lanes' addresses are counted from the first, even where that lane is masked off. So
-	 * its value must not be poison, as "id - 1" with a no-wrap flag would be. That holds in a block
-	 * without a mask too, since LLVM hoists such sums out of branches and keeps their flags.
+	 * The other lanes' addresses are counted from the first, even where that lane is masked
+	 * off. So its value must not be poison, as "id - 1" with a no-wrap flag would be. That
+	 * holds in a block without a mask too, since LLVM hoists such sums out of branches and
+	 * keeps their flags.
 	 */
 	if (strided_operand && e->has_masks)
 		llvm_drop_poison_flags(clone);

@@ -2,9 +2,9 @@
 /*
  * For widening: works out how each value of a region runs from lane to lane.
  *
- * It assumes scalar values, loops in LCSSA form, and a first lane whose id is a multiple of the number
- * of lanes. A strided value is exactly the first lane's plus the lane's number times the stride, in
- * its own type's wrapping arithmetic, unless it counts a wrap:
+ * It assumes scalar values, loops in LCSSA form, and a first lane whose id is a multiple of the
+ * number of lanes. A strided value is exactly the first lane's plus the lane's number times the
+ * stride, in its own type's wrapping arithmetic, unless it counts a wrap:
  *
  *	%id				stride 1
  *	%i = add i32 %base, %id		stride 1
@@ -296,10 +296,10 @@ enum ferry_access ferry_access_of(const struct ferry_plan *plan, LLVMValueRef ac
 }
 
 /*
- * A single wrap puts the lanes before it and those after it 4 GiB or more apart, less the stride. With
- * small buffers no object is that large, so all lanes that make the access lie on one side. It is then
- * enough that the addresses are counted from one of them. That is so if there is no mask, or if the
- * extension had the same mask (wide_extend()).
+ * A single wrap puts the lanes before it and those after it 4 GiB or more apart, less the stride.
+ * With small buffers no object is that large, so all lanes that make the access lie on one side. It
+ * is then enough that the addresses are counted from one of them. That is so if there is no mask,
+ * or if the extension had the same mask (wide_extend()).
  */
 bool ferry_needs_wrap_test(const struct ferry_plan *plan, const struct ferry_wide_block *block,
 			   LLVMValueRef access)

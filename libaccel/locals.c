@@ -10,7 +10,8 @@
  *	0                                           ^ anchor
  *
  * Programs cast a "local char *" or a "local void *" to wider types, so each argument gets the
- * largest alignment that there is room for. With little room, that is what its size is a multiple of.
+ * largest alignment that there is room for. With little room, that is what its size is a multiple
+ * of.
  *
  * Usually all of them are below the anchor. Then the total is their sum rounded up to the largest
  * alignment, which fits whenever the sum does and the scratchpad's size has that alignment too.
