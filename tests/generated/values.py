@@ -14,6 +14,9 @@ BUILT_INS = {
     2: ["abs_diff", "add_sat", "sub_sat", "hadd", "rhadd", "min", "max", "mul_hi", "rotate"],
     3: ["bitselect", "select", "mad_sat"],
 }
+# It gives LONG_MIN for sub_sat(0, LONG_MIN), and is not trusted where a 64-bit product overflows.
+# tests/kernels/integers.py checks these instead.
+BEYOND_OCLGRIND = {("sub_sat", "long"), ("mad_sat", "long"), ("mad_sat", "ulong")}
 COMPARISONS = ["==", "!=", "<", "<=", ">", ">="]
 
 
@@ -195,8 +198,7 @@ class Values:
     def built_in(self, operands: list[Value]) -> Value:
         type, count = self.pick(*TYPES), self.pick(1, 2, 2, 2, 3)
         name = self.pick(*BUILT_INS[count], *[f"convert_{self.pick(*TYPES)}_sat"] * (count == 1))
-        if name == "mad_sat" and BITS[type] == 64:
-            # Oclgrind's result is wrong where a 64-bit product overflows.
+        if (name, type) in BEYOND_OCLGRIND:
             type = type.replace("long", "int")
         fields = ", ".join(f"{{{i}:{type}}}" for i in range(count))
         return Value(type, f"({type}){name}({fields})", *operands[:count])
@@ -267,6 +269,8 @@ class Values:
                         self.index(place, 32, False, 0))
         if kind == "built-in":
             function = self.pick("min", "max", "add_sat", "sub_sat", "hadd", "rotate")
+            if (function, type) in BEYOND_OCLGRIND:
+                function = "add_sat"
             return Node(f"{function}({{0}}, {{1}})",
                         *(self.vector(place, type, width, depth - 1) for _ in range(2)))
         operator = self.pick(*"+-*^&|", "<<", ">>", "<", "==")
