@@ -13,7 +13,8 @@ debug-guest: guest packages-debug
 # The time limit leaves half an hour for the boot, the last round and kmemleak's scans.
 fuzz-driver: debug-guest ## Fuzz the driver under KASAN and lockdep, from FUZZ_SEED for FUZZ_SECONDS
 	@mkdir -p '$(BUILD)/logs'
-	timeout $$(($(FUZZ_SECONDS) + 1800)) '$(FERRY)' run --vm --guest '$(BUILD)/debug-guest' \
+	timeout --foreground $$(($(FUZZ_SECONDS) + 1800)) \
+		'$(FERRY)' run --vm --guest '$(BUILD)/debug-guest' \
 		--qmp --devices 2 --vm-memory 1G --console '$(BUILD)/logs/fuzz-driver.console' -- \
 		sh -c '"$$@" && tests/kselftest/debug-kernel/checkers' sh \
 		'$(BUILD)/tests/driver-fuzz' --seed $(FUZZ_SEED) --seconds $(FUZZ_SECONDS) </dev/null
