@@ -66,7 +66,10 @@ static int ferry_mover_copy(struct ferry_mover *mover, u64 address, size_t size)
 	int ret;
 
 	mover->bounce->packet = (struct ferry_copy){
-		.header = { .opcode = cpu_to_le32(FERRY_PACKET_COPY), .bytes = cpu_to_le32(sizeof(struct ferry_copy)) },
+		.header = {
+			.opcode = cpu_to_le32(FERRY_PACKET_COPY),
+			.bytes = cpu_to_le32(sizeof(struct ferry_copy)),
+		},
 		.descriptor = {
 			.src = cpu_to_le64(mover->save ? address : data),
 			.dst = cpu_to_le64(mover->save ? data : address),
@@ -237,8 +240,9 @@ static int ferry_pm_prepare(struct ferry_device *fdev)
 					   GFP_KERNEL);
 	if (!mover->bounce)
 		return -ENOMEM;
-	return ferry_ring_alloc(fdev, &mover->ring) ?:
-						      ferry_pm_for_each(fdev, ferry_pm_alloc_backups);
+	if (ferry_ring_alloc(fdev, &mover->ring))
+		return -ENOMEM;
+	return ferry_pm_for_each(fdev, ferry_pm_alloc_backups);
 }
 
 static void ferry_pm_unprepare(struct ferry_device *fdev)

@@ -266,7 +266,9 @@ struct ferry_chip_info {
  * of its entries, later ones too, end with the first fault's cause and address.
  */
 #define FERRY_MAX_SLOTS 65536
-#define FERRY_SLOT(point, slots) (((point) + (slots)-1) % (slots))
+/* clang-format off */
+#define FERRY_SLOT(point, slots) (((__u64)(point) - 1) % (slots))
+/* clang-format on */
 
 /**
  * enum ferry_cause - Why an entry or a command failed.
