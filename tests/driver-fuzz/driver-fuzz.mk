@@ -2,13 +2,9 @@
 
 FUZZ_SEED ?= $(shell date +%s)
 
-.PHONY: debug-guest fuzz-driver
+.PHONY: fuzz-driver
 
 check-debug: fuzz-driver
-
-debug-guest: guest packages-debug
-	@tree=$$(tests/kselftest/debug-kernel/build) && \
-		KDIR="$$tree" scripts/build-guest '$(BUILD)/debug-guest'
 
 # The time limit leaves half an hour for the boot, the last round and kmemleak's scans.
 fuzz-driver: debug-guest ## Fuzz the driver under KASAN and lockdep, from FUZZ_SEED for FUZZ_SECONDS

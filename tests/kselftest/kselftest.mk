@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 
-.PHONY: kselftest check-debug check-debug-kernel check-newest-kernel
+.PHONY: kselftest debug-guest check-debug check-debug-kernel check-newest-kernel
 
 test: kselftest
 
@@ -15,10 +15,12 @@ run-kselftests = KSELFTEST_GUEST='$(BUILD)/$(1)-guest' tests/run --logs '$(BUILD
 
 check-debug: check-debug-kernel ## Run the tests under KASAN, lockdep and sanitizers
 
-# KASAN's boot and kmemleak's scans take time for each page of the guest.
-check-debug-kernel: guest kselftest packages-debug
+debug-guest: guest packages-debug
 	@tree=$$(tests/kselftest/debug-kernel/build) && \
 		KDIR="$$tree" scripts/build-guest '$(BUILD)/debug-guest'
+
+# KASAN's boot and kmemleak's scans take time for each page of the guest.
+check-debug-kernel: debug-guest kselftest
 	@$(call run-kselftests,debug,--slow 5 -m tests/kselftest/debug-kernel/manifest,--vm-memory 1G)
 
 check-newest-kernel: guest kselftest packages-debug ## Run the kselftests on Debian's newest kernel
