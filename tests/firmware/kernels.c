@@ -7,9 +7,7 @@
 
 #include "ferry_core.h"
 
-#define KERNEL(name)                                                                     \
-	void kernel_##name(const struct test_args *args, const struct ferry_item *item); \
-	void kernel_##name(const struct test_args *args, const struct ferry_item *item)
+#define KERNEL(name) void kernel_##name(const struct test_args *args, const struct ferry_item *item)
 
 static const struct ferry_abi_note note
 	__attribute__((used, section(FERRY_NOTE_SECTION), aligned(4))) = FERRY_ABI_NOTE_INIT;

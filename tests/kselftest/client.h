@@ -26,7 +26,7 @@
 
 #define must(condition) ((condition) ? (void)0 : give_up(__FILE__, __LINE__, #condition))
 #define address_of(pointer) ((uint64_t)(uintptr_t)(pointer))
-#define array_of(first, n) ((struct drm_ferry_array){ address_of(first), (n), sizeof(*(first)) })
+#define array_of(first, n) ((struct drm_ferry_array){ address_of(first), (n), sizeof((first)[0]) })
 
 struct buffer {
 	uint32_t handle;

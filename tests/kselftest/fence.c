@@ -453,7 +453,7 @@ FERRY_TEST(waits_for_another_driver)
 	struct vgem_attach attach = { .write = 1 };
 	struct client vgem = {};
 
-	ASSERT_EQ(0, modprobe("--", "vgem"));
+	ASSERT_EQ(0, run_modprobe("--", "vgem"));
 	vgem.fd = open("/dev/dri/card0", O_RDWR);
 	ASSERT_EQ(0, try_ioctl(vgem.fd, DRM_IOCTL_MODE_CREATE_DUMB, &dumb));
 	attach.handle = dumb.handle;

@@ -15,13 +15,13 @@
 #undef TEST_TIMEOUT_DEFAULT
 #define TEST_TIMEOUT_DEFAULT 3000
 
-#define FERRY_TEST(name)                                                       \
-	static void name(struct __test_metadata *_metadata, struct client *c); \
-	TEST_F(ferry, name)                                                    \
-	{                                                                      \
-		name(_metadata, &self->client);                                \
-	}                                                                      \
-	static void name(struct __test_metadata *_metadata, struct client *c)
+#define FERRY_TEST(name)                                                              \
+	static void test_##name(struct __test_metadata *_metadata, struct client *c); \
+	TEST_F(ferry, name)                                                           \
+	{                                                                             \
+		test_##name(_metadata, &self->client);                                \
+	}                                                                             \
+	static void test_##name(struct __test_metadata *_metadata, struct client *c)
 
 /* clang-format off */
 FIXTURE(ferry)

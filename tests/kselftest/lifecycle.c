@@ -89,9 +89,9 @@ static long pins(void)
 
 static void reload_module(struct __test_metadata *_metadata)
 {
-	EXPECT_TRUE(eventually(!modprobe("-r", "ferry")));
+	EXPECT_TRUE(eventually(!run_modprobe("-r", "ferry")));
 	EXPECT_EQ(NULL, find_path("/sys/module/ferry"));
-	ASSERT_EQ(0, modprobe("--", "ferry"));
+	ASSERT_EQ(0, run_modprobe("--", "ferry"));
 }
 
 FERRY_TEST(killed_processes_leave_nothing)
@@ -140,7 +140,7 @@ FERRY_TEST(fence_keeps_the_module)
 	fence = gate_fence(&gate);
 	client_close(&gate.client);
 	client_close(c);
-	EXPECT_NE(0, modprobe("-r", "ferry"));
+	EXPECT_NE(0, run_modprobe("-r", "ferry"));
 	EXPECT_EQ(-ECANCELED, fence_result(fence));
 	reload_module(_metadata);
 }
@@ -152,7 +152,7 @@ FERRY_TEST(module_unloads_right_after_the_last_close)
 	EXPECT_EQ(0, number_after(read_text("/sys/module/ferry/refcnt"), ""));
 }
 
-static void unbind(void)
+static void unbind_driver(void)
 {
 	must(!try_write_text(DRIVER_DIR "/unbind", device_address(0)));
 }
@@ -235,7 +235,7 @@ static void remove_under_load(struct __test_metadata *_metadata, struct client *
 
 FERRY_TEST(unbind_and_rebind)
 {
-	remove_under_load(_metadata, c, unbind, rebind);
+	remove_under_load(_metadata, c, unbind_driver, rebind);
 }
 
 FERRY_TEST(unplug_and_replug)
@@ -270,7 +270,7 @@ FERRY_TEST(idle_chip_suspends)
 			  0);
 		EXPECT_TRUE(eventually(is_suspended()));
 		if (round) {
-			unbind();
+			unbind_driver();
 			rebind();
 			EXPECT_TRUE(eventually(is_suspended()));
 		}

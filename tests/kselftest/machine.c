@@ -33,7 +33,7 @@ int exit_status(pid_t child)
 	return WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
 }
 
-int modprobe(const char *option, const char *module)
+int run_modprobe(const char *option, const char *module)
 {
 	pid_t child = fork();
 

@@ -28,7 +28,7 @@
 
 int64_t now_ns(void);
 int exit_status(pid_t child);
-int modprobe(const char *option, const char *module);
+int run_modprobe(const char *option, const char *module);
 
 /* The result lasts until the next call. It is NULL if the file cannot be read. */
 __attribute__((format(printf, 1, 2))) const char *read_text(const char *path_format, ...);

@@ -12,7 +12,7 @@
 
 static const struct drm_ferry_job nothing;
 
-static const char *fdinfo(struct client *c)
+static const char *client_stats(struct client *c)
 {
 	return read_text("/proc/self/fdinfo/%d", c->fd);
 }
@@ -30,17 +30,18 @@ FERRY_TEST(fdinfo_has_engine_time)
 	struct drm_ferry_status fill, launch;
 	long copy_ns;
 
-	EXPECT_NE(NULL, strstr(fdinfo(c), "drm-driver:\tferry\n"));
-	EXPECT_EQ(0, number_after(fdinfo(c), "drm-engine-cores:"));
+	EXPECT_NE(NULL, strstr(client_stats(c), "drm-driver:\tferry\n"));
+	EXPECT_EQ(0, number_after(client_stats(c), "drm-engine-cores:"));
 	ASSERT_EQ(0, run(c, launch_job(c, TEST_ENTRY_EMPTY, 1, (struct test_args){})));
 	launch = finish(c, c->queue, 1);
-	EXPECT_EQ(launch.end_ns - launch.start_ns, number_after(fdinfo(c), "drm-engine-cores:"));
+	EXPECT_EQ(launch.end_ns - launch.start_ns,
+		  number_after(client_stats(c), "drm-engine-cores:"));
 
-	copy_ns = number_after(fdinfo(c), "drm-engine-copy:");
+	copy_ns = number_after(client_stats(c), "drm-engine-copy:");
 	ASSERT_EQ(0, run(c, fill_job(c, device_buffer(c, MIB).address, 1, MIB)));
 	fill = finish(c, c->queue, 2);
 	EXPECT_EQ(fill.end_ns - fill.start_ns,
-		  number_after(fdinfo(c), "drm-engine-copy:") - copy_ns);
+		  number_after(client_stats(c), "drm-engine-copy:") - copy_ns);
 }
 
 /* Jobs of a fill and a launch each, on more queues than there are engines. */
@@ -58,18 +59,18 @@ FERRY_TEST(fdinfo_splits_mixed_and_overlapping_jobs)
 	mixed.packets_bytes += launch_job(c, TEST_ENTRY_DELAY, 40, args).packets_bytes;
 	for (int i = 0; i < BATCH; i++)
 		queues[i] = queue_create(c, 1);
-	engines = number_after(fdinfo(c), "drm-engine-capacity-copy:");
+	engines = number_after(client_stats(c), "drm-engine-capacity-copy:");
 
 	for (int point = 1; point <= 2; point++) {
 		elapsed_ns = -query_time(c);
-		copy_ns = -number_after(fdinfo(c), "drm-engine-copy:");
-		cores_ns = -number_after(fdinfo(c), "drm-engine-cores:");
+		copy_ns = -number_after(client_stats(c), "drm-engine-copy:");
+		cores_ns = -number_after(client_stats(c), "drm-engine-cores:");
 		for (int i = 0; i < BATCH; i++)
 			submit(c, queues[i], point == 1 ? mixed : fill);
 		for (int i = 0; i < BATCH; i++)
 			ASSERT_EQ(0, finish(c, queues[i], point).error);
-		copy_ns += number_after(fdinfo(c), "drm-engine-copy:");
-		cores_ns += number_after(fdinfo(c), "drm-engine-cores:");
+		copy_ns += number_after(client_stats(c), "drm-engine-copy:");
+		cores_ns += number_after(client_stats(c), "drm-engine-cores:");
 		elapsed_ns += query_time(c);
 
 		EXPECT_GT(copy_ns, 0);
@@ -84,11 +85,11 @@ FERRY_TEST(fdinfo_counts_a_launch_that_runs_and_keeps_it_after_a_fault)
 	long before;
 
 	submit(c, c->queue, launch_job(c, TEST_ENTRY_SPIN, 1, (struct test_args){}));
-	ASSERT_TRUE(eventually(number_after(fdinfo(c), "drm-engine-cores:")));
-	before = number_after(fdinfo(c), "drm-engine-cores:");
+	ASSERT_TRUE(eventually(number_after(client_stats(c), "drm-engine-cores:")));
+	before = number_after(client_stats(c), "drm-engine-cores:");
 	submit(c, queue_create(c, 1), fill_job(c, 0, 0, PAGE));
 	ASSERT_EQ(-ECANCELED, finish(c, c->queue, 1).error);
-	EXPECT_GT(number_after(fdinfo(c), "drm-engine-cores:"), before);
+	EXPECT_GT(number_after(client_stats(c), "drm-engine-cores:"), before);
 }
 
 FERRY_TEST(fdinfo_has_memory)
@@ -96,17 +97,18 @@ FERRY_TEST(fdinfo_has_memory)
 	struct buffer device = device_buffer(c, 3 * PAGE), host = host_buffer(c, 5 * PAGE);
 
 	export_buffer(c, host);
-	EXPECT_NE(NULL, strstr(fdinfo(c), "drm-total-device:\t12 KiB\n"));
-	EXPECT_NE(NULL, strstr(fdinfo(c), "drm-shared-memory:\t20 KiB\n"));
+	EXPECT_NE(NULL, strstr(client_stats(c), "drm-total-device:\t12 KiB\n"));
+	EXPECT_NE(NULL, strstr(client_stats(c), "drm-shared-memory:\t20 KiB\n"));
 	EXPECT_EQ((c->packets.size + host.size) / 1024,
-		  number_after(fdinfo(c), "drm-total-memory:"));
+		  number_after(client_stats(c), "drm-total-memory:"));
 	buffer_close(c, device);
-	EXPECT_EQ(0, number_after(fdinfo(c), "drm-total-device:"));
+	EXPECT_EQ(0, number_after(client_stats(c), "drm-total-device:"));
 }
 
 FERRY_TEST(only_the_last_job_of_a_batch_interrupts_at_once)
 {
-	long client = number_after(fdinfo(c), "drm-client-id:"), before = completion_interrupts();
+	long client = number_after(client_stats(c), "drm-client-id:"),
+	     before = completion_interrupts();
 	struct drm_ferry_job jobs[BATCH] = {};
 
 	trace_start();
@@ -130,7 +132,7 @@ FERRY_TEST(deadline_makes_a_job_interrupt_at_once)
 {
 	struct drm_ferry_sync held;
 	struct drm_ferry_job jobs[3] = { { .in_syncs = array_of(&held, 1) } };
-	long client = number_after(fdinfo(c), "drm-client-id:");
+	long client = number_after(client_stats(c), "drm-client-id:");
 	uint64_t deadline[2] = { now_ns() };
 	struct gate gate;
 	int fence;

@@ -102,9 +102,10 @@ FERRY_TEST(wild_store)
 
 FERRY_TEST(stack_overflow)
 {
-	EXPECT_EQ(
-		FERRY_CAUSE_STACK_OVERFLOW,
-		kernel_faults(_metadata, c, TEST_ENTRY_STACK_OVERFLOW, (struct test_args){}).cause);
+	struct test_args none = {};
+
+	EXPECT_EQ(FERRY_CAUSE_STACK_OVERFLOW,
+		  kernel_faults(_metadata, c, TEST_ENTRY_STACK_OVERFLOW, none).cause);
 }
 
 FERRY_TEST(forbidden_system_call)
@@ -117,9 +118,10 @@ FERRY_TEST(forbidden_system_call)
 
 FERRY_TEST(bad_descriptor_of_a_core)
 {
-	EXPECT_EQ(
-		FERRY_CAUSE_BAD_DESCRIPTOR,
-		kernel_faults(_metadata, c, TEST_ENTRY_BAD_DESCRIPTOR, (struct test_args){}).cause);
+	struct test_args none = {};
+
+	EXPECT_EQ(FERRY_CAUSE_BAD_DESCRIPTOR,
+		  kernel_faults(_metadata, c, TEST_ENTRY_BAD_DESCRIPTOR, none).cause);
 }
 
 FERRY_TEST(bad_descriptor_of_an_engine)
@@ -359,19 +361,19 @@ FERRY_TEST(interrupt_cannot_write_the_chips_registers)
 	const uint32_t aimed[] = { control, control >> 32, FERRY_CONTROL_RESET };
 	int fd = open(find_path(DRIVER_DIR "/%s/resource%d", device_address(0), FERRY_BAR_MSIX),
 		      O_RDWR);
-	volatile uint32_t *entry = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	uint32_t *entry = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	uint32_t saved[ARRAY_SIZE(aimed)];
 	struct buffer buffer;
 
 	ASSERT_NE(MAP_FAILED, entry);
 	for (size_t i = 0; i < ARRAY_SIZE(aimed); i++) {
-		saved[i] = entry[i];
-		entry[i] = aimed[i];
+		saved[i] = __atomic_load_n(&entry[i], __ATOMIC_RELAXED);
+		__atomic_store_n(&entry[i], aimed[i], __ATOMIC_RELAXED);
 	}
 	/* With no interrupt, the driver finds the command's end at its next look. */
 	EXPECT_EQ(0, try_buffer(c, DRM_FERRY_BUFFER_DEVICE, NULL, PAGE, 0, &buffer));
 	for (size_t i = 0; i < ARRAY_SIZE(aimed); i++)
-		entry[i] = saved[i];
+		__atomic_store_n(&entry[i], saved[i], __ATOMIC_RELAXED);
 	EXPECT_TRUE(computes(c));
 }
 
