@@ -14,9 +14,9 @@ BUILT_INS = {
     2: ["abs_diff", "add_sat", "sub_sat", "hadd", "rhadd", "min", "max", "mul_hi", "rotate"],
     3: ["bitselect", "select", "mad_sat"],
 }
-# It gives LONG_MIN for sub_sat(0, LONG_MIN), and is not trusted where a 64-bit product overflows.
+# On longs, Oclgrind gives 0 for add_sat(LONG_MIN, LONG_MIN), and the like.
 # tests/kernels/integers.py checks these instead.
-BEYOND_OCLGRIND = {("sub_sat", "long"), ("mad_sat", "long"), ("mad_sat", "ulong")}
+BEYOND_OCLGRIND = {("add_sat", "long"), ("sub_sat", "long"), ("mad_sat", "long")}
 COMPARISONS = ["==", "!=", "<", "<=", ">", ">="]
 
 
@@ -270,7 +270,7 @@ class Values:
         if kind == "built-in":
             function = self.pick("min", "max", "add_sat", "sub_sat", "hadd", "rotate")
             if (function, type) in BEYOND_OCLGRIND:
-                function = "add_sat"
+                function = "rhadd"
             return Node(f"{function}({{0}}, {{1}})",
                         *(self.vector(place, type, width, depth - 1) for _ in range(2)))
         operator = self.pick(*"+-*^&|", "<<", ">>", "<", "==")
