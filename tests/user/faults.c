@@ -1,48 +1,116 @@
 // SPDX-License-Identifier: MIT
-/* Each fault, and the watchdog, fails one context while a second keeps working. */
+/*
+ * The rules of failure, as one table that the driver and the embedded back end must both obey.
+ * scenario.h says which jobs surround each scenario's launch. Meanwhile a bystander, in a context
+ * of its own, must keep getting right results.
+ */
 #include <pthread.h>
 #include <stdatomic.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "fixture.h"
+#include "ferry_core.h"
+#include "scenario.h"
 
 #define WILD_ADDRESS 0x1230
 
-static const struct fault {
+enum verdict {
+	SUCCEEDS,
+	FAULTS,
+	HANGS,
+	IS_SKIPPED,
+};
+
+#define LOST (-ECANCELED)
+
+/* clang-format off */
+static const struct rule {
+	/* How each job ends, in the order of enum role. */
+	int errors[ROLES];
+	/* What accel_context_get_fault() gives, and what each later call returns. */
+	int context;
+	int later;
+} rules[] = {
+	[SUCCEEDS]   = { { 0,          0,    0,    0,    0,    0, 0    }, 0,          0 },
+	[FAULTS]     = { { -EIO,       LOST, LOST, LOST, LOST, 0, LOST }, -EIO,       LOST },
+	[HANGS]      = { { -ETIMEDOUT, LOST, LOST, LOST, LOST, 0, LOST }, -ETIMEDOUT, LOST },
+	[IS_SKIPPED] = { { LOST,       0,    LOST, 0,    LOST, 0, LOST }, 0,          0 },
+};
+
+static const struct row {
 	const char *name;
-	uint64_t entry;
-	struct test_args args;
-	int error;
+	struct scenario scenario;
+	enum verdict verdict;
 	uint32_t cause;
+	/* What the message of the failed dependant holds. */
 	const char *words;
-} faults[] = {
-	{ "an endless kernel", TEST_ENTRY_SPIN, {}, -ETIMEDOUT, FERRY_CAUSE_KILLED, "timed out" },
+} table[] = {
 	{ "a wild store",
-	  TEST_ENTRY_WILD_STORE,
-	  { .out = WILD_ADDRESS },
-	  -EIO,
-	  FERRY_CAUSE_CORE_ACCESS,
-	  "at 0x1230" },
+	  { .entry = TEST_ENTRY_WILD_STORE, .args.out = WILD_ADDRESS },
+	  FAULTS, FERRY_CAUSE_CORE_ACCESS, "kernel 'test' failed: invalid memory access at 0x1230" },
 	{ "a stack overflow",
-	  TEST_ENTRY_STACK_OVERFLOW,
-	  {},
-	  -EIO,
-	  FERRY_CAUSE_STACK_OVERFLOW,
-	  "stack overflow" },
+	  { .entry = TEST_ENTRY_STACK_OVERFLOW },
+	  FAULTS, FERRY_CAUSE_STACK_OVERFLOW, "kernel 'test' failed: stack overflow" },
 	{ "a bad descriptor",
-	  TEST_ENTRY_BAD_DESCRIPTOR,
-	  {},
-	  -EIO,
-	  FERRY_CAUSE_BAD_DESCRIPTOR,
-	  "descriptor" },
+	  { .entry = TEST_ENTRY_BAD_DESCRIPTOR },
+	  FAULTS, FERRY_CAUSE_BAD_DESCRIPTOR, "kernel 'test' failed: invalid descriptor" },
 	{ "a system call",
-	  TEST_ENTRY_SYSTEM_CALL,
-	  { .n = SYS_getppid },
-	  -EIO,
-	  FERRY_CAUSE_SYSTEM_CALL,
-	  "system call" },
-	{ "a trap", TEST_ENTRY_TRAP, {}, -EIO, FERRY_CAUSE_ILLEGAL_INSTRUCTION, "illegal" },
+	  { .entry = TEST_ENTRY_SYSTEM_CALL, .args.n = SYS_getppid },
+	  FAULTS, FERRY_CAUSE_SYSTEM_CALL, "kernel 'test' failed: forbidden system call" },
+	{ "a trap",
+	  { .entry = TEST_ENTRY_TRAP },
+	  FAULTS, FERRY_CAUSE_ILLEGAL_INSTRUCTION, "kernel 'test' failed: illegal instruction" },
+	{ "a divergent barrier",
+	  { .entry = TEST_ENTRY_DIVERGE, .items = 2 },
+	  FAULTS, FERRY_CAUSE_DIVERGENT_BARRIER, "kernel 'test' failed: barrier" },
+	{ "an entry outside the image",
+	  { .entry = sizeof(test_image) + MIB },
+	  FAULTS, FERRY_CAUSE_BAD_IMAGE, "kernel 'test' failed: invalid kernel image" },
+	{ "too large a stack",
+	  { .entry = TEST_ENTRY_EMPTY, .stack_bytes = FERRY_MAX_STACK_BYTES + 1ULL },
+	  FAULTS, FERRY_CAUSE_BAD_LAUNCH, "kernel 'test' failed: launch needs more" },
+	{ "a kernel that ends its cores",
+	  { .entry = TEST_ENTRY_SYSTEM_CALL, .args.n = SYS_exit_group },
+	  FAULTS, FERRY_CAUSE_CORE_LOST, "kernel 'test' failed: cores lost" },
+
+	{ "a hang",
+	  { .entry = TEST_ENTRY_AWAIT },
+	  HANGS, FERRY_CAUSE_KILLED, "kernel 'test' timed out" },
+	/* The others outwait the timeout too: for their turn, for an event, or for the cores. */
+	{ "slow progress",
+	  { .entry = TEST_ENTRY_DELAY, .slow = true },
+	  SUCCEEDS, FERRY_CAUSE_NONE, NULL },
+
+	{ "a dependency that faults",
+	  { .entry = TEST_ENTRY_DELAY, .needs = NEEDS_FAULTING_JOB },
+	  IS_SKIPPED, FERRY_CAUSE_NONE, "an event that it depends on failed" },
+	{ "a dependency whose process dies",
+	  { .entry = TEST_ENTRY_DELAY, .needs = NEEDS_KILLED_PROCESS },
+	  IS_SKIPPED, FERRY_CAUSE_NONE, "an event that it depends on failed" },
+
+	{ "a release during a hang",
+	  { .entry = TEST_ENTRY_AWAIT, .released = true },
+	  HANGS, FERRY_CAUSE_KILLED, "a job of a released queue failed" },
+	{ "a release during progress",
+	  { .entry = TEST_ENTRY_DELAY, .slow = true, .released = true },
+	  SUCCEEDS, FERRY_CAUSE_NONE, NULL },
+};
+
+/* clang-format on */
+
+static const char *const role_names[ROLES] = {
+	[SUBJECT] = "the job itself",
+	[SUCCESSOR] = "the next job of its queue",
+	[DEPENDANT] = "a dependant in its context",
+	[RIVAL] = "an unrelated launch in its context",
+	[NEIGHBOUR] = "a dependant in another context",
+	[NEIGHBOUR_SUCCESSOR] = "the next job of that one's queue",
+	[NEIGHBOUR_DEPENDANT] = "that one's own dependant",
+};
+
+static const char *const call_names[LATER_CALLS] = {
+	[LATER_MARKER] = "marker", [LATER_FILL] = "fill",   [LATER_BUFFER] = "buffer",
+	[LATER_QUEUE] = "queue",   [LATER_IMAGE] = "image",
 };
 
 static atomic_int right_turns, wrong_turns;
@@ -57,89 +125,68 @@ static void *bystander(void *rig)
 	return NULL;
 }
 
-static void test_fault(const struct fault *wanted)
+/* Wait until the bystander has begun and ended a turn. Return: Whether all so far were right. */
+static bool bystander_is_well(void)
 {
-	accel_event guilty = NULL, later = NULL;
-	struct accel_buffer *buffer;
-	struct accel_queue *other;
-	struct accel_fault fault;
-	struct gate gate;
-	struct rig rig;
-	int turns;
-
-	rig_open(&rig, 0);
-	other = rig_queue(&rig);
-	gate_close(&gate, &rig);
-	must(rig_launch(&rig, wanted->entry, 1, wanted->args, &guilty));
-	must(accel_queue_depend(other, 1, &guilty));
-	must(accel_async_marker(other, &later));
-	gate_open(&gate);
-
-	tap_eq(accel_wait_group_events(1, &later), -ECANCELED, "%s cancels later jobs",
-	       wanted->name);
-	if (!tap_ok(strstr(accel_last_error(), "kernel 'test'") &&
-			    strstr(accel_last_error(), wanted->words),
-		    "the message names the kernel and the cause"))
-		tap_diag("%s", accel_last_error());
-	tap_eq(accel_wait_group_events(1, &guilty), wanted->error, "its own event has the error");
-	must(accel_context_get_fault(rig.context, &fault, sizeof(fault)));
-	tap_ok(fault.error == wanted->error && fault.cause == wanted->cause && fault.guilty &&
-		       (!wanted->args.out || fault.address == wanted->args.out),
-	       "the query gives the cause and the address");
-	tap_ok(accel_async_marker(other, NULL) == -ECANCELED &&
-		       accel_buffer_create(rig.context, 1, 0, &buffer) == -ECANCELED,
-	       "the context starts nothing more");
-	accel_queue_destroy(other);
-	rig_close(&rig);
-
-	for (turns = right_turns + wrong_turns; right_turns + wrong_turns < turns + 2;)
+	for (int turns = right_turns + wrong_turns; right_turns + wrong_turns < turns + 2;)
 		usleep(1000);
+	return !wrong_turns;
 }
 
-static void test_progress(void)
+static void check_jobs(const struct row *row, const struct outcome *got)
 {
-	struct test_args args = { .n = 1000000 };
-	uint64_t start = 0, end = 0, groups = 64;
-	struct accel_buffer *count;
-	struct accel_fault fault;
-	struct rig rig;
-	int error = 0;
+	for (int role = 0; role < ROLES; role++) {
+		int error = rules[row->verdict].errors[role];
 
-	rig_open(&rig, 0);
-	tap_require(rig.info.timeout_ms);
-	count = rig_buffer(&rig, sizeof(uint32_t), 0);
-	args.out = accel_buffer_address(count);
-	while (!error && end - start < rig.info.timeout_ms * MS * 3 / 2) {
-		accel_event event = NULL;
-
-		if (end)
-			groups = 1 + groups * 2 * rig.info.timeout_ms * MS / (end - start);
-		must(rig_launch(&rig, TEST_ENTRY_DELAY, groups, args, &event));
-		error = accel_wait_all(1, &event, ACCEL_FOREVER) ?:
-				accel_event_get_times(event, &start, &end);
-		accel_event_release(event);
+		if (!tap_ok(got->errors[role] == error &&
+				    (role == SUBJECT || got->ran[role] == !error),
+			    "%s: %s ends with %s", row->name, role_names[role],
+			    error ? strerrorname_np(-error) : "success"))
+			tap_diag("got %d, and it %s", got->errors[role],
+				 got->ran[role] ? "left a mark" : "left no mark");
 	}
-	tap_eq(error, 0, "a new context works, and the watchdog spares a long job that progresses");
-	must(accel_context_get_fault(rig.context, &fault, sizeof(fault)));
-	tap_ok(!fault.error && !fault.message[0], "a healthy context has no fault");
-	accel_buffer_destroy(count);
-	rig_close(&rig);
+	if (row->words && !tap_ok(strstr(got->message, row->words), "%s: the message", row->name))
+		tap_diag("%s", got->message);
 }
 
-int main(void)
+static void check_contexts(const struct row *row, const struct outcome *got)
+{
+	const struct rule *rule = &rules[row->verdict];
+	const struct accel_fault *fault = &got->fault;
+	uint64_t address = row->scenario.args.out;
+
+	if (!tap_ok(fault->error == rule->context && fault->cause == row->cause &&
+			    fault->guilty == !!rule->context &&
+			    !!strstr(fault->message, "kernel 'test'") == !!rule->context &&
+			    (!address || fault->address == address),
+		    "%s: the context's state", row->name))
+		tap_diag("error %d, cause %u, guilty %u: %s", fault->error, fault->cause,
+			 fault->guilty, fault->message);
+	for (int call = 0; call < LATER_CALLS; call++)
+		tap_eq(got->later[call], rule->later, "%s: a later %s", row->name,
+		       call_names[call]);
+	tap_ok(!got->neighbour_fault.error && !got->neighbour_fault.message[0],
+	       "%s: the other context stays healthy", row->name);
+	tap_ok(bystander_is_well(), "%s: the bystander gets right results", row->name);
+}
+
+int main(int argc, char **argv)
 {
 	struct rig healthy;
 	pthread_t thread;
 
+	if (argc > 1)
+		return scenario_victim();
 	rig_open(&healthy, 0);
 	tap_require(!pthread_create(&thread, NULL, bystander, &healthy));
-	for (size_t i = 0; i < ARRAY_SIZE(faults); i++)
-		test_fault(&faults[i]);
-	test_progress();
+	for (size_t i = 0; i < ARRAY_SIZE(table); i++) {
+		struct outcome got = scenario_play(&table[i].scenario);
+
+		check_jobs(&table[i], &got);
+		check_contexts(&table[i], &got);
+	}
 	stop = true;
 	pthread_join(thread, NULL);
-	tap_ok(right_turns && !wrong_turns, "a second context got %d right results meanwhile",
-	       right_turns);
 	rig_close(&healthy);
 	return tap_done();
 }

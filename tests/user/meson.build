@@ -5,11 +5,12 @@ fixture_dep = declare_dependency(
   include_directories: '.',
   dependencies: fixture_deps)
 
-foreach name : ['callbacks', 'descriptors', 'dmabuf', 'events', 'faults', 'forks', 'graph',
+foreach name : ['callbacks', 'descriptors', 'dmabuf', 'events', 'forks', 'graph',
                 'isolation', 'kernels', 'limits', 'nodes', 'orphans', 'quota', 'refusals',
                 'settings', 'sharing', 'soak', 'threads', 'unpinned']
   executable('user-' + name, name + '.c', dependencies: fixture_dep, kwargs: staged_test)
 endforeach
+executable('user-faults', 'faults.c', 'scenario.c', dependencies: fixture_dep, kwargs: staged_test)
 executable('user-images', 'images.c', dependencies: [fixture_dep, damage_dep], kwargs: staged_test)
 executable('user-locals', 'locals.c', dependencies: [libaccel_pure_dep, tap_dep],
            kwargs: staged_test)
