@@ -23,6 +23,8 @@
 #define PATIENCE_MS 60000
 #define QUEUE_SLOTS 1024
 #define MAX_MAPS 32
+/* SYNC_IOC_SET_DEADLINE, which Debian 12's headers lack: a time and padding. */
+#define SET_DEADLINE _IOW(SYNC_IOC_MAGIC, 5, uint64_t[2])
 
 #define must(condition) ((condition) ? (void)0 : give_up(__FILE__, __LINE__, #condition))
 #define address_of(pointer) ((uint64_t)(uintptr_t)(pointer))

@@ -243,12 +243,6 @@ FERRY_TEST(unplug_and_replug)
 	remove_under_load(_metadata, c, unplug, replug);
 }
 
-static void set_power(const char *name, const char *value)
-{
-	must(!try_write_text(find_path("/sys/bus/pci/devices/%s/power/%s", device_address(0), name),
-			     value));
-}
-
 static bool is_suspended(void)
 {
 	return !strcmp(read_text(DRIVER_DIR "/%s/power/runtime_status", device_address(0)),
@@ -257,8 +251,8 @@ static bool is_suspended(void)
 
 FERRY_TEST(idle_chip_suspends)
 {
-	set_power("control", "auto");
-	set_power("autosuspend_delay_ms", "0");
+	ASSERT_EQ(0, try_write_device(0, "power/control", "auto"));
+	ASSERT_EQ(0, try_write_device(0, "power/autosuspend_delay_ms", "0"));
 	for (int round = 0; round < 2; round++) {
 		EXPECT_TRUE(computes(c));
 		EXPECT_FALSE(is_suspended());
@@ -277,7 +271,7 @@ FERRY_TEST(idle_chip_suspends)
 		client_open(c, 0);
 	}
 	EXPECT_TRUE(computes(c));
-	set_power("control", "on");
+	EXPECT_EQ(0, try_write_device(0, "power/control", "on"));
 }
 
 /* The devices get their first minors back, which the links in /dev name. */

@@ -151,6 +151,14 @@ int try_open_device(unsigned int device)
 	return fd < 0 ? -errno : fd;
 }
 
+int try_write_device(unsigned int device, const char *file, const char *text)
+{
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), "/sys/bus/pci/devices/%s/%s", device_address(device), file);
+	return try_write_text(path, text);
+}
+
 long completion_interrupts(void)
 {
 	FILE *file = fopen("/proc/interrupts", "re");

@@ -44,6 +44,8 @@ long set_parameter(const char *name, long value);
 /* The PCI address that ferryN had when this process first asked. */
 const char *device_address(unsigned int device);
 int try_open_device(unsigned int device);
+/* Write to a file of the PCI device in sysfs. */
+int try_write_device(unsigned int device, const char *file, const char *text);
 long completion_interrupts(void);
 
 int kernel_log_open(void);

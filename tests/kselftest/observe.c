@@ -7,8 +7,6 @@
 
 #define COREDUMP "/sys/class/devcoredump/devcd*/data"
 #define BATCH 8
-/* SYNC_IOC_SET_DEADLINE, which Debian 12's headers lack: a time and padding. */
-#define SET_DEADLINE _IOW(SYNC_IOC_MAGIC, 5, uint64_t[2])
 
 static const struct drm_ferry_job nothing;
 

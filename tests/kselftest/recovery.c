@@ -325,6 +325,15 @@ FERRY_TEST(dead_admin_queue_at_a_close_and_an_open)
 	new_context_works(_metadata);
 }
 
+FERRY_TEST(dead_admin_queue_at_a_ping)
+{
+	set_parameter("admin_timeout_ms", ADMIN_TIMEOUT_MS);
+	inject("dead-admin", 1);
+	EXPECT_EQ(NULL, read_text("/sys/kernel/debug/accel/%s/ping_ns", device_address(0)));
+	EXPECT_EQ(DRM_FERRY_STATE_RESET, query_state(c).state);
+	new_context_works(_metadata);
+}
+
 /* Clearing this much takes the slowed chip longer than the timeout, by free or by close. */
 FERRY_TEST(slow_free_is_no_hang)
 {
@@ -352,6 +361,33 @@ FERRY_TEST(slow_free_is_no_hang)
 	EXPECT_TRUE(computes(c));
 }
 
+static uint32_t *map_bar(int bar)
+{
+	int fd = open(find_path(DRIVER_DIR "/%s/resource%d", device_address(0), bar), O_RDWR);
+	uint32_t *words = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+
+	must(words != MAP_FAILED && !close(fd));
+	return words;
+}
+
+/* To map registers that a driver has claimed, the kernel may need the argument iomem=relaxed. */
+FERRY_TEST(watchdog_finds_a_chip_that_has_stopped)
+{
+	uint32_t *control = map_bar(FERRY_BAR_REGISTERS) + FERRY_REG_CONTROL / sizeof(uint32_t);
+	uint64_t resets = query_usage(c).resets;
+	struct gate gate;
+	int fence;
+
+	gate_create(&gate, 0);
+	fence = gate_fence(&gate);
+	__atomic_store_n(control, FERRY_CONTROL_RESET, __ATOMIC_RELAXED);
+	EXPECT_EQ(-ECANCELED, fence_result(fence));
+	EXPECT_EQ(DRM_FERRY_STATE_RESET, query_state(&gate.client).state);
+	new_context_works(_metadata);
+	EXPECT_EQ(DRM_FERRY_STATE_RESET, query_state(c).state);
+	EXPECT_EQ(resets + 1, query_usage(c).resets);
+}
+
 /* The admin vector's message is aimed at the chip's own CONTROL register, and says RESET. */
 FERRY_TEST(interrupt_cannot_write_the_chips_registers)
 {
@@ -359,13 +395,10 @@ FERRY_TEST(interrupt_cannot_write_the_chips_registers)
 					"") +
 			   FERRY_REG_CONTROL;
 	const uint32_t aimed[] = { control, control >> 32, FERRY_CONTROL_RESET };
-	int fd = open(find_path(DRIVER_DIR "/%s/resource%d", device_address(0), FERRY_BAR_MSIX),
-		      O_RDWR);
-	uint32_t *entry = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	uint32_t *entry = map_bar(FERRY_BAR_MSIX);
 	uint32_t saved[ARRAY_SIZE(aimed)];
 	struct buffer buffer;
 
-	ASSERT_NE(MAP_FAILED, entry);
 	for (size_t i = 0; i < ARRAY_SIZE(aimed); i++) {
 		saved[i] = __atomic_load_n(&entry[i], __ATOMIC_RELAXED);
 		__atomic_store_n(&entry[i], aimed[i], __ATOMIC_RELAXED);
@@ -379,16 +412,24 @@ FERRY_TEST(interrupt_cannot_write_the_chips_registers)
 
 FERRY_TEST(reset_through_sysfs)
 {
-	const char *reset = find_path(DRIVER_DIR "/%s/reset", device_address(0));
 	struct gate gate;
-	char path[PAGE];
 
-	snprintf(path, sizeof(path), "%s", reset);
 	gate_create(&gate, 0);
-	write_number(path, 1);
+	ASSERT_EQ(0, try_write_device(0, "reset", "1"));
 	EXPECT_EQ(DRM_FERRY_STATE_RESET, query_state(c).state);
 	EXPECT_EQ(-ECANCELED, fence_result(gate_fence(&gate)));
 	new_context_works(_metadata);
+}
+
+/* QEMU reports no error without this bit. The firmware sets it, but not after a hot plug. */
+static void enable_error_reports(void)
+{
+	int fd = open(find_path(DRIVER_DIR "/%s/config", device_address(0)), O_RDWR);
+	uint16_t command;
+
+	must(pread(fd, &command, sizeof(command), PCI_COMMAND) == sizeof(command));
+	command |= PCI_COMMAND_SERR;
+	must(pwrite(fd, &command, sizeof(command), PCI_COMMAND) == sizeof(command) && !close(fd));
 }
 
 static void recovers_from(struct __test_metadata *_metadata, const char *error)
@@ -398,6 +439,7 @@ static void recovers_from(struct __test_metadata *_metadata, const char *error)
 
 	snprintf(command, sizeof(command),
 		 "{\"command-line\": \"pcie_aer_inject_error ferry0 %s\"}", error);
+	enable_error_reports();
 	gate_create(&gate, 0);
 	qmp("human-monitor-command", command);
 	EXPECT_EQ(-ECANCELED, fence_result(gate_fence(&gate)));
