@@ -9,6 +9,8 @@
 
 #include "steps.h"
 
+#define MOST_LARGE_MIB 512
+
 /* A new buffer takes the place of an old one, whose handle is closed. */
 static void remember(struct context *context, uint32_t handle)
 {
@@ -45,6 +47,17 @@ void step_buffer_create(struct context *context)
 	maybe_damage((char *)&args + rest, sizeof(args) - rest);
 	if (!call(context_fd(context), DRM_IOCTL_FERRY_BUFFER_CREATE, &args))
 		remember(context, args.handle);
+}
+
+/* The chip clears this in several steps. No job is told of it, since a fill would take long. */
+void step_large_buffer(struct context *context)
+{
+	struct drm_ferry_buffer_create args = { .size = (1 + roll(MOST_LARGE_MIB)) * MIB,
+						.kind = DRM_FERRY_BUFFER_DEVICE };
+
+	if (!call(context_fd(context), DRM_IOCTL_FERRY_BUFFER_CREATE, &args) && !one_in(4))
+		call(context_fd(context), DRM_IOCTL_GEM_CLOSE,
+		     &(struct drm_gem_close){ .handle = args.handle });
 }
 
 void step_buffer_close(struct context *context)

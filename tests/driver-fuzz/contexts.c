@@ -64,8 +64,8 @@ void step_observe(struct context *context)
 	if (one_in(2))
 		snprintf(path, sizeof(path), "/proc/self/fdinfo/%d", any_fd(roll(FD_KINDS)));
 	else
-		snprintf(path, sizeof(path), "/sys/kernel/debug/accel/%s/queues",
-			 device_address(roll(DEVICES)));
+		snprintf(path, sizeof(path), "/sys/kernel/debug/accel/%s/%s",
+			 device_address(roll(DEVICES)), one_in(4) ? "ping_ns" : "queues");
 	fd = (int)unlocked(open(path, O_RDONLY));
 	if (fd < 0)
 		return;

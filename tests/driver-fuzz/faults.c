@@ -6,12 +6,15 @@
 #include "tap.h"
 #include "world.h"
 
+#define MOST_LIMIT_MIB 4
+
 static const struct injection {
 	const char *name;
 	unsigned int most;
 } injections[] = {
 	{ "drop-irq", 8 },	     { "double-irq", 8 }, { "spurious-irq", 8 },
 	{ "corrupt-completion", 2 }, { "dead-admin", 1 }, { "fail-reset", 1 },
+	{ "slow-clear", 64 },
 };
 
 void rebind(unsigned int device)
@@ -31,6 +34,12 @@ void fault_cause(pid_t worker)
 	} else if (one_in(8)) {
 		tap_diag("fault: a device is unbound");
 		rebind(roll(DEVICES));
+	} else if (one_in(10)) {
+		tap_diag("fault: a device is reset");
+		must(!try_write_device(roll(DEVICES), "reset", "1"));
+	} else if (one_in(10)) {
+		tap_diag("fault: contexts may have little memory");
+		set_parameter("context_memory_mib", 1 + roll(MOST_LIMIT_MIB));
 	} else {
 		tap_diag("fault: %s", injection->name);
 		inject(injection->name, 1 + roll(injection->most));
@@ -41,4 +50,5 @@ void faults_withdraw(void)
 {
 	for (size_t i = 0; i < COUNT_OF(injections); i++)
 		inject(injections[i].name, 0);
+	set_parameter("context_memory_mib", 0);
 }

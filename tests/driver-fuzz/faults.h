@@ -6,7 +6,7 @@
 
 #include <sys/types.h>
 
-/* Make the first chip misbehave, unbind a device, or kill the worker. */
+/* Make the first chip misbehave, unbind or reset a device, limit memory, or kill the worker. */
 void fault_cause(pid_t worker);
 /* Withdraw the faults that have not struck yet. */
 void faults_withdraw(void);

@@ -111,9 +111,12 @@ void step_sync_file(struct context *context)
 	struct sync_file_info info = { .num_fences = MOST_POINTS,
 				       .sync_fence_info = address_of(fences) };
 	struct sync_merge_data merge = { .fd2 = any_fd(FD_SYNC_FILE) };
+	uint64_t deadline[2] = { now_ns() };
 	int fd = any_fd(FD_SYNC_FILE);
 
-	if (one_in(3))
+	if (one_in(4))
+		call(fd, SET_DEADLINE, deadline);
+	else if (one_in(3))
 		call(fd, SYNC_IOC_FILE_INFO, &info);
 	else if (one_in(3))
 		(void)unlocked(is_readable(fd, (int)roll(MOST_WAIT_MS)));

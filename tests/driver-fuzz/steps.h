@@ -14,6 +14,7 @@ void step_observe(struct context *context);
 
 /* buffers.c */
 void step_buffer_create(struct context *context);
+void step_large_buffer(struct context *context);
 void step_buffer_close(struct context *context);
 void step_buffer_export(struct context *context);
 void step_buffer_import(struct context *context);
