@@ -12,5 +12,5 @@ fuzz-driver: debug-guest ## Fuzz the driver under KASAN and lockdep, from FUZZ_S
 	timeout --foreground $$(($(FUZZ_SECONDS) + 1800)) \
 		'$(FERRY)' run --vm --guest '$(BUILD)/debug-guest' \
 		--qmp --devices 2 --vm-memory 1G --console '$(BUILD)/logs/fuzz-driver.console' -- \
-		sh -c '"$$@" && tests/kselftest/debug-kernel/checkers' sh \
+		sh -c '"$$@" && cd tests/kselftest/debug-kernel && ./checkers && ./save-counts' sh \
 		'$(BUILD)/tests/driver-fuzz' --seed $(FUZZ_SEED) --seconds $(FUZZ_SECONDS) </dev/null

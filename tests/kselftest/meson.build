@@ -20,4 +20,9 @@ foreach name : ['allocation', 'fence', 'ioctl', 'lifecycle', 'memory', 'observe'
     dependencies: kselftest_dep,
     build_by_default: false)
 endforeach
+kselftests += executable('kselftest-print-counts', 'debug-kernel/print_counts.c',
+  link_with: kselftest_lib,
+  link_args: '-static',
+  dependencies: kselftest_dep,
+  build_by_default: false)
 alias_target('kselftest', kselftests)

@@ -3,7 +3,8 @@
 """Run kselftest-suspend in a guest, and wake the guest whenever it has gone to sleep.
 
 An alarm that the guest sets can ring before a slow guest sleeps, so this uses QEMU's monitor.
-KSELFTEST_GUEST names another guest than the standard one.
+KSELFTEST_GUEST names another guest than the standard one. If LINE_COUNTS is set, the
+module's line counts are saved in a new directory below it.
 """
 
 import json
@@ -12,9 +13,13 @@ import socket
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import IO
 
 # The host's files are gone after a suspend, so the test runs from a copy.
-SCRIPT = 'cp "$BUILD/tests/kselftest-suspend" /run && cd /run && exec ./kselftest-suspend'
+SCRIPT = '''cd "$BUILD/tests" && cp kselftest-suspend kselftest-print-counts /run && cd /run &&
+exec ${LINE_COUNTS:+./kselftest-print-counts} ./kselftest-suspend'''
 
 
 def wake_on_suspend(monitor: socket.socket) -> None:
@@ -22,6 +27,18 @@ def wake_on_suspend(monitor: socket.socket) -> None:
     for line in monitor.makefile():
         if json.loads(line).get("event") == "SUSPEND":
             monitor.sendall(b'{"execute": "system_wakeup"}')
+
+
+def pass_on_output(output: IO[str]) -> None:
+    """Print the test's output, but save the lines of kselftest-print-counts as files."""
+    saved = None
+    for line in output:
+        match line.split():
+            case ["counts", name, data]:
+                saved = saved or tempfile.mkdtemp(dir=os.environ["LINE_COUNTS"])
+                Path(saved, name).write_bytes(bytes.fromhex(data))
+            case _:
+                print(line, end="", flush=True)
 
 
 def main() -> int:
@@ -33,9 +50,13 @@ def main() -> int:
         with subprocess.Popen([os.environ["FERRY"], "run", "--vm", "--suspend",
                                *(["--guest", guest] if guest else []),
                                "--qemu-arg=-qmp", f"--qemu-arg=unix:{directory}/qmp",
-                               "--", "sh", "-c", SCRIPT]) as run:
-            with listener.accept()[0] as monitor:
+                               "--", "sh", "-c", SCRIPT],
+                              stdout=subprocess.PIPE, text=True) as run:
+            assert run.stdout
+            with listener.accept()[0] as monitor, ThreadPoolExecutor() as pool:
+                output = pool.submit(pass_on_output, run.stdout)
                 wake_on_suspend(monitor)
+                output.result()
             return run.wait()
 
 
