@@ -2,10 +2,12 @@
 
 obj-m := ferry.o
 
+# Lowest first: a file calls only those before it. kmod/ferry_device.h describes the layers.
 ferry-y := $(addprefix kmod/ferry_, \
-	array.o buffer.o chip.o context.o debug.o deps.o drv.o error.o gate.o job.o \
-	mapping.o mmu.o module.o pm.o query.o queue.o ring.o sched.o status.o submit.o \
-	userptr.o wait.o watchdog.o)
+	array.o gate.o mmu.o module.o regs.o ring.o status.o trace.o userptr.o \
+	queue.o fault.o job.o flight.o fence.o deps.o sched.o \
+	chip.o admin.o mapping.o watchdog.o error.o pm.o \
+	buffer.o query.o queue_ioctl.o submit.o wait.o debug.o context.o drv.o)
 
 ccflags-y := -I$(src)/kmod -I$(src)/uapi
 

@@ -1,66 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 
-/* Contexts, from open to close, and how they fail. */
+/* Contexts, from open to close. */
 
 #include <linux/slab.h>
 
+#include "ferry_admin.h"
 #include "ferry_chip.h"
 #include "ferry_context.h"
 #include "ferry_debug.h"
+#include "ferry_fault.h"
 #include "ferry_mapping.h"
 #include "ferry_module.h"
 #include "ferry_pm.h"
 #include "ferry_queue.h"
-#include "ferry_ring.h"
-#include "ferry_watchdog.h"
-
-/* Return: Whether this is its first failure, which is the one that counts. */
-static bool ferry_context_set_error(struct ferry_context *ctx, int error)
-{
-	struct ferry_queue *queue;
-
-	lockdep_assert_held(&ctx->fdev->job_lock);
-
-	if (ctx->error)
-		return false;
-	WRITE_ONCE(ctx->error, error);
-	list_for_each_entry(queue, &ctx->queues, node)
-		ferry_ring_cancel_wait(queue);
-	return true;
-}
-
-/* Fail the context, and have the watchdog take it off the chip. */
-void ferry_context_fail(struct ferry_context *ctx, const struct drm_ferry_context_state *state)
-{
-	if (!ferry_context_set_error(ctx, -ECANCELED))
-		return;
-	ctx->state = *state;
-	ferry_watchdog_run_now(ctx->fdev);
-}
-
-/* The chip has let go of the context: end what it did not, with @error if nothing failed yet. */
-void ferry_context_stop(struct ferry_context *ctx, int error)
-{
-	struct ferry_device *fdev = ctx->fdev;
-	struct ferry_queue *queue;
-
-	lockdep_assert_held(&fdev->chip_lock);
-
-	list_del_init(&ctx->live_node);
-
-	guard(spinlock_irq)(&fdev->job_lock);
-	list_for_each_entry(queue, &ctx->queues, node)
-		ferry_ring_reap(queue);
-	if (ferry_context_set_error(ctx, error))
-		ctx->state.state = DRM_FERRY_STATE_RESET;
-	ctx->stopped = true;
-	list_for_each_entry(queue, &ctx->queues, node)
-		ferry_ring_abandon(queue);
-
-	if (ctx->state.state == DRM_FERRY_STATE_FAULT ||
-	    ctx->state.state == DRM_FERRY_STATE_TIMEOUT)
-		ferry_debug_dump(ctx);
-}
+#include "ferry_queue_ioctl.h"
 
 /* A file that the chip does not know looks like one that it has let go of. */
 static void ferry_context_set_absent(struct ferry_context *ctx, bool absent)
@@ -117,7 +70,7 @@ int ferry_context_attach(struct ferry_context *ctx)
 	ctx->id = ret;
 
 	ferry_context_set_absent(ctx, false);
-	ret = ferry_mmu_init(&ctx->mmu, fdev->drm.dev) ?: ferry_chip_create_context(ctx);
+	ret = ferry_mmu_init(&ctx->mmu, fdev->drm.dev) ?: ferry_admin_create_context(ctx);
 	if (ret) {
 		ferry_context_set_absent(ctx, true);
 		ferry_mmu_fini(&ctx->mmu);
@@ -178,9 +131,9 @@ void ferry_context_kill(struct ferry_context *ctx)
 	struct ferry_device *fdev = ctx->fdev;
 
 	scoped_guard(spinlock_irq, &fdev->job_lock)
-		ferry_context_set_error(ctx, -ECANCELED);
+		ferry_fault_set_error(ctx, -ECANCELED);
 	scoped_guard(mutex, &fdev->chip_lock)
-		ferry_chip_destroy_context(ctx);
+		ferry_admin_destroy_context(ctx);
 	flush_work(&ctx->dump_work);
 }
 

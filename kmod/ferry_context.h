@@ -106,7 +106,4 @@ void ferry_context_kill(struct ferry_context *ctx);
 void ferry_context_close(struct drm_device *drm, struct drm_file *file);
 void ferry_context_detach_all(struct ferry_device *fdev);
 
-void ferry_context_fail(struct ferry_context *ctx, const struct drm_ferry_context_state *state);
-void ferry_context_stop(struct ferry_context *ctx, int error);
-
 #endif /* FERRY_CONTEXT_H */

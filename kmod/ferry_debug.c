@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 
-/* What can be seen from outside: fdinfo, debugfs, devcoredumps and tracepoints. */
+/* What can be seen from outside: fdinfo, debugfs and devcoredumps. */
 
 #include <drm/drm_debugfs.h>
 #include <drm/drm_drv.h>
@@ -8,17 +8,15 @@
 #include <linux/devcoredump.h>
 #include <linux/vmalloc.h>
 
+#include "ferry_admin.h"
 #include "ferry_buffer.h"
 #include "ferry_cause.h"
-#include "ferry_chip.h"
 #include "ferry_context.h"
 #include "ferry_debug.h"
 #include "ferry_mapping.h"
 #include "ferry_pm.h"
 #include "ferry_queue.h"
-
-#define CREATE_TRACE_POINTS
-#include "ferry_trace.h"
+#include "ferry_regs.h"
 
 #define FERRY_DUMP_VERSION 1
 #define FERRY_DUMP_BYTES SZ_256K
@@ -45,7 +43,7 @@ void ferry_debug_show_fdinfo(struct drm_printer *p, struct drm_file *file)
 	struct ferry_mapping *mapping;
 
 	scoped_guard(spinlock_irq, &ctx->fdev->job_lock) {
-		ferry_chip_read_times(ctx);
+		ferry_regs_read_times(ctx);
 		drm_printf(p, "drm-engine-cores:\t%llu ns\n", ctx->cores_time.ns);
 		drm_printf(p, "drm-engine-copy:\t%llu ns\n", ctx->copy_time.ns);
 	}
@@ -108,7 +106,7 @@ static int ferry_debug_ping_show(struct seq_file *m, void *unused)
 
 	if (ns < 0)
 		return ns;
-	ns = ferry_chip_ping(fdev);
+	ns = ferry_admin_ping(fdev);
 	ferry_pm_put(fdev);
 	if (ns < 0)
 		return ns;
@@ -182,10 +180,4 @@ void ferry_debug_dump_work(struct work_struct *work)
 		dev_coredumpv(drm->dev, text.data, FERRY_DUMP_BYTES - text.remain, GFP_KERNEL);
 	}
 	drm_dev_exit(cookie);
-}
-
-/* Report a context that has stopped. That allocates, so a worker does it. */
-void ferry_debug_dump(struct ferry_context *ctx)
-{
-	queue_work(ctx->fdev->cleanup_wq, &ctx->dump_work);
 }

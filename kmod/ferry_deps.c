@@ -10,6 +10,7 @@
 #include "ferry_compat.h"
 #include "ferry_context.h"
 #include "ferry_deps.h"
+#include "ferry_fence.h"
 #include "ferry_job.h"
 #include "ferry_queue.h"
 #include "ferry_status.h"
@@ -159,7 +160,7 @@ static bool ferry_deps_leave_to_chip(struct ferry_deps *deps, struct ferry_queue
 	struct ferry_job *job;
 
 	guard(spinlock_irq)(&fdev->job_lock);
-	job = ferry_job_in_flight(fdev, fence);
+	job = ferry_fence_job(fdev, fence);
 	if (!job)
 		return false;
 	if (job->queue == queue)
@@ -223,7 +224,7 @@ struct dma_fence *ferry_deps_take_fence(struct ferry_deps *deps)
 	struct dma_fence *fence;
 
 	if (error) {
-		fence = ferry_job_failed_fence(error);
+		fence = ferry_fence_failed(error);
 		if (!fence)
 			return NULL;
 		error = ferry_fences_add(&deps->waits, fence);
@@ -232,16 +233,6 @@ struct dma_fence *ferry_deps_take_fence(struct ferry_deps *deps)
 			return NULL;
 	}
 	return ferry_deps_take_waits(deps);
-}
-
-/* Return: The error of a dependency that has failed or is bound to, or 0. */
-int ferry_deps_error(const struct ferry_deps *deps)
-{
-	int error = deps->error;
-
-	for (u32 i = 0; !error && i < deps->checks.count; i++)
-		error = READ_ONCE(deps->checks.fences[i]->error);
-	return error;
 }
 
 void ferry_deps_fini(struct ferry_deps *deps)

@@ -40,13 +40,22 @@ struct ferry_deps {
 	struct dma_fence *chain_scheduled;
 };
 
+/* Return: The error of a dependency that has failed or is bound to, or 0. */
+static inline int ferry_deps_error(const struct ferry_deps *deps)
+{
+	int error = deps->error;
+
+	for (u32 i = 0; !error && i < deps->checks.count; i++)
+		error = READ_ONCE(deps->checks.fences[i]->error);
+	return error;
+}
+
 int ferry_deps_add_sync(struct ferry_deps *deps, struct ferry_context *ctx,
 			const struct drm_ferry_sync *sync);
 int ferry_deps_add_resv(struct ferry_deps *deps, struct dma_resv *resv, bool write);
 void ferry_deps_chain(struct ferry_deps *deps, struct ferry_queue *queue);
 struct dma_fence *ferry_deps_take_waits(struct ferry_deps *deps);
 struct dma_fence *ferry_deps_take_fence(struct ferry_deps *deps);
-int ferry_deps_error(const struct ferry_deps *deps);
 void ferry_deps_fini(struct ferry_deps *deps);
 
 #endif /* FERRY_DEPS_H */

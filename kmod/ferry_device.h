@@ -14,6 +14,21 @@
 #include "ferry_drm.h"
 
 /**
+ * DOC: Layers
+ *
+ * Calls go one way, from each layer to those listed before it. A lower layer
+ * reaches a higher one only by queueing a work item.
+ *
+ * 1. Parts that know no job: arrays, gates, page tables, registers, rings,
+ *    status rings and pinned pages.
+ * 2. Jobs: queues, failing a context, a job's end, jobs in flight, fences,
+ *    dependencies and the scheduler. Nothing here waits for the chip.
+ * 3. The chip: start and reset, admin commands, address spaces, the watchdog,
+ *    bus errors and power management.
+ * 4. User space: the ioctls, debugfs, open files, and the probe.
+ */
+
+/**
  * DOC: Locks and lifetimes
  *
  * Locks nest in this order: &ferry_device.contexts_lock, &ferry_context.lock or
@@ -36,6 +51,13 @@
 #define FERRY_MAX_SUBMIT_JOBS 4096
 #define FERRY_MAX_JOB_SYNCS 1024
 #define FERRY_MAX_JOB_BUFFERS 1024
+
+#define FERRY_ADMIN_SLOTS 2
+
+struct ferry_admin_rings {
+	struct ferry_command commands[FERRY_ADMIN_SLOTS];
+	struct ferry_completion completions[FERRY_ADMIN_SLOTS];
+};
 
 /**
  * struct ferry_admin - The admin queue, which runs one command at a time.

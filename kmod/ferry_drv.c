@@ -10,16 +10,18 @@
 #include <linux/module.h>
 #include <linux/pci.h>
 
+#include "ferry_admin.h"
 #include "ferry_buffer.h"
 #include "ferry_chip.h"
 #include "ferry_compat.h"
 #include "ferry_context.h"
 #include "ferry_debug.h"
 #include "ferry_error.h"
+#include "ferry_flight.h"
 #include "ferry_module.h"
 #include "ferry_pm.h"
 #include "ferry_query.h"
-#include "ferry_queue.h"
+#include "ferry_queue_ioctl.h"
 #include "ferry_submit.h"
 #include "ferry_wait.h"
 #include "ferry_watchdog.h"
@@ -145,6 +147,21 @@ static int ferry_pci_init(struct ferry_device *fdev, struct pci_dev *pdev)
 	return dma_set_mask_and_coherent(&pdev->dev, DMA_BIT_MASK(64));
 }
 
+static int ferry_pci_request_irqs(struct ferry_device *fdev, struct pci_dev *pdev)
+{
+	int ret;
+
+	ret = pci_alloc_irq_vectors(pdev, FERRY_VECTOR_COUNT, FERRY_VECTOR_COUNT, PCI_IRQ_MSIX);
+	if (ret < 0)
+		return ret;
+	ret = devm_request_irq(&pdev->dev, pci_irq_vector(pdev, FERRY_VECTOR_ADMIN),
+			       ferry_admin_irq, 0, "ferry-admin", fdev);
+	if (ret)
+		return ret;
+	return devm_request_irq(&pdev->dev, pci_irq_vector(pdev, FERRY_VECTOR_COMPLETION),
+				ferry_flight_irq, 0, "ferry-completion", fdev);
+}
+
 static int ferry_pci_save(struct ferry_device *fdev, struct pci_dev *pdev)
 {
 	int ret = pci_save_state(pdev);
@@ -169,6 +186,11 @@ static int ferry_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 	ret = ret ?: ferry_chip_init(fdev);
 	if (ret)
 		return ret;
+	ret = ferry_pci_request_irqs(fdev, pdev);
+	if (ret)
+		return dev_err_probe(&pdev->dev, ret, "no MSI-X interrupts\n");
+	scoped_guard(mutex, &fdev->chip_lock)
+		ferry_chip_enable(fdev);
 
 	ret = ferry_pci_save(fdev, pdev) ?: ferry_pm_init(fdev);
 	if (ret)

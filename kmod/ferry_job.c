@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 
-/* A job's fence and status, from its submission to its end. */
+/* A job's end: its error, its status record, and the signal of its fence. */
 
 #include <linux/slab.h>
 
-#include "ferry_compat.h"
 #include "ferry_context.h"
+#include "ferry_fault.h"
 #include "ferry_job.h"
 #include "ferry_mapping.h"
 #include "ferry_module.h"
@@ -13,124 +13,10 @@
 #include "ferry_status.h"
 #include "ferry_trace.h"
 
-static struct ferry_job *to_ferry_job(struct dma_fence *fence)
-{
-	return container_of(fence, struct ferry_job, fence);
-}
-
-static const char *ferry_fence_driver_name(struct dma_fence *fence)
-{
-	return DRM_FERRY_NAME;
-}
-
-static const char *ferry_fence_timeline_name(struct dma_fence *fence)
-{
-	return "queue";
-}
-
-static void ferry_fence_release(struct dma_fence *fence)
-{
-	dma_fence_free(fence);
-	ferry_module_put();
-}
-
-/* The chip has one speed, but it can be told to interrupt as soon as the job ends. */
-static void ferry_fence_set_deadline(struct dma_fence *fence, ktime_t deadline)
-{
-	struct ferry_job *job = to_ferry_job(fence);
-
-	/* The device is freed a grace period after its last job has ended. */
-	guard(rcu)();
-	if (!READ_ONCE(job->queue))
-		return;
-
-	guard(spinlock_irqsave)(&job->fdev->job_lock);
-	if (job->queue)
-		ferry_ring_hurry(job);
-}
-
-static const struct dma_fence_ops ferry_fence_ops = {
-	.get_driver_name = ferry_fence_driver_name,
-	.get_timeline_name = ferry_fence_timeline_name,
-	.set_deadline = ferry_fence_set_deadline,
-	.release = ferry_fence_release,
-};
-
-static void ferry_fence_init(struct ferry_job *job, u64 context, u64 seqno)
-{
-	/* dma_fence_free() frees the job by way of its fence. */
-	BUILD_BUG_ON(offsetof(struct ferry_job, fence));
-
-	ferry_module_get();
-	spin_lock_init(&job->lock);
-	dma_fence_init(&job->fence, &ferry_fence_ops, &job->lock, context, seqno);
-}
-
 /* Return: A job with room for @mappings buffers, or NULL. */
 struct ferry_job *ferry_job_alloc(u32 mappings)
 {
 	return kzalloc(struct_size_t(struct ferry_job, mappings, mappings), GFP_KERNEL_ACCOUNT);
-}
-
-/* Free a job that was never armed. */
-void ferry_job_free(struct ferry_job *job)
-{
-	for (u32 i = 0; i < job->mapping_count; i++)
-		ferry_mapping_put(job->mappings[i]);
-	dma_fence_put(job->before[FERRY_BEFORE_CHAIN]);
-	kfree(job);
-}
-
-/* Give the job the queue's next point. It must now be published, and will end. */
-void ferry_job_arm(struct ferry_job *job, struct ferry_queue *queue)
-{
-	lockdep_assert_held(&queue->submit_lock);
-
-	job->fdev = queue->ctx->fdev;
-	job->queue = queue;
-	ferry_fence_init(job, queue->fence_context, queue->submitted + 1);
-}
-
-/* Return: The job behind @fence if it is one of this device and has not ended, or NULL. */
-struct ferry_job *ferry_job_in_flight(struct ferry_device *fdev, struct dma_fence *fence)
-{
-	struct ferry_job *job = to_ferry_job(fence);
-
-	lockdep_assert_held(&fdev->job_lock);
-
-	if (ferry_compat_fence_ops(fence) != &ferry_fence_ops || job->fdev != fdev || !job->queue)
-		return NULL;
-	/* A reservation shows the fence a moment before the job is published. */
-	return fence->seqno <= job->queue->submitted ? job : NULL;
-}
-
-/* Someone is about to sleep on @fence. Another driver's fence is left alone. */
-void ferry_job_hurry(struct dma_fence *fence)
-{
-	if (ferry_compat_fence_ops(fence) == &ferry_fence_ops)
-		dma_fence_set_deadline(fence, 0);
-}
-
-/* Return: Whether @fence is that of a job which has ended before it could signal. */
-bool ferry_job_lingers(struct dma_fence *fence)
-{
-	if (ferry_compat_fence_ops(fence) != &ferry_fence_ops)
-		return false;
-	/* Pairs with ferry_job_linger(), so that the job's status record can be seen. */
-	return smp_load_acquire(&to_ferry_job(fence)->lingers);
-}
-
-/* Return: A fence that has signalled with @error, for a job whose own is gone, or NULL. */
-struct dma_fence *ferry_job_failed_fence(int error)
-{
-	struct ferry_job *job = ferry_job_alloc(0);
-
-	if (!job)
-		return NULL;
-	ferry_fence_init(job, dma_fence_context_alloc(1), 1);
-	dma_fence_set_error(&job->fence, error);
-	dma_fence_signal(&job->fence);
-	return &job->fence;
 }
 
 static void ferry_job_note_fault(struct ferry_job *job, const struct ferry_completion *completion)
@@ -142,7 +28,7 @@ static void ferry_job_note_fault(struct ferry_job *job, const struct ferry_compl
 		.address = le64_to_cpu(completion->address),
 	};
 
-	ferry_context_fail(ctx, &fault);
+	ferry_fault_raise(ctx, &fault);
 	/* Another queue's innocent job may have brought the news first. */
 	if (le16_to_cpu(completion->flags) & FERRY_COMPLETION_GUILTY &&
 	    ctx->state.state == DRM_FERRY_STATE_FAULT && !ctx->state.point) {
@@ -231,7 +117,7 @@ static void ferry_job_linger(struct ferry_job *job, struct ferry_queue *queue)
 {
 	job->before[FERRY_BEFORE_QUEUE] = queue->lingering;
 	queue->lingering = dma_fence_get(&job->fence);
-	/* Pairs with ferry_job_lingers(). */
+	/* Pairs with ferry_fence_lingers(). */
 	smp_store_release(&job->lingers, true);
 	wake_up_all(&queue->ctx->lingered);
 

@@ -72,12 +72,6 @@ struct ferry_job {
 };
 
 struct ferry_job *ferry_job_alloc(u32 mappings);
-void ferry_job_free(struct ferry_job *job);
-void ferry_job_arm(struct ferry_job *job, struct ferry_queue *queue);
 void ferry_job_end(struct ferry_job *job, const struct ferry_completion *completion);
-struct ferry_job *ferry_job_in_flight(struct ferry_device *fdev, struct dma_fence *fence);
-void ferry_job_hurry(struct dma_fence *fence);
-bool ferry_job_lingers(struct dma_fence *fence);
-struct dma_fence *ferry_job_failed_fence(int error);
 
 #endif /* FERRY_JOB_H */

@@ -7,8 +7,8 @@
 #include <linux/module.h>
 #include <linux/vmalloc.h>
 
+#include "ferry_admin.h"
 #include "ferry_buffer.h"
-#include "ferry_chip.h"
 #include "ferry_context.h"
 #include "ferry_mapping.h"
 
@@ -145,7 +145,7 @@ static void ferry_mapping_unmap(struct ferry_mapping *mapping)
 	struct ferry_context *ctx = mapping->ctx;
 
 	ferry_mmu_unmap(&ctx->mmu, mapping->range.start, ferry_mapping_size(mapping));
-	ferry_chip_revoke(ctx, &command);
+	ferry_admin_revoke(ctx, &command);
 	ferry_mmu_free_stale(&ctx->mmu);
 }
 
@@ -191,7 +191,7 @@ int ferry_mapping_alloc_memory(struct ferry_mapping *mapping)
 		.size = cpu_to_le64(ferry_mapping_size(mapping)),
 	};
 
-	return ferry_chip_command(mapping->ctx, &command);
+	return ferry_admin_command(mapping->ctx, &command);
 }
 
 /* If the system is about to sleep, make sure of room for a device buffer's contents. */
@@ -249,7 +249,7 @@ static void ferry_mapping_unbind(struct ferry_mapping *mapping)
 	lockdep_assert_held(&ctx->lock);
 
 	if (mapping->buffer->kind == DRM_FERRY_BUFFER_DEVICE) {
-		ferry_chip_revoke(ctx, &command);
+		ferry_admin_revoke(ctx, &command);
 		ctx->device_bytes -= ferry_mapping_size(mapping);
 		atomic64_sub(ferry_mapping_size(mapping), &ctx->fdev->memory_bytes);
 	} else if (!ctx->detached) {
@@ -301,17 +301,6 @@ void ferry_mapping_put(struct ferry_mapping *mapping)
 {
 	if (refcount_dec_and_test(&mapping->refs))
 		ferry_mapping_free(mapping);
-}
-
-/* As ferry_mapping_put(), for a path that signals fences. */
-void ferry_mapping_put_atomic(struct ferry_mapping *mapping)
-{
-	struct ferry_context *ctx = mapping->ctx;
-
-	if (!refcount_dec_and_test(&mapping->refs))
-		return;
-	llist_add(&mapping->released_node, &ctx->released);
-	queue_work(ctx->fdev->cleanup_wq, &ctx->release_work);
 }
 
 static void ferry_mapping_release_work(struct work_struct *work)

@@ -7,10 +7,9 @@
 #include <linux/refcount.h>
 #include <linux/sizes.h>
 
-#include "ferry_hw.h"
+#include "ferry_context.h"
 
 struct ferry_buffer;
-struct ferry_context;
 
 /* The start of the host window is the driver's own, for use during a suspend. */
 #define FERRY_MAPPING_RESERVED SZ_1M
@@ -44,6 +43,17 @@ struct ferry_mapping {
 	void *backup;
 };
 
+/* As ferry_mapping_put(), for a path that signals fences. */
+static inline void ferry_mapping_put_atomic(struct ferry_mapping *mapping)
+{
+	struct ferry_context *ctx = mapping->ctx;
+
+	if (!refcount_dec_and_test(&mapping->refs))
+		return;
+	llist_add(&mapping->released_node, &ctx->released);
+	queue_work(ctx->fdev->cleanup_wq, &ctx->release_work);
+}
+
 unsigned int ferry_mappings_limit_mib(void);
 void ferry_mappings_init(struct ferry_context *ctx);
 void ferry_mappings_detach(struct ferry_context *ctx);
@@ -53,7 +63,6 @@ struct ferry_mapping *ferry_mapping_open(struct ferry_context *ctx, struct ferry
 void ferry_mapping_close(struct ferry_context *ctx, struct ferry_buffer *buffer);
 struct ferry_mapping *ferry_mapping_lookup(struct ferry_context *ctx, u32 handle);
 void ferry_mapping_put(struct ferry_mapping *mapping);
-void ferry_mapping_put_atomic(struct ferry_mapping *mapping);
 int ferry_mapping_alloc_memory(struct ferry_mapping *mapping);
 int ferry_mapping_alloc_backup(struct ferry_mapping *mapping);
 

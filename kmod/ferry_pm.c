@@ -18,9 +18,11 @@
 #include <linux/suspend.h>
 #include <linux/vmalloc.h>
 
+#include "ferry_admin.h"
 #include "ferry_buffer.h"
 #include "ferry_chip.h"
 #include "ferry_context.h"
+#include "ferry_fault.h"
 #include "ferry_mapping.h"
 #include "ferry_pm.h"
 #include "ferry_queue.h"
@@ -113,14 +115,14 @@ static int ferry_mover_move_all(struct ferry_mover *mover)
 	int ret;
 
 	mover->point = 0;
-	ret = ferry_ring_create(ctx, &mover->ring);
+	ret = ferry_admin_create_queue(ctx, &mover->ring);
 	if (ret)
 		return ret;
 	list_for_each_entry(mapping, &ctx->mappings, node) {
 		if (!ret && mapping->buffer->kind == DRM_FERRY_BUFFER_DEVICE)
 			ret = ferry_mover_move(mover, mapping);
 	}
-	ferry_ring_destroy(ctx, &mover->ring, mover->point);
+	ferry_admin_destroy_queue(ctx, &mover->ring, mover->point);
 	return ret;
 }
 
@@ -143,7 +145,7 @@ static int ferry_pm_move_memory(struct ferry_context *ctx, bool save)
 	ferry_mmu_map(&ctx->mmu, FERRY_HOST_WINDOW, mover->bus, sizeof(*mover->bounce), true);
 	ret = ferry_mover_move_all(mover);
 	ferry_mmu_unmap(&ctx->mmu, FERRY_HOST_WINDOW, sizeof(*mover->bounce));
-	ferry_chip_revoke(ctx, &invalidate);
+	ferry_admin_revoke(ctx, &invalidate);
 	return ret;
 }
 
@@ -193,13 +195,13 @@ static int ferry_pm_restore(struct ferry_context *ctx)
 	if (ferry_context_error(ctx))
 		return 0;
 
-	ret = ferry_chip_create_context(ctx);
+	ret = ferry_admin_create_context(ctx);
 	list_for_each_entry(queue, &ctx->queues, node)
-		ret = ret ?: ferry_ring_restore(ctx, &queue->ring, queue->started);
+		ret = ret ?: ferry_admin_restore_queue(ctx, &queue->ring, queue->started);
 	ret = ret ?: ferry_pm_move_memory(ctx, false);
 	if (ret) {
 		guard(spinlock_irq)(&ctx->fdev->job_lock);
-		ferry_context_fail(ctx, &lost);
+		ferry_fault_raise(ctx, &lost);
 	}
 	return 0;
 }

@@ -5,10 +5,10 @@
 #include <drm/drm_drv.h>
 #include <linux/uaccess.h>
 
-#include "ferry_chip.h"
 #include "ferry_context.h"
 #include "ferry_mapping.h"
 #include "ferry_query.h"
+#include "ferry_regs.h"
 #include "ferry_watchdog.h"
 
 static int ferry_query_answer(struct ferry_device *fdev, struct drm_ferry_query *args,
@@ -74,7 +74,7 @@ static int ferry_query_time(struct ferry_device *fdev, struct drm_ferry_query *a
 
 	if (!drm_dev_enter(&fdev->drm, &cookie))
 		return ferry_refuse(fdev, -ENODEV, "the device is gone");
-	now = ferry_chip_time(fdev);
+	now = ferry_regs_time(fdev);
 	drm_dev_exit(cookie);
 	return ferry_query_answer(fdev, args, &now, sizeof(now));
 }

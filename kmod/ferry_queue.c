@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 
-/* Making and ending queues. */
+/* A queue's memory, and the references that keep it. */
 
 #include <linux/slab.h>
 
 #include "ferry_context.h"
 #include "ferry_job.h"
 #include "ferry_queue.h"
-#include "ferry_sched.h"
 #include "ferry_status.h"
 
 static void ferry_queue_release(struct kref *refs)
@@ -44,7 +43,8 @@ struct ferry_queue *ferry_queue_lookup(struct ferry_context *ctx, u32 id)
 	return queue;
 }
 
-static struct ferry_queue *ferry_queue_alloc(struct ferry_context *ctx, u32 slots)
+/* Return: A queue that has no scheduler and is not on the chip yet, or NULL. */
+struct ferry_queue *ferry_queue_alloc(struct ferry_context *ctx, u32 slots)
 {
 	struct ferry_queue *queue = kzalloc(sizeof(*queue), GFP_KERNEL_ACCOUNT);
 
@@ -59,147 +59,9 @@ static struct ferry_queue *ferry_queue_alloc(struct ferry_context *ctx, u32 slot
 
 	queue->jobs = kvcalloc(slots, sizeof(*queue->jobs), GFP_KERNEL_ACCOUNT);
 	queue->status = ferry_status_create(ctx->file, slots);
-	if (!queue->jobs || !queue->status || ferry_sched_init(queue)) {
+	if (!queue->jobs || !queue->status) {
 		ferry_queue_put(queue);
 		return NULL;
 	}
 	return queue;
-}
-
-/* Put the queue on the chip, and make it known under a new @id. */
-static int ferry_queue_attach(struct ferry_queue *queue, u32 *id)
-{
-	struct ferry_context *ctx = queue->ctx;
-	struct ferry_device *fdev = ctx->fdev;
-	int ret;
-
-	guard(mutex)(&ctx->lock);
-	ret = ferry_context_check(ctx);
-	if (ret)
-		return ret;
-	if (list_count_nodes(&ctx->queues) >= FERRY_MAX_CONTEXT_QUEUES)
-		return ferry_refuse(fdev, -ENOSPC, "the context has no queue left");
-
-	ret = xa_alloc_cyclic(&ctx->queue_ids, &queue->id, NULL, xa_limit_32b, &ctx->next_queue_id,
-			      GFP_KERNEL);
-	if (ret < 0)
-		return ret;
-	ret = ida_alloc_max(&fdev->queue_ids, ferry_user_queues(fdev) - 1, GFP_KERNEL);
-	if (ret < 0) {
-		ret = ferry_refuse(fdev, ret, "the chip has no queue left");
-		goto release_id;
-	}
-	queue->ring.id = ret;
-	ret = ferry_ring_alloc(fdev, &queue->ring) ?: ferry_ring_create(ctx, &queue->ring);
-	if (ret)
-		goto free_ring;
-
-	scoped_guard(spinlock_irq, &fdev->job_lock)
-		list_add_tail(&queue->node, &ctx->queues);
-	atomic_inc(&fdev->queue_count);
-	*id = queue->id;
-	/* The slot is reserved, so this cannot fail. */
-	xa_store(&ctx->queue_ids, queue->id, queue, GFP_KERNEL);
-	return 0;
-
-free_ring:
-	ferry_ring_free(fdev, &queue->ring);
-	ida_free(&fdev->queue_ids, queue->ring.id);
-release_id:
-	xa_release(&ctx->queue_ids, queue->id);
-	return ret;
-}
-
-/* The queue takes no more jobs, and those that have not ended are about to. */
-static void ferry_queue_destroy(struct ferry_queue *queue)
-{
-	struct ferry_context *ctx = queue->ctx;
-	struct ferry_device *fdev = ctx->fdev;
-
-	xa_erase(&ctx->queue_ids, queue->id);
-	ferry_sched_drain(queue);
-
-	scoped_guard(mutex, &ctx->lock) {
-		/* This also waits for the interrupt that signalled the last job to be done. */
-		scoped_guard(spinlock_irq, &fdev->job_lock)
-			list_del(&queue->node);
-		ferry_ring_destroy(ctx, &queue->ring, queue->started);
-		ferry_ring_free(fdev, &queue->ring);
-	}
-	ida_free(&fdev->queue_ids, queue->ring.id);
-	atomic_dec(&fdev->queue_count);
-
-	ferry_sched_fini(queue);
-	ferry_queue_put(queue);
-}
-
-/* The context has stopped, and its file is closed. */
-void ferry_queue_destroy_all(struct ferry_context *ctx)
-{
-	struct ferry_queue *queue;
-	unsigned long id;
-
-	xa_for_each(&ctx->queue_ids, id, queue)
-		ferry_queue_destroy(queue);
-}
-
-int ferry_queue_create_ioctl(struct drm_device *drm, void *data, struct drm_file *file)
-{
-	struct drm_ferry_queue_create *args = data;
-	struct ferry_queue *queue;
-	int ret;
-
-	if (args->flags || args->pad)
-		return ferry_refuse(to_ferry_device(drm), -EINVAL, "unknown flags, or padding");
-	if (!is_power_of_2(args->slots) || args->slots > FERRY_MAX_QUEUE_JOBS)
-		return ferry_refuse(to_ferry_device(drm), -EINVAL,
-				    "%u slots are too many, or no power of two", args->slots);
-	queue = ferry_queue_alloc(file->driver_priv, args->slots);
-	if (!queue)
-		return -ENOMEM;
-
-	args->mmap_offset = drm_vma_node_offset_addr(&queue->status->base.vma_node);
-	ret = ferry_queue_attach(queue, &args->queue);
-	if (ret) {
-		ferry_sched_fini(queue);
-		ferry_queue_put(queue);
-	}
-	return ret;
-}
-
-static int ferry_queue_close(struct ferry_queue *queue)
-{
-	struct ferry_device *fdev = queue->ctx->fdev;
-	int ret = mutex_lock_interruptible(&queue->submit_lock);
-
-	if (ret)
-		return ret;
-	scoped_guard(spinlock_irq, &fdev->job_lock) {
-		if (queue->closed)
-			ret = ferry_refuse(fdev, -ENOENT, "the queue is being destroyed");
-		else if (queue->ended != queue->submitted)
-			ret = ferry_refuse(fdev, -EBUSY, "the queue has jobs in flight");
-		else
-			queue->closed = true;
-	}
-	mutex_unlock(&queue->submit_lock);
-	return ret;
-}
-
-int ferry_queue_destroy_ioctl(struct drm_device *drm, void *data, struct drm_file *file)
-{
-	struct drm_ferry_queue_destroy *args = data;
-	struct ferry_queue *queue;
-	int ret;
-
-	if (args->pad)
-		return ferry_refuse(to_ferry_device(drm), -EINVAL, "padding");
-	queue = ferry_queue_lookup(file->driver_priv, args->queue);
-	if (!queue)
-		return ferry_refuse(to_ferry_device(drm), -ENOENT, "no queue %u", args->queue);
-	ret = ferry_queue_close(queue);
-	if (!ret)
-		ferry_queue_destroy(queue);
-	ferry_queue_put(queue);
-	return ret;
 }

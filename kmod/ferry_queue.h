@@ -7,8 +7,7 @@
 
 #include "ferry_ring.h"
 
-struct drm_device;
-struct drm_file;
+struct ferry_context;
 
 /**
  * struct ferry_queue - A queue of a context.
@@ -81,10 +80,14 @@ static inline u32 ferry_queue_slot(const struct ferry_queue *queue, u64 point)
 	return (point - 1) & (queue->slots - 1);
 }
 
+/* Return: The job at @point, which is in flight. The caller holds the job lock. */
+static inline struct ferry_job *ferry_queue_job(const struct ferry_queue *queue, u64 point)
+{
+	return queue->jobs[ferry_queue_slot(queue, point)];
+}
+
+struct ferry_queue *ferry_queue_alloc(struct ferry_context *ctx, u32 slots);
 struct ferry_queue *ferry_queue_lookup(struct ferry_context *ctx, u32 id);
 void ferry_queue_put(struct ferry_queue *queue);
-void ferry_queue_destroy_all(struct ferry_context *ctx);
-int ferry_queue_create_ioctl(struct drm_device *drm, void *data, struct drm_file *file);
-int ferry_queue_destroy_ioctl(struct drm_device *drm, void *data, struct drm_file *file);
 
 #endif /* FERRY_QUEUE_H */

@@ -2,15 +2,11 @@
 #ifndef FERRY_RING_H
 #define FERRY_RING_H
 
-#include <linux/interrupt.h>
+#include <linux/types.h>
 
 #include "ferry_hw.h"
 
-struct ferry_context;
-struct ferry_deps;
 struct ferry_device;
-struct ferry_job;
-struct ferry_queue;
 
 /*
  * A job starts straight from its submit call while fewer than this many are on
@@ -18,6 +14,9 @@ struct ferry_queue;
  */
 #define FERRY_RING_SHARE 256
 #define FERRY_RING_SLOTS (2 * FERRY_RING_SHARE)
+
+#define FERRY_ENTRIES_BYTES (FERRY_RING_SLOTS * sizeof(struct ferry_entry))
+#define FERRY_RING_BYTES (FERRY_ENTRIES_BYTES + FERRY_RING_SLOTS * sizeof(struct ferry_completion))
 
 /**
  * struct ferry_ring - A queue as the chip knows it.
@@ -42,23 +41,8 @@ static inline u32 ferry_ring_slot(const struct ferry_ring *ring, u64 point)
 }
 
 int ferry_ring_alloc(struct ferry_device *fdev, struct ferry_ring *ring);
-int ferry_ring_create(struct ferry_context *ctx, struct ferry_ring *ring);
-int ferry_ring_restore(struct ferry_context *ctx, struct ferry_ring *ring, u64 point);
-void ferry_ring_destroy(struct ferry_context *ctx, struct ferry_ring *ring, u64 point);
 void ferry_ring_free(struct ferry_device *fdev, struct ferry_ring *ring);
 void ferry_ring_doorbell(struct ferry_device *fdev, struct ferry_ring *ring, u64 point);
 bool ferry_ring_read(struct ferry_ring *ring, u64 point, struct ferry_completion *completion);
-
-/* These need the job lock. */
-void ferry_ring_publish(struct ferry_job *job);
-void ferry_ring_start(struct ferry_job *job, const struct ferry_deps *deps);
-void ferry_ring_kick(struct ferry_queue *queue);
-void ferry_ring_cancel_wait(struct ferry_queue *queue);
-void ferry_ring_reap(struct ferry_queue *queue);
-void ferry_ring_hurry(struct ferry_job *job);
-void ferry_ring_abandon(struct ferry_queue *queue);
-void ferry_ring_set_irq_delay(struct ferry_device *fdev);
-
-irqreturn_t ferry_ring_irq(int irq, void *data);
 
 #endif /* FERRY_RING_H */

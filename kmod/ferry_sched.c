@@ -11,6 +11,7 @@
 #include "ferry_compat.h"
 #include "ferry_context.h"
 #include "ferry_deps.h"
+#include "ferry_flight.h"
 #include "ferry_gate.h"
 #include "ferry_job.h"
 #include "ferry_queue.h"
@@ -37,8 +38,8 @@ static struct dma_fence *ferry_sched_run(struct drm_sched_job *base)
 	struct ferry_job *job = held->job;
 
 	guard(spinlock_irq)(&job->fdev->job_lock);
-	ferry_ring_start(job, &held->deps);
-	ferry_ring_kick(queue);
+	ferry_flight_start(job, &held->deps);
+	ferry_flight_kick(queue);
 	/* A failed context's job takes no room in the ring, and may linger past the queue. */
 	return queue->ctx->error ? NULL : dma_fence_get(&job->fence);
 }
@@ -153,9 +154,9 @@ void ferry_sched_push(struct ferry_sched_job *held, struct ferry_job *job)
 	}
 	job->scheduled = &held->base.s_fence->scheduled;
 	scoped_guard(spinlock_irq, &job->fdev->job_lock) {
-		ferry_ring_publish(job);
+		ferry_flight_publish(job);
 		/* Earlier jobs of the batch have left their doorbell to this one. */
-		ferry_ring_kick(job->queue);
+		ferry_flight_kick(job->queue);
 	}
 	drm_sched_entity_push_job(&held->base);
 }

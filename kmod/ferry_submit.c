@@ -11,6 +11,8 @@
 #include "ferry_buffer.h"
 #include "ferry_context.h"
 #include "ferry_deps.h"
+#include "ferry_fence.h"
+#include "ferry_flight.h"
 #include "ferry_job.h"
 #include "ferry_mapping.h"
 #include "ferry_queue.h"
@@ -243,7 +245,7 @@ static int ferry_submit_commit(struct ferry_submit *submit)
 	}
 
 	submit->job = NULL;
-	ferry_job_arm(job, queue);
+	ferry_fence_arm(job, queue);
 	fence = dma_fence_get(&job->fence);
 	for (u32 i = 0; i < submit->use_count; i++)
 		dma_resv_add_fence(submit->uses[i].obj->resv, fence,
@@ -253,8 +255,8 @@ static int ferry_submit_commit(struct ferry_submit *submit)
 		ferry_sched_push(held, job);
 	} else {
 		guard(spinlock_irq)(&job->fdev->job_lock);
-		ferry_ring_publish(job);
-		ferry_ring_start(job, &submit->deps);
+		ferry_flight_publish(job);
+		ferry_flight_start(job, &submit->deps);
 	}
 	ferry_submit_signal_out_syncs(submit, fence);
 	dma_fence_put(fence);
@@ -275,6 +277,15 @@ static int ferry_submit_lock_and_commit(struct ferry_submit *submit)
 	return ret;
 }
 
+/* Free a job that was never armed. */
+static void ferry_submit_free_job(struct ferry_job *job)
+{
+	for (u32 i = 0; i < job->mapping_count; i++)
+		ferry_mapping_put(job->mappings[i]);
+	dma_fence_put(job->before[FERRY_BEFORE_CHAIN]);
+	kfree(job);
+}
+
 static void ferry_submit_fini(struct ferry_submit *submit)
 {
 	for (u32 i = 0; submit->outs && i < submit->args.out_syncs.count; i++) {
@@ -286,7 +297,7 @@ static void ferry_submit_fini(struct ferry_submit *submit)
 	kvfree(submit->uses);
 	ferry_deps_fini(&submit->deps);
 	if (submit->job)
-		ferry_job_free(submit->job);
+		ferry_submit_free_job(submit->job);
 }
 
 static int ferry_submit_job(struct ferry_queue *queue, const struct drm_ferry_array *jobs,
@@ -339,7 +350,7 @@ static int ferry_submit_jobs(struct ferry_queue *queue, struct drm_ferry_submit 
 	/* The last job rings the doorbell, so a call that stops short has to. */
 	if (ret) {
 		guard(spinlock_irq)(&queue->ctx->fdev->job_lock);
-		ferry_ring_kick(queue);
+		ferry_flight_kick(queue);
 	}
 	return ret;
 }

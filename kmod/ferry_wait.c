@@ -11,8 +11,7 @@
 #include "ferry_compat.h"
 #include "ferry_context.h"
 #include "ferry_deps.h"
-#include "ferry_job.h"
-#include "ferry_queue.h"
+#include "ferry_fence.h"
 #include "ferry_wait.h"
 
 /**
@@ -52,7 +51,7 @@ static bool ferry_wait_look(const struct ferry_waiter *waiters, u32 count, u32 *
 {
 	for (u32 i = 0; i < count; i++) {
 		if (dma_fence_is_signaled(waiters[i].fence) ||
-		    (waiters[i].is_job && ferry_job_lingers(waiters[i].fence))) {
+		    (waiters[i].is_job && ferry_fence_lingers(waiters[i].fence))) {
 			*first = i;
 			return true;
 		}
@@ -92,7 +91,7 @@ static int ferry_wait_any(struct ferry_context *ctx, struct ferry_waiter *waiter
 
 	for (u32 i = 0; deadline_ns && i < count; i++) {
 		dma_fence_unwrap_for_each(fence, &cursor, waiters[i].fence)
-			ferry_job_hurry(fence);
+			ferry_fence_hurry(fence);
 	}
 	return ferry_wait_sleep(ctx, waiters, count, deadline_ns, first);
 }

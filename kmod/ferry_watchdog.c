@@ -4,12 +4,14 @@
 
 #include <linux/module.h>
 
+#include "ferry_admin.h"
 #include "ferry_chip.h"
 #include "ferry_context.h"
+#include "ferry_fault.h"
+#include "ferry_flight.h"
 #include "ferry_queue.h"
+#include "ferry_regs.h"
 #include "ferry_watchdog.h"
-
-#define FERRY_WATCHDOG_PERIOD (HZ / 10)
 
 static unsigned int timeout_ms = 10000;
 module_param(timeout_ms, uint, 0644);
@@ -19,22 +21,6 @@ MODULE_PARM_DESC(timeout_ms,
 unsigned int ferry_watchdog_timeout_ms(void)
 {
 	return READ_ONCE(timeout_ms);
-}
-
-/* The queue has become active. */
-void ferry_watchdog_watch(struct ferry_queue *queue)
-{
-	struct ferry_device *fdev = queue->ctx->fdev;
-
-	lockdep_assert_held(&fdev->job_lock);
-
-	queue->watch.since = jiffies;
-	queue_delayed_work(fdev->watchdog_wq, &fdev->watchdog, FERRY_WATCHDOG_PERIOD);
-}
-
-void ferry_watchdog_run_now(struct ferry_device *fdev)
-{
-	mod_delayed_work(fdev->watchdog_wq, &fdev->watchdog, 0);
 }
 
 static u32 ferry_watchdog_read(struct ferry_queue *queue, u32 reg)
@@ -64,11 +50,11 @@ static void ferry_watchdog_check(struct ferry_queue *queue)
 	u32 done = ferry_watchdog_read(queue, FERRY_QUEUE_DONE);
 	struct drm_ferry_context_state state = { .queue = queue->id };
 
-	ferry_ring_reap(queue);
+	ferry_flight_reap(queue);
 	if (queue->ended == queue->started)
 		return;
 	/* A submitter may be stuck in a page fault, half way through a batch. */
-	ferry_ring_kick(queue);
+	ferry_flight_kick(queue);
 
 	if ((s32)(done - lower_32_bits(queue->ring.base + queue->ended)) > 0) {
 		/* The completion is corrupt, so nobody knows what the job did. */
@@ -81,7 +67,7 @@ static void ferry_watchdog_check(struct ferry_queue *queue)
 		return;
 	}
 	state.point = queue->ended + 1;
-	ferry_context_fail(queue->ctx, &state);
+	ferry_fault_raise(queue->ctx, &state);
 }
 
 static void ferry_watchdog_check_context(struct ferry_context *ctx)
@@ -95,7 +81,7 @@ static void ferry_watchdog_check_context(struct ferry_context *ctx)
 	}
 	/* The chip is about to forget a context that has failed. */
 	if (ctx->error)
-		ferry_chip_read_times(ctx);
+		ferry_regs_read_times(ctx);
 }
 
 static void ferry_watchdog_run(struct ferry_device *fdev)
@@ -105,7 +91,7 @@ static void ferry_watchdog_run(struct ferry_device *fdev)
 	guard(mutex)(&fdev->chip_lock);
 	if (!fdev->running)
 		return;
-	if (!ferry_chip_is_well(fdev)) {
+	if (!ferry_regs_is_well(fdev)) {
 		ferry_chip_reset(fdev, "the chip has stopped");
 		return;
 	}
@@ -115,7 +101,7 @@ static void ferry_watchdog_run(struct ferry_device *fdev)
 	list_for_each_entry_safe(ctx, next, &fdev->live, live_node) {
 		ferry_watchdog_check_context(ctx);
 		if (ferry_context_error(ctx))
-			ferry_chip_destroy_context(ctx);
+			ferry_admin_destroy_context(ctx);
 		/* That may have taken a reset, which empties the list. */
 		if (list_empty(&fdev->live))
 			return;
@@ -123,7 +109,7 @@ static void ferry_watchdog_run(struct ferry_device *fdev)
 
 	guard(spinlock_irq)(&fdev->job_lock);
 	if (!list_empty(&fdev->active))
-		queue_delayed_work(fdev->watchdog_wq, &fdev->watchdog, FERRY_WATCHDOG_PERIOD);
+		ferry_watchdog_run_soon(fdev);
 }
 
 void ferry_watchdog_work(struct work_struct *work)

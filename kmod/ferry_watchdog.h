@@ -2,13 +2,21 @@
 #ifndef FERRY_WATCHDOG_H
 #define FERRY_WATCHDOG_H
 
-struct ferry_device;
-struct ferry_queue;
-struct work_struct;
+#include "ferry_device.h"
+
+#define FERRY_WATCHDOG_PERIOD (HZ / 10)
+
+static inline void ferry_watchdog_run_soon(struct ferry_device *fdev)
+{
+	queue_delayed_work(fdev->watchdog_wq, &fdev->watchdog, FERRY_WATCHDOG_PERIOD);
+}
+
+static inline void ferry_watchdog_run_now(struct ferry_device *fdev)
+{
+	mod_delayed_work(fdev->watchdog_wq, &fdev->watchdog, 0);
+}
 
 unsigned int ferry_watchdog_timeout_ms(void);
-void ferry_watchdog_watch(struct ferry_queue *queue);
-void ferry_watchdog_run_now(struct ferry_device *fdev);
 void ferry_watchdog_work(struct work_struct *work);
 
 #endif /* FERRY_WATCHDOG_H */
