@@ -9,6 +9,14 @@
 /* Far from the small numbers and the addresses that a stray handle is likely to hold. */
 #define FIRST_EVENT 0xe7e0000000000000ULL
 
+/*
+ * A core takes groups in batches, so that cores seldom meet on the shared counter. A launch
+ * yields only between batches, so each is sized from the last one to take about this long.
+ */
+#define BATCH_NS 200000
+#define MAX_BATCH_GROUPS 256
+#define MAX_BATCH_GROWTH 8
+
 _Thread_local struct core *this_core;
 
 struct core *core_create(unsigned int number)
@@ -45,6 +53,20 @@ static void run_group(struct core *core)
 	core->fences = 0;
 }
 
+static bool is_held(void)
+{
+	return __atomic_load_n(&mailbox->held, __ATOMIC_RELAXED);
+}
+
+/* Any release lets a group start, even if the launch is held again by the time this wakes. */
+static void wait_for_release(void)
+{
+	__u32 seen = ferry_signal_read(&mailbox->released);
+
+	while (is_held() && !ferry_signal_wait(&mailbox->released, seen, NULL))
+		;
+}
+
 static void run_batch(struct core *core, struct range batch)
 {
 	__u32 *progress = &mailbox->progress[core->group.core].groups;
@@ -57,6 +79,10 @@ static void run_batch(struct core *core, struct range batch)
 	id[2] = batch.start / groups[0] / groups[1];
 
 	for (__u64 group = batch.start; group < batch.start + batch.size; group++) {
+		if (is_held()) {
+			wait_for_release();
+			start_ns = ferry_time_ns();
+		}
 		run_group(core);
 		__atomic_store_n(progress, *progress + 1, __ATOMIC_RELAXED);
 		if (core->trace.on) {
@@ -72,9 +98,18 @@ static void run_batch(struct core *core, struct range batch)
 
 static void run_batches(struct core *core)
 {
+	__u64 start_ns = ferry_time_ns();
+
 	arch_reset_floats(launch.packet.flags & FERRY_LAUNCH_FLUSH_DENORMALS);
-	for (struct range batch = dispatch_claim(); batch.size; batch = dispatch_claim())
+	for (struct range batch = dispatch_claim(1); batch.size;) {
+		__u64 end_ns, limit;
+
 		run_batch(core, batch);
+		end_ns = ferry_time_ns();
+		limit = batch.size * BATCH_NS / MAX(end_ns - start_ns, BATCH_NS / MAX_BATCH_GROWTH);
+		batch = dispatch_claim(MIN(MAX(limit, 1), MAX_BATCH_GROUPS));
+		start_ns = end_ns;
+	}
 }
 
 static void group_fiber(void *data)

@@ -15,7 +15,6 @@
 
 /* Batches shrink towards the end of a launch, so that the cores finish together. */
 #define BATCHES_PER_CORE 8
-#define MAX_BATCH_GROUPS 256
 
 /* Each guarded stack is two mappings, and Linux allows 65,530 by default. */
 #define MAX_ITEM_STACKS 28672
@@ -37,16 +36,23 @@ static struct {
 	unsigned int members;
 } shared;
 
-struct range dispatch_claim(void)
+/* A launch first gets a group for each core, because those may wait for each other. */
+static bool must_yield(__u64 next_group)
+{
+	return __atomic_load_n(&mailbox->yield, __ATOMIC_RELAXED) &&
+	       next_group - launch.first_group >= launch.cores;
+}
+
+struct range dispatch_claim(__u64 limit)
 {
 	__u64 first = __atomic_load_n(&shared.next_group, __ATOMIC_RELAXED);
 	__u64 count;
 
 	do {
-		if (first == launch.groups)
+		if (first == launch.groups || must_yield(first))
 			return (struct range){ 0 };
 		count = (launch.groups - first) / launch.cores / BATCHES_PER_CORE;
-		count = MIN(MAX(count, 1), MAX_BATCH_GROUPS);
+		count = MIN(MAX(count, 1), limit);
 	} while (!__atomic_compare_exchange_n(&shared.next_group, &first, first + count, true,
 					      __ATOMIC_RELAXED, __ATOMIC_RELAXED));
 	return (struct range){ first, count };
@@ -68,8 +74,10 @@ static void take_part(struct core *core)
 	if (core->group.core < launch.cores &&
 	    __atomic_load_n(&shared.next_group, __ATOMIC_RELAXED) < launch.groups)
 		core_run(core);
-	if (!__atomic_sub_fetch(&shared.members, 1, __ATOMIC_ACQ_REL))
+	if (!__atomic_sub_fetch(&shared.members, 1, __ATOMIC_ACQ_REL)) {
+		mailbox->next_group = shared.next_group;
 		ferry_signal_post(&mailbox->done);
+	}
 }
 
 static void follow(void *core)
@@ -117,6 +125,7 @@ static void read_launch(void)
 	memcpy(launch.args, mailbox->args,
 	       MIN(packet->header.bytes - sizeof(*packet), sizeof(launch.args)));
 	launch.groups = packet->groups[0] * packet->groups[1] * packet->groups[2];
+	launch.first_group = mailbox->first_group;
 	launch.items = packet->local_size[0] * packet->local_size[1] * packet->local_size[2];
 	launch.cores = MIN(chip.cores, launch.groups);
 
@@ -161,7 +170,7 @@ void dispatch_serve(void)
 	for (__u32 seen = 0;; seen++) {
 		wait_for_request(seen);
 		read_launch();
-		shared.next_group = 0;
+		shared.next_group = launch.first_group;
 		__atomic_store_n(&shared.members, 1, __ATOMIC_RELEASE);
 		if (launch.cores > 1)
 			ferry_signal_post(&invitation);

@@ -10,7 +10,10 @@ void dispatch_init(void);
 /* Run the launches that the model posts. */
 _Noreturn void dispatch_serve(void);
 
-/* Take the next groups that no core has, by linear number; none at the end. */
-struct range dispatch_claim(void);
+/*
+ * Take up to @limit of the next groups that no core has, by linear number. There are none at the
+ * end of the launch, nor once it must yield.
+ */
+struct range dispatch_claim(__u64 limit);
 
 #endif /* FIRMWARE_DISPATCH_H */

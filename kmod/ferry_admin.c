@@ -123,6 +123,7 @@ int ferry_admin_restore_queue(struct ferry_context *ctx, struct ferry_ring *ring
 	struct ferry_command command = {
 		.opcode = cpu_to_le32(FERRY_ADMIN_CREATE_QUEUE),
 		.queue = cpu_to_le32(ring->id),
+		.priority = cpu_to_le32(ring->priority),
 		.address = cpu_to_le64(ring->bus),
 		.size = cpu_to_le64(FERRY_RING_SLOTS),
 		.completions = cpu_to_le64(ring->bus + FERRY_ENTRIES_BYTES),

@@ -6,6 +6,7 @@
 
 #include "ferry_buffer.h"
 #include "ferry_context.h"
+#include "ferry_fence.h"
 #include "ferry_mapping.h"
 
 static int ferry_buffer_open(struct drm_gem_object *obj, struct drm_file *file)
@@ -80,10 +81,27 @@ static const struct vm_operations_struct ferry_buffer_vm_ops = {
 	.close = ferry_buffer_vm_close,
 };
 
+/* The fences that the buffer already has become shared with it. */
+static struct dma_buf *ferry_buffer_export(struct drm_gem_object *obj, int flags)
+{
+	struct dma_resv_iter cursor;
+	struct dma_fence *fence;
+	int ret = dma_resv_lock_interruptible(obj->resv, NULL);
+
+	if (ret)
+		return ERR_PTR(ret);
+	to_ferry_buffer(obj)->shared = true;
+	dma_resv_for_each_fence(&cursor, obj->resv, DMA_RESV_USAGE_BOOKKEEP, fence)
+		ferry_fence_share(fence);
+	dma_resv_unlock(obj->resv);
+	return drm_gem_prime_export(obj, flags);
+}
+
 static const struct drm_gem_object_funcs ferry_host_buffer_funcs = {
 	.free = drm_gem_shmem_object_free,
 	.open = ferry_buffer_open,
 	.close = ferry_buffer_close,
+	.export = ferry_buffer_export,
 	.print_info = drm_gem_shmem_object_print_info,
 	.pin = drm_gem_shmem_object_pin,
 	.unpin = drm_gem_shmem_object_unpin,
@@ -151,6 +169,7 @@ struct drm_gem_object *ferry_buffer_import(struct drm_device *drm, struct dma_bu
 		return ERR_CAST(buffer);
 	get_dma_buf(dmabuf);
 	buffer->dmabuf = dmabuf;
+	buffer->shared = true;
 	buffer->shmem.base.resv = dmabuf->resv;
 	return &buffer->shmem.base;
 }

@@ -15,6 +15,7 @@
  * @owner: For a device or user buffer, the client id of the one file that may have it.
  * @user: The pages of a user buffer.
  * @dmabuf: What an imported buffer stands for.
+ * @shared: It is imported, or has been exported. Under its reservation.
  * @lock: Protects @mappings.
  * @mappings: Its place in each context that has a handle for it.
  */
@@ -25,6 +26,7 @@ struct ferry_buffer {
 	u64 owner;
 	struct ferry_userptr user;
 	struct dma_buf *dmabuf;
+	bool shared;
 	spinlock_t lock; /* innermost */
 	struct list_head mappings;
 };

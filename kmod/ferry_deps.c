@@ -122,6 +122,7 @@ int ferry_deps_add_sync(struct ferry_deps *deps, struct ferry_context *ctx,
 
 		if (!queue)
 			return ferry_refuse(ctx->fdev, -ENOENT, "no queue %u", sync->handle);
+		deps->long_running |= queue->long_running;
 		fence = ferry_deps_find_point(deps, queue, sync->point);
 		ferry_queue_put(queue);
 		if (IS_ERR_OR_NULL(fence))
@@ -216,13 +217,15 @@ struct dma_fence *ferry_deps_take_waits(struct ferry_deps *deps)
 	return &array->base;
 }
 
-/* Return: One fence that signals after all waits and carries the error, or NULL. */
-struct dma_fence *ferry_deps_take_fence(struct ferry_deps *deps)
+/* Return: One shared fence that signals after all waits and carries the error, or NULL. */
+struct dma_fence *ferry_deps_export(struct ferry_deps *deps)
 {
 	/* A fence may have signalled between its check and its wait being added. */
 	int error = ferry_deps_error(deps);
 	struct dma_fence *fence;
 
+	for (u32 i = 0; i < deps->waits.count; i++)
+		ferry_fence_share(deps->waits.fences[i]);
 	if (error) {
 		fence = ferry_fence_failed(error);
 		if (!fence)

@@ -27,6 +27,7 @@ struct ferry_fences {
  * @waits: The latest fence of each timeline, unless it had signalled.
  * @checks: The fences whose errors count, unless they had signalled.
  * @error: The first such error that was known already.
+ * @long_running: One of them is a point of a long-running queue.
  * @chain_queue: Another queue of the context, for which the chip itself waits.
  * @chain: The fence of the job of @chain_queue.
  * @chain_scheduled: Signals when that job has started, unless it had.
@@ -35,6 +36,7 @@ struct ferry_deps {
 	struct ferry_fences waits;
 	struct ferry_fences checks;
 	int error;
+	bool long_running;
 	struct ferry_queue *chain_queue;
 	struct dma_fence *chain;
 	struct dma_fence *chain_scheduled;
@@ -55,7 +57,7 @@ int ferry_deps_add_sync(struct ferry_deps *deps, struct ferry_context *ctx,
 int ferry_deps_add_resv(struct ferry_deps *deps, struct dma_resv *resv, bool write);
 void ferry_deps_chain(struct ferry_deps *deps, struct ferry_queue *queue);
 struct dma_fence *ferry_deps_take_waits(struct ferry_deps *deps);
-struct dma_fence *ferry_deps_take_fence(struct ferry_deps *deps);
+struct dma_fence *ferry_deps_export(struct ferry_deps *deps);
 void ferry_deps_fini(struct ferry_deps *deps);
 
 #endif /* FERRY_DEPS_H */

@@ -83,6 +83,7 @@ struct ferry_admin {
  * @regs: The registers.
  * @pci_state: The configuration space to restore after a bus error.
  * @info: What the chip has.
+ * @has_priorities: It is of version 1.1 or later.
  * @context_ids: The chip's context numbers that are taken.
  * @queue_ids: Its queue numbers that are taken.
  * @last_points: For each queue number, the last point that any user rang.
@@ -111,6 +112,7 @@ struct ferry_device {
 	void __iomem *regs;
 	struct pci_saved_state *pci_state;
 	struct ferry_chip_info info;
+	bool has_priorities;
 	struct ida context_ids;
 	struct ida queue_ids;
 	u64 *last_points;

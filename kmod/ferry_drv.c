@@ -95,7 +95,7 @@ static void ferry_device_release(struct drm_device *drm, void *unused)
 {
 	struct ferry_device *fdev = to_ferry_device(drm);
 
-	/* For ferry_fence_set_deadline(). */
+	/* For ferry_fence_visit_job(). */
 	synchronize_rcu();
 	if (fdev->watchdog_wq)
 		destroy_workqueue(fdev->watchdog_wq);

@@ -31,8 +31,8 @@ static void ferry_fence_release(struct dma_fence *fence)
 	ferry_module_put();
 }
 
-/* The chip has one speed, but it can be told to interrupt as soon as the job ends. */
-static void ferry_fence_set_deadline(struct dma_fence *fence, ktime_t deadline)
+/* Call @visit with the job lock held, unless the job has ended. Its device may be gone then. */
+static void ferry_fence_visit_job(struct dma_fence *fence, void (*visit)(struct ferry_job *job))
 {
 	struct ferry_job *job = to_ferry_job(fence);
 
@@ -43,7 +43,13 @@ static void ferry_fence_set_deadline(struct dma_fence *fence, ktime_t deadline)
 
 	guard(spinlock_irqsave)(&job->fdev->job_lock);
 	if (job->queue)
-		ferry_flight_hurry(job);
+		visit(job);
+}
+
+/* The chip has one speed, but it can be told to interrupt as soon as the job ends. */
+static void ferry_fence_set_deadline(struct dma_fence *fence, ktime_t deadline)
+{
+	ferry_fence_visit_job(fence, ferry_flight_hurry);
 }
 
 static const struct dma_fence_ops ferry_fence_ops = {
@@ -91,6 +97,13 @@ void ferry_fence_hurry(struct dma_fence *fence)
 {
 	if (ferry_compat_fence_ops(fence) == &ferry_fence_ops)
 		dma_fence_set_deadline(fence, 0);
+}
+
+/* From now on others can wait for @fence. Another driver's fence is left alone. */
+void ferry_fence_share(struct dma_fence *fence)
+{
+	if (ferry_compat_fence_ops(fence) == &ferry_fence_ops)
+		ferry_fence_visit_job(fence, ferry_job_share);
 }
 
 /* Return: Whether @fence is that of a job which has ended before it could signal. */

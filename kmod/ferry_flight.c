@@ -116,7 +116,7 @@ void ferry_flight_start(struct ferry_job *job, const struct ferry_deps *deps)
 }
 
 static void ferry_flight_end_next(struct ferry_queue *queue,
-				const struct ferry_completion *completion)
+				  const struct ferry_completion *completion)
 {
 	struct ferry_job *job = ferry_queue_job(queue, queue->ended + 1);
 

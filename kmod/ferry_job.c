@@ -19,6 +19,14 @@ struct ferry_job *ferry_job_alloc(u32 mappings)
 	return kzalloc(struct_size_t(struct ferry_job, mappings, mappings), GFP_KERNEL_ACCOUNT);
 }
 
+/* Have the watchdog bound the time of a job in flight, and of all that it waits for. */
+void ferry_job_share(struct ferry_job *job)
+{
+	lockdep_assert_held(&job->fdev->job_lock);
+
+	job->queue->shared = max(job->queue->shared, job->fence.seqno);
+}
+
 static void ferry_job_note_fault(struct ferry_job *job, const struct ferry_completion *completion)
 {
 	struct ferry_context *ctx = job->queue->ctx;

@@ -72,6 +72,7 @@ struct ferry_job {
 };
 
 struct ferry_job *ferry_job_alloc(u32 mappings);
+void ferry_job_share(struct ferry_job *job);
 void ferry_job_end(struct ferry_job *job, const struct ferry_completion *completion);
 
 #endif /* FERRY_JOB_H */

@@ -16,6 +16,7 @@ struct ferry_context;
  * @refs: Held by the context, by ioctls, and by jobs that wait to chain to it.
  * @node: In &ferry_context.queues.
  * @slots: The length of @jobs and of @status.
+ * @long_running: Its jobs have no time limit, and its fences are never shared.
  * @status: The status ring.
  * @fence_context: The timeline of its jobs' fences.
  * @submit_lock: Orders submitters, and protects @closed.
@@ -32,12 +33,15 @@ struct ferry_context;
  * @rung: The last point that the chip was told of.
  * @ended: The last point that has ended.
  * @eager: The last point that was not allowed to hold its interrupt back.
+ * @shared: The last point whose fence is shared, or holds up one that is.
  * @active_node: In &ferry_device.active, while @ended is behind @started.
  * @watch: What the watchdog last saw.
  * @watch.state: The ``STATE`` register.
  * @watch.progress: The ``PROGRESS`` register.
  * @watch.ended: @ended.
  * @watch.since: When it last saw no reason for concern, in jiffies.
+ * @watch.due_point: The last job that it saw holding up a shared fence.
+ * @watch.due_since: When it first saw that, in jiffies.
  */
 struct ferry_queue {
 	struct ferry_context *ctx;
@@ -45,6 +49,7 @@ struct ferry_queue {
 	struct kref refs;
 	struct list_head node;
 	u32 slots;
+	bool long_running;
 	struct ferry_status *status;
 	u64 fence_context;
 
@@ -64,6 +69,7 @@ struct ferry_queue {
 	u64 rung;
 	u64 ended;
 	u64 eager;
+	u64 shared;
 	struct list_head active_node;
 
 	struct {
@@ -71,6 +77,8 @@ struct ferry_queue {
 		u32 progress;
 		u64 ended;
 		unsigned long since;
+		u64 due_point;
+		unsigned long due_since;
 	} watch;
 };
 

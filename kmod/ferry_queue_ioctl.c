@@ -2,12 +2,16 @@
 
 /* Putting queues on the chip, and taking them off it. */
 
+#include <linux/capability.h>
+
 #include "ferry_admin.h"
 #include "ferry_context.h"
 #include "ferry_queue.h"
 #include "ferry_queue_ioctl.h"
 #include "ferry_sched.h"
 #include "ferry_status.h"
+
+#define FERRY_PRIORITY_FLAGS (DRM_FERRY_QUEUE_LOW_PRIORITY | DRM_FERRY_QUEUE_HIGH_PRIORITY)
 
 /* Put the queue on the chip, and make it known under a new @id. */
 static int ferry_queue_attach(struct ferry_queue *queue, u32 *id)
@@ -86,17 +90,33 @@ void ferry_queue_destroy_all(struct ferry_context *ctx)
 		ferry_queue_destroy(queue);
 }
 
+static int ferry_queue_check(struct ferry_device *fdev, const struct drm_ferry_queue_create *args)
+{
+	u32 priority = args->flags & FERRY_PRIORITY_FLAGS;
+
+	if (args->flags & ~(FERRY_PRIORITY_FLAGS | DRM_FERRY_QUEUE_LONG_RUNNING) || args->pad)
+		return ferry_refuse(fdev, -EINVAL, "unknown flags, or padding");
+	if (!is_power_of_2(args->slots) || args->slots > FERRY_MAX_QUEUE_JOBS)
+		return ferry_refuse(fdev, -EINVAL, "%u slots are too many, or no power of two",
+				    args->slots);
+	if (priority == FERRY_PRIORITY_FLAGS)
+		return ferry_refuse(fdev, -EINVAL, "two priorities");
+	if (priority && !fdev->has_priorities)
+		return ferry_refuse(fdev, -EOPNOTSUPP, "the chip has no priorities");
+	if (priority == DRM_FERRY_QUEUE_HIGH_PRIORITY && !capable(CAP_SYS_NICE))
+		return ferry_refuse(fdev, -EPERM, "a high priority needs CAP_SYS_NICE");
+	return 0;
+}
+
 int ferry_queue_create_ioctl(struct drm_device *drm, void *data, struct drm_file *file)
 {
 	struct drm_ferry_queue_create *args = data;
 	struct ferry_queue *queue;
 	int ret;
 
-	if (args->flags || args->pad)
-		return ferry_refuse(to_ferry_device(drm), -EINVAL, "unknown flags, or padding");
-	if (!is_power_of_2(args->slots) || args->slots > FERRY_MAX_QUEUE_JOBS)
-		return ferry_refuse(to_ferry_device(drm), -EINVAL,
-				    "%u slots are too many, or no power of two", args->slots);
+	ret = ferry_queue_check(to_ferry_device(drm), args);
+	if (ret)
+		return ret;
 	queue = ferry_queue_alloc(file->driver_priv, args->slots);
 	if (!queue)
 		return -ENOMEM;
@@ -105,6 +125,11 @@ int ferry_queue_create_ioctl(struct drm_device *drm, void *data, struct drm_file
 		return -ENOMEM;
 	}
 
+	queue->long_running = args->flags & DRM_FERRY_QUEUE_LONG_RUNNING;
+	if (args->flags & DRM_FERRY_QUEUE_LOW_PRIORITY)
+		queue->ring.priority = FERRY_PRIORITY_LOW;
+	if (args->flags & DRM_FERRY_QUEUE_HIGH_PRIORITY)
+		queue->ring.priority = FERRY_PRIORITY_HIGH;
 	args->mmap_offset = drm_vma_node_offset_addr(&queue->status->base.vma_node);
 	ret = ferry_queue_attach(queue, &args->queue);
 	if (ret) {

@@ -103,7 +103,8 @@ int ferry_regs_reset(struct ferry_device *fdev)
 
 int ferry_regs_identify(struct ferry_device *fdev)
 {
-	u32 major = ferry_read(fdev, FERRY_REG_VERSION) >> FERRY_VERSION_SHIFT;
+	u32 version = ferry_read(fdev, FERRY_REG_VERSION);
+	u32 major = version >> FERRY_VERSION_SHIFT;
 	struct ferry_chip_info *info = &fdev->info;
 	struct device *dev = fdev->drm.dev;
 
@@ -113,6 +114,7 @@ int ferry_regs_identify(struct ferry_device *fdev)
 		return dev_err_probe(dev, -ENODEV, "the chip has version %u, the driver needs %u\n",
 				     major, FERRY_HW_MAJOR);
 
+	fdev->has_priorities = version > major << FERRY_VERSION_SHIFT;
 	__ioread32_copy(info, fdev->regs + FERRY_REG_INFO, sizeof(*info) / sizeof(u32));
 	info->triple[FERRY_NAME_SIZE - 1] = '\0';
 	info->cpu[FERRY_NAME_SIZE - 1] = '\0';

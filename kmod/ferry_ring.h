@@ -23,6 +23,7 @@ struct ferry_device;
  * @id: Its number on the chip, which the owner picks.
  * @base: What to add to a job's point to get the chip's. It carries on from
  *	the number's last user, so that waits for that one's points stay met.
+ * @priority: An &enum ferry_priority.
  * @entries: The entry ring, or NULL once it has been freed.
  * @completions: The completion ring, in the same allocation.
  * @bus: The bus address of @entries.
@@ -30,6 +31,7 @@ struct ferry_device;
 struct ferry_ring {
 	u32 id;
 	u64 base;
+	enum ferry_priority priority;
 	struct ferry_entry *entries;
 	struct ferry_completion *completions;
 	dma_addr_t bus;

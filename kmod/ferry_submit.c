@@ -89,6 +89,20 @@ static int ferry_submit_read_in_syncs(struct ferry_submit *submit)
 	return 0;
 }
 
+/* No fence that can leave the driver may wait for a long-running job, or be one's. */
+static int ferry_submit_check_long_running(struct ferry_submit *submit)
+{
+	bool long_running = submit->queue->long_running;
+
+	if (long_running && (submit->args.out_syncs.count || submit->args.buffers.count))
+		return ferry_refuse(submit->fdev, -EOPNOTSUPP,
+				    "a long-running job has out-syncs, or lists buffers");
+	if (!long_running && submit->deps.long_running)
+		return ferry_refuse(submit->fdev, -EOPNOTSUPP,
+				    "only a long-running job may wait for another");
+	return 0;
+}
+
 static int ferry_submit_read_out_syncs(struct ferry_submit *submit)
 {
 	u32 count = submit->args.out_syncs.count;
@@ -228,6 +242,15 @@ static void ferry_submit_signal_out_syncs(struct ferry_submit *submit, struct dm
 	}
 }
 
+static bool ferry_submit_is_shared(struct ferry_submit *submit)
+{
+	for (u32 i = 0; i < submit->use_count; i++) {
+		if (to_ferry_buffer(submit->uses[i].obj)->shared)
+			return true;
+	}
+	return submit->args.out_syncs.count;
+}
+
 /* The buffers are locked, which also keeps them alive if the job ends at once. */
 static int ferry_submit_commit(struct ferry_submit *submit)
 {
@@ -258,6 +281,8 @@ static int ferry_submit_commit(struct ferry_submit *submit)
 		ferry_flight_publish(job);
 		ferry_flight_start(job, &submit->deps);
 	}
+	if (ferry_submit_is_shared(submit))
+		ferry_fence_share(fence);
 	ferry_submit_signal_out_syncs(submit, fence);
 	dma_fence_put(fence);
 	return 0;
@@ -322,6 +347,7 @@ static int ferry_submit_job(struct ferry_queue *queue, const struct drm_ferry_ar
 	submit.job->lazy = index + 1 < jobs->count;
 
 	ret = ferry_submit_read_in_syncs(&submit);
+	ret = ret ?: ferry_submit_check_long_running(&submit);
 	ret = ret ?: ferry_submit_read_out_syncs(&submit);
 	ret = ret ?: ferry_submit_read_buffers(&submit);
 	ret = ret ?: ferry_submit_lock_and_commit(&submit);

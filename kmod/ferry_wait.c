@@ -28,15 +28,19 @@ struct ferry_waiter {
 	struct dma_fence_cb cb;
 };
 
-/* Return: The fence that @take makes of the point, or an error. */
+/* Return: A fence that stands for the point, or an error. One to @export is shared. */
 static struct dma_fence *ferry_wait_find(struct ferry_context *ctx,
-					 const struct drm_ferry_sync *sync,
-					 struct dma_fence *(*take)(struct ferry_deps *deps))
+					 const struct drm_ferry_sync *sync, bool export)
 {
 	struct ferry_deps deps = {};
 	int ret = ferry_deps_add_sync(&deps, ctx, sync);
-	struct dma_fence *fence = ret ? NULL : take(&deps);
+	struct dma_fence *fence = NULL;
 
+	if (!ret && export && deps.long_running)
+		ret = ferry_refuse(ctx->fdev, -EOPNOTSUPP,
+				   "a long-running queue has no sync_files");
+	if (!ret)
+		fence = export ? ferry_deps_export(&deps) : ferry_deps_take_waits(&deps);
 	ferry_deps_fini(&deps);
 	return fence ?: ERR_PTR(ret ?: -ENOMEM);
 }
@@ -139,7 +143,7 @@ int ferry_wait_ioctl(struct drm_device *drm, void *data, struct drm_file *file)
 		if (ret)
 			break;
 		waiters[found].is_job = sync.flags & DRM_FERRY_SYNC_QUEUE;
-		waiters[found].fence = ferry_wait_find(ctx, &sync, ferry_deps_take_waits);
+		waiters[found].fence = ferry_wait_find(ctx, &sync, false);
 		ret = PTR_ERR_OR_ZERO(waiters[found].fence);
 		if (ret)
 			break;
@@ -162,7 +166,7 @@ int ferry_export_ioctl(struct drm_device *drm, void *data, struct drm_file *file
 	if (args->flags)
 		return ferry_refuse(to_ferry_device(drm), -EINVAL, "unknown flags %#x",
 				    args->flags);
-	fence = ferry_wait_find(file->driver_priv, &args->point, ferry_deps_take_fence);
+	fence = ferry_wait_find(file->driver_priv, &args->point, true);
 	if (IS_ERR(fence))
 		return PTR_ERR(fence);
 	sync_file = sync_file_create(fence);

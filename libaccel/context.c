@@ -89,7 +89,12 @@ static void describe(struct accel_context *context, struct accel_fault *fault)
 	if (fault->address || fault->cause == FERRY_CAUSE_CORE_ACCESS)
 		snprintf(where, sizeof(where), " at 0x%" PRIx64, fault->address);
 
-	if (fault->error == -ETIMEDOUT)
+	if (fault->cause == FERRY_CAUSE_OVERDUE)
+		snprintf(
+			fault->message, sizeof(fault->message),
+			"%s timed out: it held up a shared fence for %u ms (raise --timeout, or use a long-running queue)",
+			who, context->device->info.fence_timeout_ms);
+	else if (fault->error == -ETIMEDOUT)
 		snprintf(
 			fault->message, sizeof(fault->message),
 			"%s timed out: no progress for %u ms (if it is only slow, raise --timeout)",

@@ -25,6 +25,8 @@ struct fence {
 	uint64_t number;
 	/* It may fail on its own, where most fail only with their context. */
 	bool fallible;
+	/* It is a long-running queue's, or is held in the backlog behind one that is. */
+	atomic_bool open_ended;
 	/* The job has left the backlog, so the next two fields no longer change. */
 	atomic_bool handed_over;
 	uint64_t point;

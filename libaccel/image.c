@@ -36,7 +36,7 @@ static int upload(struct accel_image *image, struct accel_context *context, cons
 	image->id = ++context->last_image_id;
 	error = accel_buffer_create(context, size, 0, &image->buffer);
 	if (!error)
-		error = queue_new(context, &queue);
+		error = queue_new(context, 0, &queue);
 	if (!error)
 		error = accel_async_copy(queue, accel_at(image->buffer, 0), accel_host(data), size,
 					 NULL);

@@ -2,7 +2,9 @@
 /* Making queues, and giving them jobs. */
 #include "trace.h"
 
-int queue_new(struct accel_context *context, struct accel_queue **queue)
+#define PRIORITY_FLAGS (ACCEL_QUEUE_LOW_PRIORITY | ACCEL_QUEUE_HIGH_PRIORITY)
+
+int queue_new(struct accel_context *context, uint32_t flags, struct accel_queue **queue)
 {
 	struct accel_queue *made = malloc(sizeof(*made));
 	int error;
@@ -16,6 +18,7 @@ int queue_new(struct accel_context *context, struct accel_queue **queue)
 		.device = context->device,
 		.backend = context->device->backend,
 		.context = context,
+		.flags = flags,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.handed_over = PTHREAD_COND_INITIALIZER,
 		.backlog = TAILQ_HEAD_INITIALIZER(made->backlog),
@@ -40,11 +43,17 @@ int queue_new(struct accel_context *context, struct accel_queue **queue)
 	return 0;
 }
 
-int accel_queue_create(struct accel_context *context, struct accel_queue **queue)
+int accel_queue_create_with_flags(struct accel_context *context, uint32_t flags,
+				  struct accel_queue **queue)
 {
 	unsigned int limit = context->device->info.max_queues;
 	struct accel_queue *made = NULL;
 	int error = 0;
+
+	if (flags & ~(PRIORITY_FLAGS | ACCEL_QUEUE_LONG_RUNNING))
+		return fail(-EINVAL, "the queue flags 0x%x are unknown to this libaccel", flags);
+	if ((flags & PRIORITY_FLAGS) == PRIORITY_FLAGS)
+		return fail(-EINVAL, "a queue cannot have both a low and a high priority");
 
 	pthread_mutex_lock(&context->queues_lock);
 	if (context->queue_count < limit)
@@ -55,7 +64,7 @@ int accel_queue_create(struct accel_context *context, struct accel_queue **queue
 	if (error)
 		return error;
 
-	error = queue_new(context, &made) ?: trace_queue_create(made);
+	error = queue_new(context, flags, &made) ?: trace_queue_create(made);
 	if (error)
 		accel_queue_destroy(made);
 	pthread_mutex_lock(&context->queues_lock);
@@ -67,6 +76,11 @@ int accel_queue_create(struct accel_context *context, struct accel_queue **queue
 	}
 	pthread_mutex_unlock(&context->queues_lock);
 	return error;
+}
+
+int accel_queue_create(struct accel_context *context, struct accel_queue **queue)
+{
+	return accel_queue_create_with_flags(context, 0, queue);
 }
 
 void queue_put(struct accel_queue *queue)
@@ -204,14 +218,36 @@ void job_free(struct job *job)
 	free(job);
 }
 
+static int check_job(struct accel_queue *queue, const struct job *job)
+{
+	if (queue->context->failed)
+		return context_explain(queue->context, -ECANCELED);
+	for (unsigned int i = 0; is_long_running(queue) && i < job->buffer_count; i++) {
+		if (job->buffers[i]->shared)
+			return fail(-EINVAL,
+				    "a long-running queue cannot use a dma-buf; use another queue");
+	}
+	return 0;
+}
+
+/* The queue's lock is held, and @job is not in the backlog yet. */
+static bool is_open_ended(struct accel_queue *queue, const struct job *job)
+{
+	const struct job *before = TAILQ_LAST(&queue->backlog, job_list);
+	bool open_ended = is_long_running(queue) || (before && before->fence->open_ended);
+
+	for (size_t i = 0; i < job->dependencies.count; i++)
+		open_ended |= job->dependencies.fences[i]->open_ended;
+	return open_ended;
+}
+
 int queue_add(struct accel_queue *queue, struct job *job, accel_event *handle)
 {
 	struct fence *fence = job->fence;
 	accel_event event;
 	int error;
 
-	error = queue->context->failed ? context_explain(queue->context, -ECANCELED) :
-					 event_prepare(handle, &event);
+	error = check_job(queue, job) ?: event_prepare(handle, &event);
 	if (error) {
 		job_free(job);
 		return error;
@@ -225,6 +261,7 @@ int queue_add(struct accel_queue *queue, struct job *job, accel_event *handle)
 	job->dependencies = queue->dependencies;
 	queue->dependencies = (struct fence_set){};
 	fence->fallible = job->dependencies.count || job->staged;
+	fence->open_ended = is_open_ended(queue, job);
 	fence->number = ++queue->last_number;
 	TAILQ_INSERT_TAIL(&queue->backlog, job, link);
 	/* A long batch goes in parts, so that the device works meanwhile. */

@@ -74,6 +74,7 @@ struct accel_queue {
 	struct accel_device *device;
 	const struct backend *backend;
 	struct accel_context *context;
+	uint32_t flags;
 	void *priv;
 	LIST_ENTRY(accel_queue) link;
 
@@ -106,7 +107,12 @@ struct accel_queue {
 	struct accel_buffer *bounce;
 };
 
-int queue_new(struct accel_context *context, struct accel_queue **queue);
+static inline bool is_long_running(const struct accel_queue *queue)
+{
+	return queue->flags & ACCEL_QUEUE_LONG_RUNNING;
+}
+
+int queue_new(struct accel_context *context, uint32_t flags, struct accel_queue **queue);
 void queue_put(struct accel_queue *queue);
 /* Keep a queue from being destroyed, briefly. If that fails, all its jobs have ended. */
 bool queue_enter(struct accel_queue *queue);

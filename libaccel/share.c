@@ -209,7 +209,7 @@ static int fence_to_sync_file(struct fence *fence)
 	int fd;
 
 	if (fence->queue) {
-		if (!fence->queue->backend->export_fence)
+		if (!fence->queue->backend->export_fence || fence->open_ended)
 			return -EOPNOTSUPP;
 		queue_wait_handed_over(fence->queue, fence);
 		return fence->queue->backend->export_fence(fence);

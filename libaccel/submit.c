@@ -63,6 +63,7 @@ static void take_off(struct accel_queue *queue, struct job *job)
 	queue->last_point = fence->point;
 	fence_set_clear(&job->dependencies);
 	TAILQ_INSERT_TAIL(&queue->flight, job, link);
+	fence->open_ended = is_long_running(queue);
 	fence->handed_over = true;
 }
 

@@ -60,6 +60,7 @@ static enum ferry_cause run_queue_command(struct context *context,
 		return queue && queue->context == context ? queue_destroy(queue, false) :
 							    FERRY_CAUSE_BAD_COMMAND;
 	if (queue || command->point > MAX_FIRST_POINT ||
+	    command->priority - FERRY_PRIORITY_LOW >= CHIP_PRIORITIES ||
 	    !ring_is_valid(command->address, command->completions, command->size))
 		return FERRY_CAUSE_BAD_COMMAND;
 	return queue_create(context, command);
@@ -70,7 +71,7 @@ static enum ferry_cause run_command(struct ferry_model *model, const struct ferr
 {
 	struct context *context;
 
-	if (command->reserved)
+	if (command->priority && command->opcode != FERRY_ADMIN_CREATE_QUEUE)
 		return FERRY_CAUSE_BAD_COMMAND;
 	if (command->opcode == FERRY_ADMIN_NOP)
 		return FERRY_CAUSE_NONE;

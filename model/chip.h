@@ -24,8 +24,10 @@
 #define CHIP_CONTEXTS 256
 #define CHIP_QUEUES ((FERRY_REGISTERS_SIZE - FERRY_REG_QUEUES) / FERRY_QUEUE_STRIDE)
 #define CHIP_ENGINES 2
+#define CHIP_PRIORITIES (FERRY_PRIORITY_HIGH - FERRY_PRIORITY_LOW + 1)
 
 #define NS_PER_US 1000ULL
+#define NS_PER_MS 1000000ULL
 #define NS_PER_S 1000000000ULL
 
 struct fault {
@@ -86,8 +88,10 @@ struct job {
 	uint64_t packet_address;
 	union packet packet;
 	uint64_t plane, line, byte; /* where a copy has got to */
-	int64_t groups; /* of a launch */
 	uint64_t src_last, dst_last; /* and the last bytes that it touches */
+	int64_t groups; /* of a launch */
+	int64_t next_group; /* where it goes on after it has yielded, or 0 */
+	int64_t reprieves; /* how often it may still report progress */
 };
 
 struct queue {
@@ -95,6 +99,7 @@ struct queue {
 	uint32_t number;
 	uint32_t slots;
 	uint64_t entries, completions;
+	unsigned int rank; /* its priority, counted from 0 for the lowest */
 
 	/*
 	 * A driver may reuse a slot as soon as it sees the completion, so a
@@ -105,6 +110,7 @@ struct queue {
 	enum ferry_queue_state state;
 	atomic_uint progress;
 	bool launched_last;
+	bool claims_cores; /* it counts in ferry_model.claims */
 
 	struct queue *blocker; /* whose point it waits for */
 	struct queue_list blocked;
@@ -122,6 +128,16 @@ struct memory {
 	void *allocations; /* a tsearch() tree */
 };
 
+/* A context's use of the cores. */
+struct turn {
+	struct queue *queue; /* whose launch is in the mailbox, or NULL */
+	struct ferry_mailbox *mailbox;
+	LIST_ENTRY(context) link; /* in ferry_model.launching, meanwhile */
+	bool held, yielding;
+	uint64_t since_ns; /* when the launch began, or was last held or released */
+	uint64_t spared_until_ns;
+};
+
 struct context {
 	struct ferry_model *model;
 	uint64_t root;
@@ -129,7 +145,7 @@ struct context {
 	struct fault fault;
 	atomic_bool failed; /* may be read without the lock */
 	uint64_t cores_ns, copy_ns;
-	uint64_t launched_ns; /* when the launch that runs began, or 0 */
+	struct turn turn;
 
 	/* Held for reading while an address is in use, and for writing to change one. */
 	pthread_rwlock_t map_lock;
@@ -178,6 +194,8 @@ struct ferry_model {
 	struct irq irq;
 	struct pool copies;
 	struct worker engines[CHIP_ENGINES];
+	unsigned int claims[CHIP_PRIORITIES]; /* by rank, the queues that want the cores */
+	LIST_HEAD(, context) launching;
 	struct context *contexts[CHIP_CONTEXTS];
 	struct queue *queues[CHIP_QUEUES];
 };
@@ -228,6 +246,13 @@ void queue_unblock_locked(struct queue *queue);
 void queue_await_locked(struct queue *queue);
 void queues_run_locked(struct worker *worker);
 
+/* priority.c */
+void priority_claim_locked(struct queue *queue, bool claims);
+void priority_enter_locked(struct queue *queue, struct ferry_mailbox *mailbox);
+void priority_review_locked(struct context *context);
+bool priority_leave_locked(struct context *context);
+uint64_t priority_cores_ns_locked(const struct context *context);
+
 /* job.c */
 struct fault job_fetch_entry(struct queue *queue);
 struct fault job_fetch_packet(struct queue *queue);
@@ -247,7 +272,7 @@ struct fault copy_step(struct queue *queue, struct worker *engine);
 
 /* launch.c */
 struct fault launch_check(const struct context *context, struct job *job);
-struct fault launch_run(struct queue *queue);
+struct fault launch_run_locked(struct queue *queue);
 void launcher_run_locked(struct worker *worker);
 
 #endif /* FERRY_MODEL_CHIP_H */

@@ -8,8 +8,8 @@
 #include "chip.h"
 #include "cores.h"
 
-/* How soon a launcher notices progress, a kill, or the death of its cores. */
-#define POLL_NS 10000000
+/* How soon a launcher notices progress, a kill, the death of its cores or the end of a hold. */
+#define POLL_NS (FERRY_SPARE_MS * NS_PER_MS)
 
 #define READ_ONCE(field) __atomic_load_n(&(field), __ATOMIC_RELAXED)
 
@@ -50,6 +50,9 @@ struct fault launch_check(const struct context *context, struct job *job)
 	for (size_t i = 0; i < sizeof(refs) / sizeof(refs[0]); i++)
 		if (!is_allocated(context, refs[i]))
 			return FAULT(PAGE_FAULT, refs[i]->address);
+
+	job->next_group = 0;
+	job->reprieves = job->groups;
 	return NO_FAULT;
 }
 
@@ -101,56 +104,93 @@ static struct fault await_cores(struct queue *queue, struct ferry_mailbox *mailb
 			return (struct fault){ death, 0 };
 
 		/* No more reprieves from the watchdog than the launch has groups. */
-		if (finished != context->groups_seen && queue->job.groups > 0) {
-			queue->job.groups--;
+		if (finished != context->groups_seen && queue->job.reprieves > 0) {
+			queue->job.reprieves--;
 			atomic_fetch_add(&queue->progress, 1);
 		}
 		context->groups_seen = finished;
+
+		pthread_mutex_lock(&context->model->lock);
+		priority_review_locked(context);
+		pthread_mutex_unlock(&context->model->lock);
 	}
 	return reported_fault(mailbox);
 }
 
-static void stop_cores(struct context *context)
+static void stop_cores_locked(struct context *context)
 {
+	pthread_mutex_unlock(&context->model->lock);
 	if (context->cores)
 		cores_stop(context->cores);
 	context->cores = NULL;
+	pthread_mutex_lock(&context->model->lock);
 }
 
-static struct fault run_on_cores(struct queue *queue)
+/* On first use, so that a context that only copies costs no process. */
+static bool start_cores_locked(struct context *context)
+{
+	struct ferry_model *model = context->model;
+
+	if (!context->cores) {
+		pthread_mutex_unlock(&model->lock);
+		context->cores = cores_start(model->firmware, &model->info, context->memory.fd);
+		pthread_mutex_lock(&model->lock);
+	}
+	return context->cores;
+}
+
+static void post_launch(struct queue *queue, struct ferry_mailbox *mailbox)
 {
 	const union packet *packet = &queue->job.packet;
-	struct context *context = queue->context;
-	struct ferry_model *model = context->model;
-	struct ferry_mailbox *mailbox;
 
-	/* On first use, so that a context that only copies costs no process. */
-	if (!context->cores)
-		context->cores = cores_start(model->firmware, &model->info, context->memory.fd);
-	if (!context->cores)
-		return FAULT(CORE_LOST, 0);
-
-	mailbox = cores_mailbox(context->cores);
 	mailbox->launch = packet->launch;
 	memcpy(mailbox->args, &packet->bytes[sizeof(packet->launch)],
 	       packet->header.bytes - sizeof(packet->launch));
-	context->launches_posted++;
+	mailbox->first_group = queue->job.next_group;
+	queue->context->launches_posted++;
 	ferry_signal_post(&mailbox->request);
-	return await_cores(queue, mailbox);
 }
 
-struct fault launch_run(struct queue *queue)
+/* Run the launch from its next group, until it ends or yields. */
+static struct fault take_turn_locked(struct queue *queue)
 {
+	struct context *context = queue->context;
+	struct ferry_mailbox *mailbox = cores_mailbox(context->cores);
+	struct job *job = &queue->job;
+	struct fault fault;
+	int64_t next;
+
+	priority_enter_locked(queue, mailbox);
+	pthread_mutex_unlock(&context->model->lock);
+	post_launch(queue, mailbox);
+	fault = await_cores(queue, mailbox);
+	next = (int64_t)READ_ONCE(mailbox->next_group);
+	pthread_mutex_lock(&context->model->lock);
+
+	/* Each turn must get further, or a kernel could take turns for ever. */
+	if (priority_leave_locked(context) && next > job->next_group && next < job->groups)
+		job->next_group = next;
+	else
+		job->next_group = job->groups;
+	return fault;
+}
+
+/* A launch that has yielded stays its queue's step. */
+struct fault launch_run_locked(struct queue *queue)
+{
+	struct context *context = queue->context;
 	struct job *job = &queue->job;
 	struct fault fault = NO_FAULT;
 
 	job->completion.flags |= FERRY_COMPLETION_CORES;
-
 	if (job->groups)
-		fault = run_on_cores(queue);
+		fault = start_cores_locked(context) ? take_turn_locked(queue) : FAULT(CORE_LOST, 0);
+	job->completion.end_ns = ferry_time_ns();
+
 	if (fault.cause)
-		stop_cores(queue->context);
-	job_packet_ended(queue);
+		stop_cores_locked(context);
+	if (job->next_group == job->groups)
+		job_packet_ended(queue);
 	return fault;
 }
 
@@ -158,8 +198,5 @@ struct fault launch_run(struct queue *queue)
 void launcher_run_locked(struct worker *worker)
 {
 	queues_run_locked(worker);
-
-	pthread_mutex_unlock(&worker->model->lock);
-	stop_cores(worker->context);
-	pthread_mutex_lock(&worker->model->lock);
+	stop_cores_locked(worker->context);
 }

@@ -11,6 +11,7 @@ model_chip_sources = files(
   'job.c',
   'launch.c',
   'memory.c',
+  'priority.c',
   'queue.c',
   'registers.c',
   'ring.c',

@@ -20,6 +20,7 @@ enum ferry_cause queue_create(struct context *context, const struct ferry_comman
 	queue->slots = command->size;
 	queue->entries = command->address;
 	queue->completions = command->completions;
+	queue->rank = command->priority - FERRY_PRIORITY_LOW;
 	queue->rung = command->point;
 	queue->ended = command->point;
 	queue->done = command->point;
@@ -62,6 +63,13 @@ enum ferry_cause queue_destroy(struct queue *queue, bool force)
 	return FERRY_CAUSE_NONE;
 }
 
+/* Until it has read its next packet, a queue is taken to do what it did last. */
+static bool is_likely_to_launch(const struct queue *queue)
+{
+	return queue->job.step == STEP_LAUNCH ||
+	       (queue->job.step != STEP_COPY && queue->launched_last);
+}
+
 /*
  * Copies need an engine, and launches the launcher. Either can take the other
  * steps. Leaving them with a free launcher saves two thread switches a launch.
@@ -69,12 +77,26 @@ enum ferry_cause queue_destroy(struct queue *queue, bool force)
 static struct pool *choose_pool(struct queue *queue)
 {
 	struct pool *launches = &queue->context->launches;
-	enum step step = queue->job.step;
+	const struct queue *next = TAILQ_FIRST(&launches->ready);
 
-	if (step == STEP_LAUNCH || (step != STEP_COPY && queue->launched_last && !launches->busy &&
-				    TAILQ_EMPTY(&launches->ready)))
+	if (queue->job.step == STEP_LAUNCH ||
+	    (is_likely_to_launch(queue) && !launches->busy && (!next || next->rank < queue->rank)))
 		return launches;
 	return &queue->context->model->copies;
+}
+
+/* By priority and then in order, so a launch that has yielded is the first of its priority. */
+static void insert_launch(struct queue_list *ready, struct queue *queue)
+{
+	bool yielded = queue->job.step == STEP_LAUNCH && queue->job.next_group;
+	struct queue *other = TAILQ_LAST(ready, queue_list);
+
+	while (other && other->rank < queue->rank + yielded)
+		other = TAILQ_PREV(other, queue_list, link);
+	if (other)
+		TAILQ_INSERT_AFTER(ready, other, queue, link);
+	else
+		TAILQ_INSERT_HEAD(ready, queue, link);
 }
 
 /* @current is the caller's pool, if it is a worker that will look there next. */
@@ -84,8 +106,12 @@ static void schedule_locked(struct queue *queue, const struct pool *current)
 
 	if (pool != current || !TAILQ_EMPTY(&pool->ready))
 		pool_wake_locked(pool);
-	TAILQ_INSERT_TAIL(&pool->ready, queue, link);
+	if (pool == &queue->context->launches)
+		insert_launch(&pool->ready, queue);
+	else
+		TAILQ_INSERT_TAIL(&pool->ready, queue, link);
 	queue->state = queue->job.step == STEP_LAUNCH ? FERRY_QUEUE_WAITING : FERRY_QUEUE_RUNNING;
+	priority_claim_locked(queue, is_likely_to_launch(queue));
 }
 
 bool queue_ring_locked(struct queue *queue, uint32_t doorbell)
@@ -187,32 +213,27 @@ static struct fault fetch_locked(struct queue *queue)
 	return fault;
 }
 
-/* Take a step of a copy, or a whole launch, and count its time for the job and the context. */
-static struct fault work_locked(struct queue *queue, struct worker *worker)
+/* Take a step of a copy, and count its time for the job and the context. */
+static struct fault copy_locked(struct queue *queue, struct worker *engine)
 {
 	struct ferry_completion *completion = &queue->job.completion;
-	struct context *context = queue->context;
-	bool launch = queue->job.step == STEP_LAUNCH;
 	uint64_t start = ferry_time_ns();
 	struct fault fault;
 
-	queue->launched_last = launch;
-	if (launch)
-		context->launched_ns = start;
-
-	pthread_mutex_unlock(&worker->model->lock);
-	fault = launch ? launch_run(queue) : copy_step(queue, worker);
-	pthread_mutex_lock(&worker->model->lock);
+	pthread_mutex_unlock(&engine->model->lock);
+	fault = copy_step(queue, engine);
+	pthread_mutex_lock(&engine->model->lock);
 
 	completion->start_ns = completion->start_ns ?: start;
 	completion->end_ns = ferry_time_ns();
-	if (launch) {
-		context->cores_ns += completion->end_ns - start;
-		context->launched_ns = 0;
-	} else {
-		context->copy_ns += completion->end_ns - start;
-	}
+	queue->context->copy_ns += completion->end_ns - start;
 	return fault;
+}
+
+static struct fault work_locked(struct queue *queue, struct worker *worker)
+{
+	queue->launched_last = queue->job.step == STEP_LAUNCH;
+	return queue->launched_last ? launch_run_locked(queue) : copy_locked(queue, worker);
 }
 
 static void step_locked(struct queue *queue, struct worker *worker)
@@ -252,7 +273,9 @@ static void turn_locked(struct queue *queue, struct worker *worker)
 
 	if (queue->done == queue->rung)
 		queue->state = FERRY_QUEUE_IDLE;
-	else if (!queue->blocker)
+	if (queue->done == queue->rung || queue->blocker)
+		priority_claim_locked(queue, false);
+	else
 		schedule_locked(queue, worker->pool);
 
 	/* Last, because it drops the lock, and an idle queue may then be destroyed. */

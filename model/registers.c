@@ -59,8 +59,7 @@ static uint32_t read_context(const struct context *context, uint64_t field)
 	if (field >= FERRY_CONTEXT_COPY_NS)
 		ns = context->copy_ns;
 	else
-		ns = context->cores_ns +
-		     (context->launched_ns ? ferry_time_ns() - context->launched_ns : 0);
+		ns = priority_cores_ns_locked(context);
 	return field % sizeof(ns) ? ns >> 32 : ns;
 }
 

@@ -22,8 +22,10 @@
  * &ferry_context.start_lock; then either &ferry_context.lock or the scheduler's.
  */
 
-/* A context's queues. More would only wait for the same cores and copy engines. */
-#define FERRY_CONTEXT_QUEUES 8
+/* A context's queues of one priority. More would only wait for the same cores and copy engines. */
+#define FERRY_PRIORITY_QUEUES 8
+#define FERRY_PRIORITIES 3
+#define FERRY_CONTEXT_QUEUES (FERRY_PRIORITIES * FERRY_PRIORITY_QUEUES)
 
 /* Launches with logs that a context has in flight, as each takes device memory. */
 #define FERRY_LOGGING_LAUNCHES 4
@@ -66,7 +68,7 @@ struct ferry_queue {
  * @accel: The device's context.
  * @error: What clFinish() returns: CL_SUCCESS until the context has failed. Atomic.
  * @start_lock: Keeps each queue's commands in the order of its jobs.
- * @queues: The queues that carry commands.
+ * @queues: The queues that carry commands, grouped by priority.
  * @turn: Takes @queues in turn once all are busy.
  * @logging_launches: The launches with logs in flight, under the scheduler's lock.
  * @starved: Commands that wait for @logging_launches to fall, under the same lock.

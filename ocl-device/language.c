@@ -15,9 +15,10 @@
 #define POCL_SOURCE_PREFIX "tempfile"
 
 /* PoCL's table of versions lacks these. */
-static const cl_name_version copy_extensions[] = {
+static const cl_name_version unlisted_extensions[] = {
 	{ CL_MAKE_VERSION(1, 0, 0), FERRY_EXTENDED_COPIES_EXTENSION },
 	{ CL_MAKE_VERSION(1, 0, 0), FERRY_COPY_FENCE_EXTENSION },
+	{ CL_MAKE_VERSION(1, 0, 0), "cl_khr_priority_hints" },
 };
 
 /* The driver lies in pocl/lib/pocl below the private directory. */
@@ -26,7 +27,7 @@ char *ferry_private_file(const char *name)
 	g_autofree char *directory = NULL;
 	Dl_info driver;
 
-	dladdr(copy_extensions, &driver);
+	dladdr(unlisted_extensions, &driver);
 	directory = g_path_get_dirname(driver.dli_fname);
 	return g_build_filename(directory, "../../..", name, NULL);
 }
@@ -60,10 +61,10 @@ static void set_extensions(cl_device_id device, const char *host_extensions)
 
 	count = device->num_extensions_with_version;
 	list = g_renew(cl_name_version, (void *)device->extensions_with_version,
-		       count + G_N_ELEMENTS(copy_extensions));
-	for (size_t i = 0; i < G_N_ELEMENTS(copy_extensions); i++) {
-		list[count++] = copy_extensions[i];
-		g_string_append_printf(names, " %s", copy_extensions[i].name);
+		       count + G_N_ELEMENTS(unlisted_extensions));
+	for (size_t i = 0; i < G_N_ELEMENTS(unlisted_extensions); i++) {
+		list[count++] = unlisted_extensions[i];
+		g_string_append_printf(names, " %s", unlisted_extensions[i].name);
 	}
 	device->extensions_with_version = list;
 	device->num_extensions_with_version = count;

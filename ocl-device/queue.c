@@ -4,15 +4,49 @@
  *
  * An OpenCL queue owns none of them. PoCL has already turned its order into dependencies,
  * so a command follows one that it depends on, and otherwise takes an idle queue. That
- * serves in-order and out-of-order queues alike, however many a program makes.
+ * serves in-order and out-of-order queues alike, however many a program makes. Each of the
+ * priorities of cl_khr_priority_hints has its own group of queues.
  */
+
+#include <errno.h>
+#include <stdio.h>
 
 #include "driver.h"
 
 #include "utlist.h"
 
 /* Launches run one at a time, so they must leave queues for transfers to overlap them. */
-#define LAUNCH_QUEUES (FERRY_CONTEXT_QUEUES / 2)
+#define LAUNCH_QUEUES (FERRY_PRIORITY_QUEUES / 2)
+
+/* By group of queues. The first is for an OpenCL queue that gives no hint. */
+static const struct {
+	cl_queue_priority_khr hint;
+	uint32_t flags;
+} priorities[FERRY_PRIORITIES] = {
+	{ CL_QUEUE_PRIORITY_MED_KHR, 0 },
+	{ CL_QUEUE_PRIORITY_LOW_KHR, ACCEL_QUEUE_LOW_PRIORITY },
+	{ CL_QUEUE_PRIORITY_HIGH_KHR, ACCEL_QUEUE_HIGH_PRIORITY },
+};
+
+static unsigned int group_of_command(const struct ferry_cl_command *command)
+{
+	const cl_queue_properties *property = command->event->queue->queue_properties;
+	unsigned int group = FERRY_PRIORITIES - 1;
+
+	while (*property && *property != CL_QUEUE_PRIORITY_KHR)
+		property += 2;
+	if (!*property)
+		return 0;
+	while (group && priorities[group].hint != property[1])
+		group--;
+	return group;
+}
+
+static unsigned int group_of_queue(const struct ferry_context *context,
+				   const struct ferry_queue *queue)
+{
+	return (queue - context->queues) / FERRY_PRIORITY_QUEUES;
+}
 
 static const struct ferry_cl_command *last_command(const struct ferry_queue *queue)
 {
@@ -20,7 +54,7 @@ static const struct ferry_cl_command *last_command(const struct ferry_queue *que
 }
 
 /* Find a queue that ends in one of the command's dependencies, at best its predecessor. */
-static struct ferry_queue *find_chain(const struct ferry_cl_command *command)
+static struct ferry_queue *find_chain(const struct ferry_cl_command *command, unsigned int group)
 {
 	struct ferry_queue *found = NULL;
 	const event_node *node;
@@ -29,7 +63,8 @@ static struct ferry_queue *find_chain(const struct ferry_cl_command *command)
 		const struct ferry_cl_command *before = ferry_command_of(node->event);
 
 		if (before->context != command->context || before->state != FERRY_COMMAND_STARTED ||
-		    before != last_command(before->queue))
+		    before != last_command(before->queue) ||
+		    group_of_queue(command->context, before->queue) != group)
 			continue;
 		found = before->queue;
 		if (node->event->queue == command->event->queue)
@@ -49,16 +84,18 @@ static struct ferry_queue *find_chain(const struct ferry_cl_command *command)
 struct ferry_queue *ferry_queue_choose(const struct ferry_cl_command *command)
 {
 	struct ferry_context *context = command->context;
-	struct ferry_queue *alike[FERRY_CONTEXT_QUEUES];
+	unsigned int group = group_of_command(command);
+	struct ferry_queue *queues = &context->queues[(size_t)group * FERRY_PRIORITY_QUEUES];
+	struct ferry_queue *alike[FERRY_PRIORITY_QUEUES];
 	struct ferry_queue *idle = NULL;
 	unsigned int alike_count = 0;
 	struct ferry_queue *queue;
 
-	queue = find_chain(command);
+	queue = find_chain(command, group);
 	if (queue)
 		return queue;
 
-	for (queue = context->queues; queue < context->queues + FERRY_CONTEXT_QUEUES; queue++) {
+	for (queue = queues; queue < queues + FERRY_PRIORITY_QUEUES; queue++) {
 		const struct ferry_cl_command *last = last_command(queue);
 
 		if (!last || accel_event_status(last->fence) != ACCEL_PENDING)
@@ -72,7 +109,22 @@ struct ferry_queue *ferry_queue_choose(const struct ferry_cl_command *command)
 	context->turn++;
 	if (alike_count)
 		return alike[context->turn % alike_count];
-	return &context->queues[context->turn % FERRY_CONTEXT_QUEUES];
+	return &queues[context->turn % FERRY_PRIORITY_QUEUES];
+}
+
+/* A priority is only a hint, so one that the device refuses costs a warning and no more. */
+static int create_queue(struct ferry_context *context, struct ferry_queue *queue)
+{
+	uint32_t flags = priorities[group_of_queue(context, queue)].flags;
+	int err = accel_queue_create_with_flags(context->accel, flags, &queue->accel);
+	static bool warned;
+
+	if (err != -EPERM && err != -EOPNOTSUPP)
+		return err;
+	if (!__atomic_exchange_n(&warned, true, __ATOMIC_RELAXED))
+		fprintf(stderr, "ferry: CL_QUEUE_PRIORITY_KHR is ignored: %s\n",
+			accel_last_error());
+	return accel_queue_create(context->accel, &queue->accel);
 }
 
 /**
@@ -90,7 +142,7 @@ int ferry_queue_start(struct ferry_queue *queue, struct ferry_cl_command *comman
 	int err = 0;
 
 	if (!queue->accel)
-		err = accel_queue_create(command->context->accel, &queue->accel);
+		err = create_queue(command->context, queue);
 	if (!err && count)
 		err = accel_queue_depend(queue->accel, count, fences);
 	if (err)

@@ -31,6 +31,7 @@ static inline const char *ferry_cause_name(__u32 cause)
 		[FERRY_CAUSE_SYSTEM_CALL] = "forbidden system call",
 		[FERRY_CAUSE_DIVERGENT_BARRIER] = "barrier that only some work-items reached",
 		[FERRY_CAUSE_CORE_LOST] = "cores lost",
+		[FERRY_CAUSE_OVERDUE] = "shared fence overdue",
 	};
 
 	return cause < FERRY_CAUSE_COUNT ? names[cause] : "unknown cause";

@@ -91,6 +91,8 @@ struct drm_ferry_query {
  * @job_buffers: Buffers that one job lists.
  * @timeout_ms: How long a job may run with no progress, or 0 for ever.
  * @context_memory_mib: Device memory of one context, in MiB, or 0 for all of it.
+ * @fence_timeout_ms: How long a job may hold up a shared fence, or 0 for ever.
+ * @pad: Zero.
  */
 struct drm_ferry_limits {
 	__u64 memory_bytes;
@@ -105,13 +107,16 @@ struct drm_ferry_limits {
 	__u32 job_buffers;
 	__u32 timeout_ms;
 	__u32 context_memory_mib;
+	__u32 fence_timeout_ms;
+	__u32 pad;
 };
 
 /**
  * enum drm_ferry_state - Whether a context works, and if not, why.
  * @DRM_FERRY_STATE_OK: It works.
  * @DRM_FERRY_STATE_FAULT: Guilty: one of its jobs faulted.
- * @DRM_FERRY_STATE_TIMEOUT: Guilty: one of its jobs made no progress.
+ * @DRM_FERRY_STATE_TIMEOUT: Guilty: one of its jobs made no progress, or held
+ *	up a shared fence for too long.
  * @DRM_FERRY_STATE_RESET: Innocent: the chip was reset, or gave up.
  */
 enum drm_ferry_state {
@@ -251,13 +256,32 @@ struct drm_ferry_buffer_info {
  * ``EIO``
  *   It faulted, and so failed the context.
  * ``ETIMEDOUT``
- *   It made no progress, and so failed the context.
+ *   It made no progress, or held up a shared fence for too long (the cause is
+ *   then ``FERRY_CAUSE_OVERDUE``), and so failed the context.
  * ``ECANCELED``
  *   The context failed or was closed. Or else, with
  *   ``DRM_FERRY_STATUS_DEPENDENCY``, an in-sync failed: the job did not run,
  *   and the context goes on working.
  * ``ENODEV``
  *   The device is gone.
+ */
+
+/**
+ * DOC: Shared fences and long-running queues
+ *
+ * A fence is *shared* once others can wait for it: when it is exported, is given
+ * to an out-sync, or is an implicit fence of an exported or imported buffer. The
+ * kernel needs such a fence to signal in bounded time. So its job, and each job
+ * that it waits for, may be the first in its queue for at most
+ * &drm_ferry_limits.fence_timeout_ms, however much progress it makes. That time
+ * starts once the fence is shared and the job's in-syncs have signalled. It
+ * includes the wait for the cores. No other job has such a limit.
+ *
+ * A job of a *long-running* queue has no time limit at all, not even without
+ * progress, so its kernel may run until it is told to stop. Its point can be
+ * waited for, and can be an in-sync on a long-running queue, but is never
+ * shared. ``EOPNOTSUPP`` refuses its export, its use as an in-sync on any other
+ * queue, and a long-running job that has out-syncs or lists buffers.
  */
 
 /* This job failed the context. */
@@ -291,17 +315,26 @@ struct drm_ferry_status {
 	__u64 point;
 };
 
+/* Its launches give way to other queues'. (Bit 0 is reserved.) */
+#define DRM_FERRY_QUEUE_LOW_PRIORITY (1U << 1)
+/* Other queues' launches give way to its own. This needs CAP_SYS_NICE. */
+#define DRM_FERRY_QUEUE_HIGH_PRIORITY (1U << 2)
+/* Its jobs have no time limit, and its fences are never shared. */
+#define DRM_FERRY_QUEUE_LONG_RUNNING (1U << 3)
+
 /**
  * struct drm_ferry_queue_create - Argument of ``DRM_IOCTL_FERRY_QUEUE_CREATE``.
  * @slots: The records in its status ring, and so the most jobs in flight: a
  *	power of two, up to &drm_ferry_limits.queue_jobs.
- * @flags: Zero.
+ * @flags: ``DRM_FERRY_QUEUE_LONG_RUNNING``, and at most one of
+ *	``DRM_FERRY_QUEUE_LOW_PRIORITY`` and ``DRM_FERRY_QUEUE_HIGH_PRIORITY``.
  * @mmap_offset: Out: the offset of the status ring, for ``mmap()`` with
  *	``PROT_READ`` and ``MAP_SHARED``.
  * @queue: Out: its number in this file, never 0.
  * @pad: Zero.
  *
- * ``ENOSPC``: the context or the chip has no queue left.
+ * ``ENOSPC``: the context or the chip has no queue left. ``EPERM``: the caller
+ * lacks ``CAP_SYS_NICE``. ``EOPNOTSUPP``: the chip has no priorities.
  */
 struct drm_ferry_queue_create {
 	__u32 slots;

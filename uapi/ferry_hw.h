@@ -148,7 +148,7 @@ enum ferry_vector {
  * @FERRY_QUEUE_IDLE: All of its entries have ended.
  * @FERRY_QUEUE_WAITING: It waits for another queue's point, or for another
  *	queue's launch to leave the cores. It is not to blame for the delay.
- * @FERRY_QUEUE_RUNNING: It executes an entry.
+ * @FERRY_QUEUE_RUNNING: It executes an entry, even if that is held up for a priority.
  */
 enum ferry_queue_state {
 	FERRY_QUEUE_ABSENT,
@@ -271,6 +271,37 @@ struct ferry_chip_info {
 /* clang-format on */
 
 /**
+ * DOC: Priorities
+ *
+ * A queue's priority decides whose launch gets the cores, and acts between
+ * work-groups. Launches of different contexts and equal priority share them.
+ * Copy engines take all queues in turn, whatever their priority.
+ *
+ * While another context has a launch of a higher priority, a launch is *held*:
+ * its cores start no group. So that it cannot starve, a context that has been
+ * held for ``FERRY_HOLD_MS`` runs for ``FERRY_SPARE_MS`` beside the other.
+ *
+ * Within a context, a launch *yields* to one of a higher priority: it stops
+ * after the groups that its cores have already taken, and goes on with the rest
+ * afterwards. No group is left behind a later one, and each turn runs at least
+ * as many groups as the chip has cores.
+ */
+#define FERRY_HOLD_MS 90
+#define FERRY_SPARE_MS 10
+
+/**
+ * enum ferry_priority - A queue's priority.
+ * @FERRY_PRIORITY_LOW: Below all others.
+ * @FERRY_PRIORITY_NORMAL: The only one of version 1.0.
+ * @FERRY_PRIORITY_HIGH: Above all others.
+ */
+enum ferry_priority {
+	FERRY_PRIORITY_LOW = -1,
+	FERRY_PRIORITY_NORMAL,
+	FERRY_PRIORITY_HIGH,
+};
+
+/**
  * enum ferry_cause - Why an entry or a command failed.
  * @FERRY_CAUSE_NONE: It succeeded.
  * @FERRY_CAUSE_KILLED: ``FERRY_ADMIN_KILL_CONTEXT``.
@@ -291,6 +322,8 @@ struct ferry_chip_info {
  * @FERRY_CAUSE_SYSTEM_CALL: A kernel made a system call.
  * @FERRY_CAUSE_DIVERGENT_BARRIER: Only some work-items reached a barrier.
  * @FERRY_CAUSE_CORE_LOST: The cores did not start, or stopped answering.
+ * @FERRY_CAUSE_OVERDUE: Never the chip's. The driver killed a job that held up
+ *	a shared fence for too long.
  * @FERRY_CAUSE_COUNT: The number of causes in this version.
  */
 enum ferry_cause {
@@ -312,6 +345,7 @@ enum ferry_cause {
 	FERRY_CAUSE_SYSTEM_CALL,
 	FERRY_CAUSE_DIVERGENT_BARRIER,
 	FERRY_CAUSE_CORE_LOST,
+	FERRY_CAUSE_OVERDUE,
 	FERRY_CAUSE_COUNT,
 };
 
@@ -379,7 +413,7 @@ struct ferry_completion {
  * @FERRY_ADMIN_CREATE_QUEUE: Make ``queue`` in ``context``, with ``size`` slots
  *	in the rings at the bus addresses ``address`` and ``completions``. Its
  *	first point follows ``point``: carrying on from the number's last user
- *	keeps old waits met.
+ *	keeps old waits met. It has the given ``priority``.
  * @FERRY_ADMIN_DESTROY_QUEUE: Destroy ``queue`` of ``context``. All of its
  *	entries must have ended.
  * @FERRY_ADMIN_ALLOC: Put ``size`` bytes of zeroed device memory at ``address``
@@ -407,7 +441,9 @@ enum ferry_admin_opcode {
  *	meaning. Those that it does not use are ignored.
  * @context: A context's number.
  * @queue: A queue's number.
- * @reserved: Zero.
+ * @priority: An &enum ferry_priority, in two's complement. Zero in any command
+ *	that does not use it.
+ * @reserved: The name of @priority in version 1.0.
  * @address: An address.
  * @size: A size.
  * @completions: The bus address of a completion ring.
@@ -419,7 +455,10 @@ struct ferry_command {
 	__le32 opcode;
 	__le32 context;
 	__le32 queue;
-	__le32 reserved;
+	union {
+		__le32 priority;
+		__le32 reserved;
+	};
 	__le64 address;
 	__le64 size;
 	__le64 completions;

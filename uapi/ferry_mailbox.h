@@ -27,9 +27,14 @@
  * count; it need not wait for the process to start first. After a fault, or if
  * it cannot start, the firmware sets ``cause``, posts ``done`` and exits.
  *
+ * Priorities act in two ways. While ``held`` is set, a core that would start a
+ * group waits for ``released`` to be posted. Once ``yield`` is set, the cores
+ * take no more groups, and post ``done`` when those that they have are over; the
+ * model later posts the same launch again, with ``next_group`` as ``first_group``.
+ *
  * Kernels can write the whole mailbox, so the model trusts none of it.
  */
-#define FERRY_MAILBOX_VERSION 1
+#define FERRY_MAILBOX_VERSION 2
 
 #define FERRY_FD_MAILBOX 3
 #define FERRY_FD_MEMORY 4
@@ -67,6 +72,11 @@ struct ferry_progress {
  * @done: Counts those that have ended.
  * @cause: An &enum ferry_cause, set before @done is posted.
  * @address: The address at fault.
+ * @first_group: The linear number of the group to start from, set before @request.
+ * @next_group: That of the first group that has not run, set before @done.
+ * @released: Counts the times that @held was cleared.
+ * @held: Another context's launch needs the cores.
+ * @yield: Another launch of this context does.
  * @launch: The packet, whose fields the model has checked.
  * @args: The rest of the packet.
  * @progress: For the watchdog, which sums it over the cores.
@@ -79,6 +89,11 @@ struct ferry_mailbox {
 	struct ferry_signal done;
 	__u32 cause;
 	__u64 address;
+	__u64 first_group;
+	__u64 next_group;
+	struct ferry_signal released;
+	__u32 held;
+	__u32 yield;
 	struct ferry_launch launch;
 	__u8 args[FERRY_MAX_ARGS_BYTES];
 	struct ferry_progress progress[FERRY_MAX_CORES];

@@ -154,6 +154,7 @@ int drm_buffer_export(struct accel_buffer *buffer)
 	struct drm_context *context = buffer->context->priv;
 	int error, fd = -1;
 
+	buffer->shared = true;
 	pthread_mutex_lock(&context->lock);
 	error = find_shared(context, buffer->handle) ? 0 : add_user(context, buffer->handle);
 	pthread_mutex_unlock(&context->lock);

@@ -37,9 +37,30 @@ void drm_queue_destroy(struct accel_queue *owner)
 	free(queue);
 }
 
+static uint32_t driver_flags(uint32_t flags)
+{
+	return (flags & ACCEL_QUEUE_LOW_PRIORITY ? DRM_FERRY_QUEUE_LOW_PRIORITY : 0) |
+	       (flags & ACCEL_QUEUE_HIGH_PRIORITY ? DRM_FERRY_QUEUE_HIGH_PRIORITY : 0) |
+	       (flags & ACCEL_QUEUE_LONG_RUNNING ? DRM_FERRY_QUEUE_LONG_RUNNING : 0);
+}
+
+static int fail_queue_create(void)
+{
+	if (errno == ENOSPC)
+		return fail(-ENOSPC, "all queues of the device are in use; release one");
+	if (errno == EPERM)
+		return fail(-EPERM, "a queue of high priority needs the capability CAP_SYS_NICE");
+	if (errno == EINVAL || errno == EOPNOTSUPP)
+		return fail(-EOPNOTSUPP, "the driver or the chip is too old for these queue flags");
+	return fail_driver("make a queue");
+}
+
 int drm_queue_create(struct accel_queue *owner)
 {
-	struct drm_ferry_queue_create args = { .slots = QUEUE_SLOTS };
+	struct drm_ferry_queue_create args = {
+		.slots = QUEUE_SLOTS,
+		.flags = driver_flags(owner->flags),
+	};
 	struct drm_queue *queue = malloc(sizeof(*queue));
 	int error;
 
@@ -47,10 +68,7 @@ int drm_queue_create(struct accel_queue *owner)
 		return fail_no_memory();
 	queue->fd = context_fd(owner->context);
 	if (drmIoctl(queue->fd, DRM_IOCTL_FERRY_QUEUE_CREATE, &args)) {
-		if (errno == ENOSPC)
-			error = fail(-ENOSPC, "all queues of the device are in use; release one");
-		else
-			error = fail_driver("make a queue");
+		error = fail_queue_create();
 		free(queue);
 		return error;
 	}
@@ -170,7 +188,13 @@ int drm_attach_fences(struct accel_buffer *buffer, int dmabuf)
 
 bool drm_can_follow(struct accel_queue *queue, const struct fence *fence)
 {
-	return fence->queue ? fence->queue->backend == &drm_backend : is_sync_file(fence->fd);
+	const struct accel_queue *other = fence->queue;
+
+	if (!other)
+		return is_sync_file(fence->fd);
+	if (is_long_running(other))
+		return is_long_running(queue) && other->context == queue->context;
+	return other->backend == &drm_backend;
 }
 
 /* Another file's fence gets here as a sync_file. */

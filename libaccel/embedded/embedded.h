@@ -76,6 +76,7 @@ struct embedded_context {
 struct embedded_queue {
 	struct embedded_context *context;
 	uint32_t number;
+	bool long_running;
 	/* The last point that was rung. */
 	_Atomic uint64_t point;
 	/* What the watchdog saw last, and for how long. */

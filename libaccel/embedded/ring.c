@@ -2,7 +2,17 @@
 /* A queue's two rings. */
 #include "embedded.h"
 
-static int claim_number(struct chip *chip, struct embedded_queue *ring)
+/* The chip is the process's own, so a high priority needs no privilege. */
+static enum ferry_priority priority_of(const struct accel_queue *queue)
+{
+	if (queue->flags & ACCEL_QUEUE_LOW_PRIORITY)
+		return FERRY_PRIORITY_LOW;
+	return queue->flags & ACCEL_QUEUE_HIGH_PRIORITY ? FERRY_PRIORITY_HIGH :
+							  FERRY_PRIORITY_NORMAL;
+}
+
+static int claim_number(struct chip *chip, struct embedded_queue *ring,
+			enum ferry_priority priority)
 {
 	struct queue_slot *slot;
 	int error;
@@ -19,6 +29,7 @@ static int claim_number(struct chip *chip, struct embedded_queue *ring)
 					   .opcode = FERRY_ADMIN_CREATE_QUEUE,
 					   .context = ring->context->number,
 					   .queue = ring->number,
+					   .priority = priority,
 					   .address = (uintptr_t)ring->entries,
 					   .completions = (uintptr_t)ring->completions,
 					   .size = QUEUE_SLOTS,
@@ -38,8 +49,9 @@ int embedded_queue_create(struct accel_queue *queue)
 	if (!ring)
 		return fail_no_memory();
 	ring->context = context;
+	ring->long_running = is_long_running(queue);
 	pthread_mutex_lock(&context->chip->lock);
-	error = claim_number(context->chip, ring);
+	error = claim_number(context->chip, ring, priority_of(queue));
 	pthread_mutex_unlock(&context->chip->lock);
 	if (error) {
 		free(ring);

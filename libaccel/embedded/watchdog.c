@@ -25,13 +25,15 @@ static void blame(struct chip *chip, struct embedded_queue *queue)
 						    .context = context->number });
 }
 
-/* Return whether the queue has work. */
+/* Return whether the queue has work that must be watched. */
 static bool look_at(struct chip *chip, struct embedded_queue *queue, bool tick)
 {
 	uint32_t state = read_queue(chip, queue, FERRY_QUEUE_STATE);
 	uint32_t done = read_queue(chip, queue, FERRY_QUEUE_DONE);
 	uint32_t progress = read_queue(chip, queue, FERRY_QUEUE_PROGRESS);
 
+	if (queue->long_running)
+		return false;
 	/* Counting ticks, and not time, spares a job whose whole process was stopped. */
 	if (state != FERRY_QUEUE_RUNNING || done != queue->done || progress != queue->progress)
 		queue->still_ticks = 0;

@@ -160,6 +160,10 @@ int accel_parse_size(const char *text, uint64_t *bytes);
  * @max_group_size: Work-items in a group.
  * @max_pattern_bytes: A fill's pattern.
  * @context_memory_bytes: The device memory that one context may have, or 0 for all of it.
+ * @fence_timeout_ms: How long a job may hold up a shared fence, or 0 for ever. A
+ *	job's fence is shared if its event is exported, if it uses a dma-buf, or if
+ *	another context's job depends on it. Only the drm back end has a limit.
+ * @reserved: Zero.
  */
 struct accel_device_info {
 	char name[ACCEL_NAME_SIZE];
@@ -183,6 +187,8 @@ struct accel_device_info {
 	uint32_t max_group_size;
 	uint32_t max_pattern_bytes;
 	uint64_t context_memory_bytes;
+	uint32_t fence_timeout_ms;
+	uint32_t reserved;
 };
 
 /**
@@ -326,8 +332,8 @@ int accel_buffer_import(struct accel_context *context, int fd, struct accel_buff
  *
  * Its jobs become the dma-buf's implicit fences, those that are already in flight too.
  *
- * Return: A close-on-exec descriptor, -EINVAL for another kind of buffer, or
- * -EOPNOTSUPP on the embedded back end.
+ * Return: A close-on-exec descriptor; -EINVAL for another kind of buffer; -EBUSY
+ * while a long-running queue uses it; or -EOPNOTSUPP on the embedded back end.
  */
 int accel_buffer_export(struct accel_buffer *buffer);
 
@@ -530,6 +536,32 @@ int accel_kernel_set_local(struct accel_kernel *kernel, unsigned int index, uint
  * Return: 0, -ENOSPC past the device's limit, or -ENOMEM.
  */
 int accel_queue_create(struct accel_context *context, struct accel_queue **queue);
+
+/* Its launches give way to other queues', between work-groups. */
+#define ACCEL_QUEUE_LOW_PRIORITY (1U << 0)
+/* Other queues' launches give way to its own. The drm back end wants CAP_SYS_NICE. */
+#define ACCEL_QUEUE_HIGH_PRIORITY (1U << 1)
+/* Its jobs have no time limit, so a kernel may run until it is told to stop. */
+#define ACCEL_QUEUE_LONG_RUNNING (1U << 2)
+
+/**
+ * accel_queue_create_with_flags() - Make a queue that has a priority, or is long-running.
+ * @context: The context.
+ * @flags: ACCEL_QUEUE_LONG_RUNNING, and at most one of ACCEL_QUEUE_LOW_PRIORITY
+ *	and ACCEL_QUEUE_HIGH_PRIORITY.
+ * @queue: Takes the queue.
+ *
+ * A long-running queue's events work like any others, but they never become the
+ * kernel's fences: accel_event_export() gives no sync_file for them, and the
+ * queue's jobs cannot use a dma-buf. Nothing ends a job of it that hangs, short
+ * of the end of the process. A context runs one launch at a time, so its other
+ * queues can only copy meanwhile.
+ *
+ * Return: As accel_queue_create(); -EINVAL; -EPERM; or -EOPNOTSUPP if the driver
+ * or the chip is too old for @flags.
+ */
+int accel_queue_create_with_flags(struct accel_context *context, uint32_t flags,
+				  struct accel_queue **queue);
 
 /**
  * accel_queue_destroy() - Wait for a queue's jobs, and release it. Its events stay valid.
@@ -902,7 +934,8 @@ int accel_event_add_callback(accel_event event, accel_callback callback, void *d
  * @event: The event, as it stands now. It is not released.
  *
  * On the drm back end this is a sync_file, so the call first waits until any
- * job that libaccel holds back has been handed to the driver.
+ * job that libaccel holds back has been handed to the driver. An event that is,
+ * or still waits for, a long-running queue's gives another kind of descriptor.
  *
  * Return: A close-on-exec descriptor, -EINVAL, -EMFILE or -ENOMEM.
  */
