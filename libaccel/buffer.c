@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Making, sharing and mapping buffers. */
 #include <inttypes.h>
 #include <sys/mman.h>
 
@@ -14,29 +15,6 @@ int check_host_range(void *pointer, uint64_t size, bool write)
 		return 0;
 	return fail(-EFAULT, "the %" PRIu64 " bytes at %p are not all mapped and %s", size, pointer,
 		    write ? "writable" : "readable");
-}
-
-int buffer_try_new(struct accel_context *context, const struct accel_buffer *wanted,
-		   struct accel_buffer **buffer)
-{
-	struct accel_buffer *made = malloc(sizeof(*made));
-	int error;
-
-	if (!made)
-		return fail_no_memory();
-	*made = *wanted;
-	made->refs = 1;
-	made->generation = fork_generation;
-	made->context = context;
-
-	error = context->device->backend->buffer_create(made);
-	if (error) {
-		free(made);
-		return error;
-	}
-	ref_get(&context->refs);
-	*buffer = made;
-	return 0;
 }
 
 int buffer_new(struct accel_context *context, const struct accel_buffer *wanted,
@@ -156,7 +134,8 @@ int accel_buffer_export(struct accel_buffer *buffer)
 		return fail(-EINVAL, "only a buffer made with ACCEL_BUFFER_HOST can be exported");
 	context_reap(buffer->context);
 	if (has_long_running_user(buffer))
-		return fail(-EBUSY, "a long-running queue's job uses the buffer; wait for it first");
+		return fail(-EBUSY,
+			    "a long-running queue's job uses the buffer; wait for it first");
 	return buffer->context->device->backend->buffer_export(buffer);
 }
 
@@ -177,13 +156,4 @@ uint64_t accel_buffer_address(const struct accel_buffer *buffer)
 uint64_t accel_buffer_size(const struct accel_buffer *buffer)
 {
 	return buffer->size;
-}
-
-void accel_buffer_destroy(struct accel_buffer *buffer)
-{
-	if (!buffer || is_inherited(buffer) || !ref_put(&buffer->refs))
-		return;
-	buffer->context->device->backend->buffer_destroy(buffer);
-	accel_context_destroy(buffer->context);
-	free(buffer);
 }

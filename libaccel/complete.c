@@ -1,6 +1,19 @@
 // SPDX-License-Identifier: MIT
 /* The way up: seeing that jobs have ended, and sleeping until they do. */
+#include <stdio.h>
+
 #include "trace.h"
+
+void context_note_failure(struct accel_context *context, const char *culprit)
+{
+	pthread_mutex_lock(&context->culprit_lock);
+	if (culprit && !context->culprit_known) {
+		snprintf(context->culprit, sizeof(context->culprit), "%s", culprit);
+		context->culprit_known = true;
+	}
+	pthread_mutex_unlock(&context->culprit_lock);
+	context->failed = true;
+}
 
 static bool has_ended(struct accel_queue *queue, struct fence *fence, struct outcome *outcome)
 {
@@ -82,34 +95,7 @@ bool queue_sleep(struct accel_queue *queue, uint64_t point, uint64_t deadline, b
 	return error != -ETIME;
 }
 
-static bool wait_handed_over(struct accel_queue *queue, struct fence *fence, uint64_t deadline)
-{
-	queue_release(queue, fence->number);
-	while (!fence->handed_over && deadline &&
-	       cond_wait_until(&queue->handed_over, &queue->lock, deadline))
-		;
-	return fence->handed_over;
-}
-
-void queue_wait_handed_over(struct accel_queue *queue, struct fence *fence)
-{
-	pthread_mutex_lock(&queue->lock);
-	wait_handed_over(queue, fence, ACCEL_FOREVER);
-	pthread_mutex_unlock(&queue->lock);
-}
-
-int queue_wait_fence(struct accel_queue *queue, struct fence *fence, uint64_t deadline)
-{
-	pthread_mutex_lock(&queue->lock);
-	if (wait_handed_over(queue, fence, deadline) && deadline)
-		queue_sleep(queue, fence->point, deadline, true);
-	else
-		queue_reap(queue);
-	pthread_mutex_unlock(&queue->lock);
-	return fence->status;
-}
-
-static void *run_watcher(void *data)
+void *run_watcher(void *data)
 {
 	struct accel_queue *queue = data;
 
@@ -135,7 +121,7 @@ int queue_watch(struct accel_queue *queue, struct fence *fence, struct watch *wa
 	if (fence->status != ACCEL_PENDING) {
 		watch->fire(watch, fence->status);
 	} else {
-		error = helper_wake(queue, &queue->watcher, "accel-watch", run_watcher);
+		error = helper_wake(&queue->watcher, queue);
 		if (!error) {
 			queue->watched += LIST_EMPTY(&fence->watches);
 			LIST_INSERT_HEAD(&fence->watches, watch, link);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Making contexts, and explaining their failure. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -33,15 +34,6 @@ int accel_context_create(struct accel_device *device, struct accel_context **con
 	return 0;
 }
 
-void accel_context_destroy(struct accel_context *context)
-{
-	if (!context || is_inherited(context) || !ref_put(&context->refs))
-		return;
-	context->device->backend->context_destroy(context);
-	accel_device_close(context->device);
-	free(context);
-}
-
 bool context_reap(struct accel_context *context)
 {
 	struct accel_queue *queue;
@@ -57,17 +49,6 @@ bool context_reap(struct accel_context *context)
 	}
 	pthread_mutex_unlock(&context->queues_lock);
 	return busy;
-}
-
-void context_note_failure(struct accel_context *context, const char *culprit)
-{
-	pthread_mutex_lock(&context->culprit_lock);
-	if (culprit && !context->culprit_known) {
-		snprintf(context->culprit, sizeof(context->culprit), "%s", culprit);
-		context->culprit_known = true;
-	}
-	pthread_mutex_unlock(&context->culprit_lock);
-	context->failed = true;
 }
 
 /* Only the guilty job knows its kernel's name, and other queues' jobs may end just before it. */

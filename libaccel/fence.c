@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Making and ending fences, and sets of them. */
 #include <unistd.h>
 
 #include "queue.h"
@@ -32,42 +33,6 @@ void fence_end(struct fence *fence, int status)
 		LIST_REMOVE(watch, link);
 		watch->fire(watch, status);
 	}
-}
-
-int fence_wait(struct fence *fence, uint64_t deadline)
-{
-	if (fence->status != ACCEL_PENDING)
-		return fence->status;
-	if (fence->queue)
-		return queue_wait_fence(fence->queue, fence, deadline);
-	return imported_wait(fence, deadline);
-}
-
-int fence_watch(struct fence *fence, struct watch *watch)
-{
-	return fence->queue ? queue_watch(fence->queue, fence, watch) :
-			      imported_watch(fence, watch);
-}
-
-void fence_unwatch(struct fence *fence, struct watch *watch)
-{
-	if (fence->queue)
-		queue_unwatch(fence->queue, fence, watch);
-	else
-		imported_unwatch(fence, watch);
-}
-
-int fence_explain(struct fence *fence)
-{
-	int error = fence->status;
-
-	if (!fence->queue)
-		return fail(error, "an imported event failed: %s", strerror(-error));
-	if (!queue_enter(fence->queue))
-		return fail(error, "a job of a released queue failed: %s", strerror(-error));
-	context_explain(fence->queue->context, error);
-	queue_leave(fence->queue);
-	return error;
 }
 
 int fence_set_reserve(struct fence_set *set, size_t more)

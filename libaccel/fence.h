@@ -83,6 +83,12 @@ int imported_wait(struct fence *fence, uint64_t deadline);
 int imported_watch(struct fence *fence, struct watch *watch);
 void imported_unwatch(struct fence *fence, struct watch *watch);
 
+bool is_sync_file(int fd);
+/* Leave a message for errno, which arose in making a descriptor, and return it negated. */
+int fail_descriptor(void);
+/* End the imported fence at the other end of @socket, and close this end. */
+void send_status(int status, void *socket);
+
 /*
  * Adding a fence takes two steps, so that nothing can fail once its job has started.
  * event_prepare() gives the event, made if need be, locked and with room, or NULL

@@ -1,19 +1,24 @@
 # SPDX-License-Identifier: MIT
 libaccel_map = meson.current_source_dir() / 'libaccel.map'
 
+# The files stand lowest first, and each calls only those before it. objects.h describes the layers.
+
 # What reads a kernel image and lays out a scratchpad needs no device, so tests link it by itself.
-libaccel_pure = files('image_file.c', 'kernel_table.c', 'locals.c', 'util.c')
+libaccel_pure = files('error.c', 'image_file.c', 'kernel_table.c', 'locals.c')
 libaccel_pure_dep = declare_dependency(sources: libaccel_pure,
                                        include_directories: ['.', 'include'],
                                        dependencies: [uapi_dep, threads_dep])
 
 libaccel = shared_library('accel', libaccel_pure,
-  'buffer.c', 'complete.c', 'context.c', 'copy.c', 'device.c', 'event.c', 'fence.c', 'fork.c',
-  'image.c', 'kernel.c', 'launch.c', 'notify.c', 'queue.c', 'settings.c', 'share.c', 'stage.c',
-  'submit.c', 'trace.c',
-  'drm/backend.c', 'drm/gem.c', 'drm/jobs.c',
-  'embedded/backend.c', 'embedded/chip.c', 'embedded/memory.c', 'embedded/ranges.c',
-  'embedded/ring.c', 'embedded/watchdog.c',
+  'sized.c', 'clock.c', 'thread.c', 'ring.c', 'fork.c', 'settings.c', 'chip_info.c',
+  'objects.c', 'fence.c', 'imported.c', 'job.c', 'trace.c',
+  'complete.c', 'submit.c', 'context.c', 'wait.c', 'buffer.c', 'stage.c', 'feeder.c',
+  'event.c', 'notify.c', 'share.c', 'queue.c', 'enqueue.c', 'copy.c', 'launch.c', 'image.c',
+  'kernel.c',
+  'drm/jobs.c', 'drm/gem.c', 'drm/backend.c',
+  'embedded/ranges.c', 'embedded/admin.c', 'embedded/watchdog.c', 'embedded/chip.c',
+  'embedded/memory.c', 'embedded/ring.c', 'embedded/backend.c',
+  'device.c',
   include_directories: 'include',
   dependencies: [uapi_dep, model_dep, threads_dep, dependency('libdrm'), dependency('libudev')],
   # Its threads outlive a dlclose().

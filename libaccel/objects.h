@@ -1,5 +1,17 @@
 /* SPDX-License-Identifier: MIT */
-/* Devices, contexts and buffers, and the table that each back end fills in. */
+/*
+ * Devices, contexts and buffers, and the table that each back end fills in.
+ *
+ * The library has five layers, and calls go only to the same or an earlier one:
+ *
+ *  1. What needs no device: errors, the clock, threads, settings and image files.
+ *  2. The objects' references, fences, jobs and the trace.
+ *  3. A job's way: seeing it end, handing it over, waiting for it and staging it.
+ *  4. The calls that programs make on events, queues, images and kernels.
+ *  5. The two back ends, and device.c, which chooses one.
+ *
+ * The way up is through struct backend, and through the threads that a queue is made with.
+ */
 #ifndef ACCEL_OBJECTS_H
 #define ACCEL_OBJECTS_H
 

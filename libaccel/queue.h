@@ -59,12 +59,6 @@ struct job {
 
 TAILQ_HEAD(job_list, job);
 
-struct helper {
-	pthread_t thread;
-	pthread_cond_t wake;
-	bool started;
-};
-
 struct accel_queue {
 	/* Fences keep the structure and @device. Only @users keeps @context and @priv. */
 	atomic_uint refs;
@@ -124,24 +118,27 @@ void job_free(struct job *job);
 /* Take over @job, even on failure. */
 int queue_add(struct accel_queue *queue, struct job *job, accel_event *handle);
 
-int queue_wait_fence(struct accel_queue *queue, struct fence *fence, uint64_t deadline);
 void queue_wait_handed_over(struct accel_queue *queue, struct fence *fence);
 int queue_watch(struct accel_queue *queue, struct fence *fence, struct watch *watch);
 void queue_unwatch(struct accel_queue *queue, struct fence *fence, struct watch *watch);
 
+/* The two helper threads of a queue, which is their @data. */
+void *run_feeder(void *data);
+void *run_watcher(void *data);
+
 /* The queue's lock is held for the rest. Those that sleep drop it meanwhile. */
-int helper_wake(struct accel_queue *queue, struct helper *helper, const char *name,
-		void *(*run)(void *));
 void queue_reap(struct accel_queue *queue);
 /* Sleep until a point in flight has ended, and reap. Return false at the deadline. */
 bool queue_sleep(struct accel_queue *queue, uint64_t point, uint64_t deadline, bool spin);
+/* Return a dependency that the host must wait for before @job can go, if there is any. */
+struct fence *queue_find_obstacle(struct accel_queue *queue, struct job *job);
+/* Hand over all that can go without waiting. Return the job that is stuck, if any. */
+struct job *queue_pump(struct accel_queue *queue);
 /* Let the jobs up to @number leave their batch, and hand over those that can go. */
 void queue_release(struct accel_queue *queue, uint64_t number);
 /* Start a job that is in no list and has no dependency, on a queue with room for it. */
 void queue_hand_over(struct accel_queue *queue, struct job *job);
 /* Move the data of the backlog's first job, and leave it empty. The lock is not held. */
 int stage(struct accel_queue *queue, struct job *job);
-
-bool is_sync_file(int fd);
 
 #endif /* ACCEL_QUEUE_H */

@@ -10,11 +10,10 @@ static bool can_follow(struct accel_queue *queue, struct fence *fence)
 }
 
 /*
- * Drop the dependencies that are over, and return one that the host must wait
- * for before the job can go, if there is any. The job is refused if one failed,
- * but still waits for the rest, as the jobs behind it count on that.
+ * Drop the dependencies that are over. The job is refused if one failed, but
+ * still waits for the rest, as the jobs behind it count on that.
  */
-static struct fence *find_obstacle(struct accel_queue *queue, struct job *job)
+struct fence *queue_find_obstacle(struct accel_queue *queue, struct job *job)
 {
 	struct fence_set *set = &job->dependencies;
 	size_t kept = 0;
@@ -102,8 +101,7 @@ static struct job *next_released(struct accel_queue *queue)
 	return job && job->fence->number <= queue->released ? job : NULL;
 }
 
-/* Hand over all that can go without waiting. Return the job that is stuck, if any. */
-static struct job *pump(struct accel_queue *queue)
+struct job *queue_pump(struct accel_queue *queue)
 {
 	for (;;) {
 		struct job *jobs[SUBMIT_JOBS], *job;
@@ -113,7 +111,7 @@ static struct job *pump(struct accel_queue *queue)
 		queue_reap(queue);
 		points = queue->last_point - queue->reaped_point;
 		while (count < SUBMIT_JOBS && (job = next_released(queue))) {
-			if (find_obstacle(queue, job) || job->staged)
+			if (queue_find_obstacle(queue, job) || job->staged)
 				break;
 			points += MAX(job->dependencies.count, 1);
 			if (points > QUEUE_SLOTS || !place_packets(queue, job))
@@ -129,63 +127,6 @@ static struct job *pump(struct accel_queue *queue)
 	}
 }
 
-static void wait_for_obstacle(struct accel_queue *queue, struct fence *fence)
-{
-	/* Once it is handed over, the device may be able to take it from there. */
-	bool until_handed_over = fence->queue && !fence->handed_over;
-
-	fence_get(fence);
-	pthread_mutex_unlock(&queue->lock);
-	if (until_handed_over)
-		queue_wait_handed_over(fence->queue, fence);
-	else
-		fence_wait(fence, ACCEL_FOREVER);
-	fence_put(fence);
-	pthread_mutex_lock(&queue->lock);
-}
-
-static void run_staged(struct accel_queue *queue, struct job *job)
-{
-	int error = job->fence->refusal;
-
-	/* Earlier jobs may still use the memory that the CPU is about to touch. */
-	if (!TAILQ_EMPTY(&queue->flight))
-		queue_sleep(queue, queue->last_point, ACCEL_FOREVER, false);
-	if (!error) {
-		pthread_mutex_unlock(&queue->lock);
-		error = queue->context->failed ? -ECANCELED : stage(queue, job);
-		pthread_mutex_lock(&queue->lock);
-	}
-	job->fence->refusal = error;
-	job->packet_bytes = 0;
-	job->staged = 0;
-}
-
-static void *run_feeder(void *data)
-{
-	struct accel_queue *queue = data;
-
-	pthread_mutex_lock(&queue->lock);
-	while (!queue->closing) {
-		struct job *job = pump(queue);
-		struct fence *obstacle = job ? find_obstacle(queue, job) : NULL;
-
-		if (!job) {
-			pthread_cond_wait(&queue->feeder.wake, &queue->lock);
-		} else if (obstacle) {
-			wait_for_obstacle(queue, obstacle);
-		} else if (job->staged) {
-			run_staged(queue, job);
-		} else if (!TAILQ_EMPTY(&queue->flight)) {
-			/* Refill by halves, which shares the wake-up and keeps the device busy. */
-			queue_sleep(queue, (queue->reaped_point + queue->last_point + 1) / 2,
-				    ACCEL_FOREVER, false);
-		}
-	}
-	pthread_mutex_unlock(&queue->lock);
-	return NULL;
-}
-
 void queue_release(struct accel_queue *queue, uint64_t number)
 {
 	struct job *job;
@@ -198,8 +139,7 @@ void queue_release(struct accel_queue *queue, uint64_t number)
 	if (job)
 		return;
 
-	while ((job = pump(queue)) &&
-	       helper_wake(queue, &queue->feeder, "accel-feed", run_feeder)) {
+	while ((job = queue_pump(queue)) && helper_wake(&queue->feeder, queue)) {
 		TAILQ_REMOVE(&queue->backlog, job, link);
 		job->fence->refusal = -ENOMEM;
 		submit(queue, &job, 1);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Errors, time, threads and reference counts. */
+/* What every file uses: error.c, sized.c, clock.c, thread.c, ring.c, and reference counts. */
 #ifndef ACCEL_UTIL_H
 #define ACCEL_UTIL_H
 
@@ -49,6 +49,19 @@ bool spin_until(bool (*ready)(void *data), void *data, uint64_t deadline);
 
 /* With a NULL @thread it is detached. */
 int thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *data);
+
+/* A thread that starts when it is first woken. */
+struct helper {
+	const char *name;
+	void *(*run)(void *data);
+	pthread_t thread;
+	pthread_cond_t wake;
+	bool started;
+};
+
+int helper_wake(struct helper *helper, void *data);
+/* It has been told to end. */
+void helper_join(struct helper *helper);
 
 /* Room that is given back in the order it was taken. Head and tail count bytes, and never wrap. */
 struct ring {

@@ -10,13 +10,6 @@
 /* The kernel's accel class has this many minors. */
 #define MAX_NODES 256
 
-int fail_driver(const char *action)
-{
-	if (errno == ENODEV)
-		return fail(-ENODEV, "cannot %s: the device is gone", action);
-	return fail(-errno, "cannot %s: %s", action, strerror(errno));
-}
-
 /* sysfs lists every device, but a container may have been given the nodes of only some. */
 static bool is_ours(struct udev_device *device)
 {

@@ -26,7 +26,12 @@ static inline int context_fd(const struct accel_context *context)
 }
 
 /* Leave a message for errno, which arose in trying to @action, and return it negated. */
-int fail_driver(const char *action);
+static inline int fail_driver(const char *action)
+{
+	if (errno == ENODEV)
+		return fail(-ENODEV, "cannot %s: the device is gone", action);
+	return fail(-errno, "cannot %s: %s", action, strerror(errno));
+}
 
 int drm_buffer_create(struct accel_buffer *buffer);
 void drm_buffer_destroy(struct accel_buffer *buffer);

@@ -194,7 +194,7 @@ bool drm_can_follow(struct accel_queue *queue, const struct fence *fence)
 		return is_sync_file(fence->fd);
 	if (is_long_running(other))
 		return is_long_running(queue) && other->context == queue->context;
-	return other->backend == &drm_backend;
+	return other->backend == queue->backend;
 }
 
 /* Another file's fence gets here as a sync_file. */

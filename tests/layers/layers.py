@@ -22,6 +22,11 @@ def kmod_order():
     return [ROOT / f"kmod/ferry_{name}.c" for name in re.findall(r"(\w+)\.o", listed)]
 
 
+def libaccel_order():
+    listed = re.findall(r"'([\w/]+\.c)'", (ROOT / "libaccel/meson.build").read_text())
+    return [ROOT / "libaccel" / name for name in listed]
+
+
 def upward_uses(sources):
     """Describe each use of a name that a later one of the (name, text) pairs defines."""
     code = [(name, COMMENT_OR_STRING.sub("", text)) for name, text in sources]
@@ -41,4 +46,5 @@ def check_room(room, order):
 LOW, HIGH = ("low.c", "void low(void)\n{\n\thigh();\n}\n"), ("high.c", "int high(void)\n{\n}\n")
 tap.eq(upward_uses([LOW, HIGH]), ["low.c uses high of high.c"], "a call upwards is noticed")
 check_room("kmod", kmod_order())
+check_room("libaccel", libaccel_order())
 tap.done()

@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: MIT
+/* What both back ends learn from the chip's info block. */
+#include <stdio.h>
+
+#include "queue.h"
+
+void device_describe_chip(struct accel_device *device, const struct ferry_chip_info *chip,
+			  uint64_t context_bytes)
+{
+	struct accel_device_info *info = &device->info;
+
+	snprintf(info->name, sizeof(info->name), "Ferry");
+	snprintf(info->triple, sizeof(info->triple), "%.*s", FERRY_NAME_SIZE, chip->triple);
+	snprintf(info->cpu, sizeof(info->cpu), "%.*s", FERRY_NAME_SIZE, chip->cpu);
+	info->memory_bytes = chip->memory_bytes;
+	info->context_memory_bytes = context_bytes < chip->memory_bytes ? context_bytes : 0;
+	info->max_buffer_bytes = info->context_memory_bytes ?: chip->memory_bytes;
+	info->cores = chip->cores;
+	info->scratchpad_bytes = chip->scratchpad_bytes;
+	info->copy_engines = chip->copy_engines;
+	info->dma = chip->dma_mode;
+	info->dma_latency_ns = chip->dma_latency_ns;
+	info->dma_bandwidth_mbps = chip->dma_bandwidth_mbps;
+	info->max_contexts = chip->contexts;
+	info->max_jobs_in_flight = QUEUE_SLOTS;
+	info->max_args_bytes = FERRY_MAX_ARGS_BYTES;
+	info->max_group_size = FERRY_MAX_GROUP_SIZE;
+	info->max_pattern_bytes = FERRY_MAX_PATTERN_BYTES;
+}

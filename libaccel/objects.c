@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: MIT
+/* Keeping devices, contexts, buffers and queues alive, and freeing them after their last user. */
+#include "queue.h"
+
+void accel_device_close(struct accel_device *device)
+{
+	if (!device || is_inherited(device) || !ref_put(&device->refs))
+		return;
+	device->backend->device_close(device);
+	free(device);
+}
+
+void accel_context_destroy(struct accel_context *context)
+{
+	if (!context || is_inherited(context) || !ref_put(&context->refs))
+		return;
+	context->device->backend->context_destroy(context);
+	accel_device_close(context->device);
+	free(context);
+}
+
+int buffer_try_new(struct accel_context *context, const struct accel_buffer *wanted,
+		   struct accel_buffer **buffer)
+{
+	struct accel_buffer *made = malloc(sizeof(*made));
+	int error;
+
+	if (!made)
+		return fail_no_memory();
+	*made = *wanted;
+	made->refs = 1;
+	made->generation = fork_generation;
+	made->context = context;
+
+	error = context->device->backend->buffer_create(made);
+	if (error) {
+		free(made);
+		return error;
+	}
+	ref_get(&context->refs);
+	*buffer = made;
+	return 0;
+}
+
+void accel_buffer_destroy(struct accel_buffer *buffer)
+{
+	if (!buffer || is_inherited(buffer) || !ref_put(&buffer->refs))
+		return;
+	buffer->context->device->backend->buffer_destroy(buffer);
+	accel_context_destroy(buffer->context);
+	free(buffer);
+}
+
+void queue_put(struct accel_queue *queue)
+{
+	if (!ref_put(&queue->refs))
+		return;
+	accel_device_close(queue->device);
+	free(queue);
+}
+
+bool queue_enter(struct accel_queue *queue)
+{
+	unsigned int users = queue->users;
+
+	while (users && !atomic_compare_exchange_weak(&queue->users, &users, users + 1))
+		;
+	return users;
+}
+
+void queue_leave(struct accel_queue *queue)
+{
+	if (ref_put(&queue->users))
+		sem_post(&queue->unused);
+}
