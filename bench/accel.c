@@ -10,6 +10,11 @@
 #define MANY 100000
 #define IDLE_CONTEXTS 8
 #define IDLE_SECONDS 2
+#define BUSY_CLIENTS 3
+/* Groups of some tens of microseconds, and enough of them for minutes. */
+#define BUSY_TURNS 20000
+#define BUSY_GROUPS (4 * MIB)
+#define URGENT_LAUNCHES 60
 
 static struct rig rig;
 
@@ -162,12 +167,56 @@ static void kernel(void)
 	tap_require(rig_word(&rig, count) == turns * groups);
 }
 
+/* From before the call until an empty launch has run, on the device's clock. */
+static void sample_start(const char *key, struct rig *on)
+{
+	uint64_t before, start, end;
+	accel_event event = NULL;
+
+	must(accel_device_get_time(on->device, &before));
+	must(rig_launch(on, TEST_ENTRY_EMPTY, 1, (struct test_args){}, &event));
+	must(accel_wait_all(1, &event, ACCEL_FOREVER));
+	must(accel_event_get_times(event, &start, &end));
+	accel_event_release(event);
+	printf("%s %f\n", key, (double)(end - before) / 1000);
+}
+
+static void priority(void)
+{
+	struct rig high = rig_with_queue(&rig, ACCEL_QUEUE_HIGH_PRIORITY);
+	struct rig clients[BUSY_CLIENTS], busy[BUSY_CLIENTS];
+	struct slog slogs[BUSY_CLIENTS];
+	uint64_t seed = 1;
+
+	for (int i = 0; i < BUSY_CLIENTS; i++) {
+		rig_open(&clients[i], 0);
+		busy[i] = rig_with_queue(&clients[i], 0);
+		slog_begin(&slogs[i], &busy[i], BUSY_GROUPS, BUSY_TURNS, false);
+	}
+	sample_start("cold", &rig);
+	sample_start("cold", &high);
+	for (int i = 0; i < 2 * URGENT_LAUNCHES; i++) {
+		/* Long enough for the others to have the cores again, and in step with nothing. */
+		usleep(10000 + random_below(&seed, 10000));
+		sample_start(i % 2 ? "high" : "normal", i % 2 ? &high : &rig);
+	}
+	for (int i = 0; i < BUSY_CLIENTS; i++) {
+		tap_require(accel_event_status(slogs[i].event) == ACCEL_PENDING);
+		slog_hasten(&slogs[i], &clients[i]);
+	}
+	for (int i = 0; i < BUSY_CLIENTS; i++)
+		tap_require(slog_end(&slogs[i], &clients[i]));
+}
+
 int main(int argc, char **argv)
 {
 	static const struct {
 		const char *name;
 		void (*run)(void);
-	} rows[] = { { "copy", copy }, { "scale", scale }, { "idle", idle }, { "kernel", kernel } };
+	} rows[] = {
+		{ "copy", copy },     { "scale", scale },	{ "idle", idle },
+		{ "kernel", kernel }, { "priority", priority },
+	};
 
 	for (size_t i = 0; argc == 2 && i < ARRAY_SIZE(rows); i++) {
 		if (!strcmp(argv[1], rows[i].name)) {
@@ -176,6 +225,6 @@ int main(int argc, char **argv)
 			return EXIT_SUCCESS;
 		}
 	}
-	fprintf(stderr, "usage: %s copy|scale|idle|kernel\n", argv[0]);
+	fprintf(stderr, "usage: %s copy|scale|idle|kernel|priority\n", argv[0]);
 	return EXIT_FAILURE;
 }

@@ -8,8 +8,9 @@ CONVOLUTION = (BUILD / "bench/opencl", "convolution")
 
 
 def rows() -> list[Row]:
-    copy, scale, idle, kernel = (ferry("run", "--", PROGRAM, name)
-                                 for name in ("copy", "scale", "idle", "kernel"))
+    copy, scale, idle, kernel, priority = (
+        ferry("run", "--", PROGRAM, name) for name in ("copy", "scale", "idle", "kernel", "priority"))
+    guest_priority = ferry("run", "--vm", "--", PROGRAM, "priority")
     memcpy = [Side("memcpy", copy, "memcpy")]
     return [
         Row("copy-to-device", "64 MiB to the device, embedded: speed against memcpy", "ms",
@@ -26,6 +27,11 @@ def rows() -> list[Row]:
         Row("kernel-driver", "A kernel of over 10 ms: time through the driver against embedded",
             "ms", Side("driver", ferry("run", "--vm", "--", PROGRAM, "kernel")),
             [Side("embedded", kernel)], at_most=1.1, rounds=3),
+        *(Row(name, f"Beside three busy clients, {where}: how much sooner a high priority runs",
+              "µs", Side("high", run, "high"), [Side("normal", run, "normal")], "speedup",
+              at_least=10, rounds=3)
+          for name, where, run in (("priority", "embedded", priority),
+                                   ("driver-priority", "in a guest", guest_priority))),
         Row("trace", "The convolution under ferry trace, against ferry run", "ms",
             Side("traced", ferry("trace", "-o", BUILD / "bench/trace.svg", "--", *CONVOLUTION)),
             [Side("untraced", ferry("run", "--", *CONVOLUTION))], at_most=1.1),

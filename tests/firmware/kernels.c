@@ -194,6 +194,17 @@ KERNEL(chain)
 	__atomic_store_n(mine, before + 1, __ATOMIC_RELEASE);
 }
 
+KERNEL(paced)
+{
+	__u32 *mine = words(args->out) + group_number(item);
+
+	while (args->m && group_number(item) && !load(mine - 1))
+		;
+	if (!load(words(args->a)))
+		compute(args->n);
+	increment(mine);
+}
+
 KERNEL(count)
 {
 	static __u32 count;

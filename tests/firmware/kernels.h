@@ -25,6 +25,8 @@
  * STREAM_DOUBLE   The same with two buffers, so with 2 * m of scratchpad.
  * RENDEZVOUS      Each group adds 1 to out[0] and waits until all have.
  * CHAIN           Group g waits for out[g - 1], and sets out[g] to one more.
+ * PACED           Group g computes for n turns unless a[0] is set, and adds 1 to out[g].
+ *                 If m is not 0, it first waits for out[g - 1].
  * COUNT           Adds 1 to a variable of the image, and stores that in out[0].
  * MATH            As floats, out[0] = powf(a[0], a[1]).
  * COPY_LOOP       Starts and waits for a copy of m bytes from a, n times.

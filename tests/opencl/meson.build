@@ -3,7 +3,8 @@
 opencl_fixture = static_library('opencl-fixture', 'fixture.c', ocl_embed.process('kernels.cl'),
                                 dependencies: [ocl_dep, tap_dep])
 
-foreach name : ['buffers', 'events', 'faults', 'images', 'leaks', 'locals', 'platforms', 'queries']
+foreach name : ['buffers', 'events', 'faults', 'images', 'leaks', 'locals', 'platforms',
+                'priorities', 'queries']
   executable('opencl-' + name, name + '.c',
              link_with: opencl_fixture,
              dependencies: [libaccel_dep, ocl_dep, tap_dep, threads_dep],

@@ -39,6 +39,14 @@ struct accel_queue *rig_queue(struct rig *rig)
 	return queue;
 }
 
+struct rig rig_with_queue(const struct rig *rig, uint32_t flags)
+{
+	struct rig copy = *rig;
+
+	must(accel_queue_create_with_flags(rig->context, flags, &copy.queue));
+	return copy;
+}
+
 struct accel_buffer *rig_buffer(struct rig *rig, uint64_t size, uint32_t flags)
 {
 	struct accel_buffer *buffer;
@@ -127,6 +135,38 @@ void gate_open(struct gate *gate)
 	accel_queue_destroy(gate->opener);
 	accel_buffer_destroy(gate->flag);
 	accel_event_release(gate->event);
+}
+
+void slog_begin(struct slog *slog, struct rig *rig, uint64_t groups, uint64_t turns, bool chained)
+{
+	struct test_args args = { .n = turns, .m = chained };
+
+	*slog = (struct slog){ groups, rig_buffer(rig, sizeof(uint32_t), 0),
+			       rig_buffer(rig, groups * sizeof(uint32_t), 0), NULL };
+	args.a = accel_buffer_address(slog->flag);
+	args.out = accel_buffer_address(slog->counts);
+	must(rig_launch(rig, TEST_ENTRY_PACED, groups, args, &slog->event));
+}
+
+void slog_hasten(struct slog *slog, struct rig *rig)
+{
+	rig_write(rig, slog->flag, "\1", 1);
+}
+
+bool slog_end(struct slog *slog, struct rig *rig)
+{
+	uint32_t *counts = zeroes(slog->groups * sizeof(*counts));
+	size_t once = 0;
+
+	must(accel_wait_all(1, &slog->event, PATIENCE_MS * MS));
+	rig_read(rig, slog->counts, counts, slog->groups * sizeof(*counts));
+	while (once < slog->groups && counts[once] == 1)
+		once++;
+	free(counts);
+	accel_event_release(slog->event);
+	accel_buffer_destroy(slog->counts);
+	accel_buffer_destroy(slog->flag);
+	return once == slog->groups;
 }
 
 uint64_t now_ns(void)

@@ -42,6 +42,8 @@ struct rig {
 void rig_open(struct rig *rig, unsigned int device);
 void rig_close(struct rig *rig);
 struct accel_queue *rig_queue(struct rig *rig);
+/* A copy of @rig with another queue, which has these flags. Release only that queue. */
+struct rig rig_with_queue(const struct rig *rig, uint32_t flags);
 struct accel_buffer *rig_buffer(struct rig *rig, uint64_t size, uint32_t flags);
 /* These two wait, on the rig's queue. */
 void rig_write(struct rig *rig, struct accel_buffer *buffer, const void *data, size_t size);
@@ -64,6 +66,21 @@ struct gate {
 
 void gate_close(struct gate *gate, struct rig *rig);
 void gate_open(struct gate *gate);
+
+/* A launch on the rig's queue, whose groups are slow until its flag is set. */
+struct slog {
+	uint64_t groups;
+	struct accel_buffer *flag;
+	struct accel_buffer *counts;
+	accel_event event;
+};
+
+/* Each group computes for @turns. If they are @chained, it also waits for the one before. */
+void slog_begin(struct slog *slog, struct rig *rig, uint64_t groups, uint64_t turns, bool chained);
+/* Set its flag, on a queue of its context that is not held up. */
+void slog_hasten(struct slog *slog, struct rig *rig);
+/* Wait for it and release it. Return whether each of its groups ran exactly once. */
+bool slog_end(struct slog *slog, struct rig *rig);
 
 uint64_t now_ns(void);
 uint64_t random_below(uint64_t *seed, uint64_t limit);

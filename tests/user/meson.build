@@ -11,6 +11,8 @@ foreach name : ['callbacks', 'descriptors', 'dmabuf', 'events', 'forks', 'graph'
   executable('user-' + name, name + '.c', dependencies: fixture_dep, kwargs: staged_test)
 endforeach
 executable('user-faults', 'faults.c', 'scenario.c', dependencies: fixture_dep, kwargs: staged_test)
+executable('user-priorities', 'priorities.c', dependencies: fixture_dep, kwargs: staged_test)
+executable('user-long-running', 'long_running.c', dependencies: fixture_dep, kwargs: staged_test)
 executable('user-images', 'images.c', dependencies: [fixture_dep, damage_dep], kwargs: staged_test)
 executable('user-locals', 'locals.c', dependencies: [libaccel_pure_dep, tap_dep],
            kwargs: staged_test)

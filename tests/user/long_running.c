@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: MIT
+/* Long-running queues, and the limit on a job that holds up a shared fence. */
+#include <linux/sync_file.h>
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "fixture.h"
+
+#define FENCE_TIMEOUT "/sys/module/ferry/parameters/fence_timeout_ms"
+#define GROUPS 200000
+#define TURNS 2000000
+
+static struct rig rig;
+
+static bool is_sync_file(int fd)
+{
+	return !ioctl(fd, SYNC_IOC_FILE_INFO, &(struct sync_file_info){});
+}
+
+static bool is_readable(int fd, int timeout_ms)
+{
+	return poll(&(struct pollfd){ .fd = fd, .events = POLLIN }, 1, timeout_ms) == 1;
+}
+
+static bool outlasts_the_watchdog(accel_event event)
+{
+	return accel_wait_all(1, &event, 2 * MS * rig.info.timeout_ms) == -ETIME;
+}
+
+static void test_persistent_kernel(void)
+{
+	struct rig lasting = rig_with_queue(&rig, ACCEL_QUEUE_LONG_RUNNING);
+	struct rig second = rig_with_queue(&rig, ACCEL_QUEUE_LONG_RUNNING);
+	struct rig plain = rig_with_queue(&rig, 0);
+	accel_event events[3] = {};
+	struct gate gate;
+	int fds[3];
+
+	gate_close(&gate, &lasting);
+	must(accel_queue_depend(second.queue, 1, &gate.event));
+	must(accel_async_marker(second.queue, &events[0]));
+	must(accel_queue_depend(plain.queue, 1, &gate.event));
+	must(accel_async_marker(plain.queue, &events[1]));
+	must(accel_async_marker(plain.queue, &events[2]));
+	fds[0] = must(accel_event_export(gate.event));
+	fds[1] = must(accel_event_export(events[1]));
+	fds[2] = must(accel_event_export(events[2]));
+
+	tap_ok(outlasts_the_watchdog(gate.event), "a long-running kernel needs no progress");
+	tap_eq(rig_word(&rig, gate.flag), 0, "its context copies meanwhile");
+	tap_eq(accel_wait_any(ARRAY_SIZE(events), events, 0), -ETIME, "what depends on it waits");
+	tap_ok(!is_sync_file(fds[0]) && !is_sync_file(fds[1]) && !is_sync_file(fds[2]),
+	       "neither it nor what waits for it becomes a kernel fence");
+	tap_ok(!is_readable(fds[0], 0), "its descriptor is not ready");
+
+	gate_open(&gate);
+	tap_eq(accel_wait_group_events(ARRAY_SIZE(events), events), 0,
+	       "it ends when it is told to");
+	for (size_t i = 0; i < ARRAY_SIZE(fds); i++) {
+		tap_ok(is_readable(fds[i], PATIENCE_MS), "and descriptor %zu is then ready", i);
+		close(fds[i]);
+	}
+	tap_ok(rig_works(&lasting), "its queue goes on working");
+	accel_queue_destroy(plain.queue);
+	accel_queue_destroy(second.queue);
+	accel_queue_destroy(lasting.queue);
+}
+
+static void test_dma_buf(void)
+{
+	struct rig lasting = rig_with_queue(&rig, ACCEL_QUEUE_LONG_RUNNING);
+	struct accel_buffer *buffer = rig_buffer(&rig, 1, ACCEL_BUFFER_HOST);
+	struct gate gate;
+
+	gate_close(&gate, &lasting);
+	must(accel_async_fill(lasting.queue, accel_at(buffer, 0), "\7", 1, 1, NULL));
+	refused(accel_buffer_export(buffer), -EBUSY, "long-running",
+		"a buffer that a long-running job uses cannot be exported");
+	gate_open(&gate);
+	must(accel_async_fill(lasting.queue, accel_at(buffer, 0), "\7", 1, 1, NULL));
+	must(accel_queue_finish(lasting.queue));
+
+	close(must(accel_buffer_export(buffer)));
+	refused(accel_async_fill(lasting.queue, accel_at(buffer, 0), "\7", 1, 1, NULL), -EINVAL,
+		"dma-buf", "and an exported one cannot be used by such a job");
+	accel_buffer_destroy(buffer);
+	accel_queue_destroy(lasting.queue);
+}
+
+static void set_fence_timeout(unsigned int ms)
+{
+	FILE *file = fopen(FENCE_TIMEOUT, "we");
+
+	tap_require(file && fprintf(file, "%u", ms) > 0 && !fclose(file));
+}
+
+static void test_shared_fence(void)
+{
+	struct slog slog;
+	struct rig slow;
+	int fd;
+
+	set_fence_timeout(1);
+	rig_open(&slow, 0);
+	tap_eq(slow.info.fence_timeout_ms, slow.info.timeout_ms,
+	       "a shared fence has at least the watchdog's time");
+	slog_begin(&slog, &slow, GROUPS, TURNS, false);
+	tap_ok(outlasts_the_watchdog(slog.event), "a job with progress has no limit by itself");
+	fd = must(accel_event_export(slog.event));
+	refused(accel_wait_group_events(1, &slog.event), -ETIMEDOUT, "shared fence",
+		"but it has once its event is exported");
+	tap_ok(is_readable(fd, PATIENCE_MS), "so the sync_file signals");
+	set_fence_timeout(rig.info.fence_timeout_ms);
+
+	close(fd);
+	accel_buffer_destroy(slog.counts);
+	accel_buffer_destroy(slog.flag);
+	rig_close(&slow);
+}
+
+int main(void)
+{
+	rig_open(&rig, 0);
+	test_persistent_kernel();
+	if (rig.info.backend == ACCEL_BACKEND_DRM) {
+		test_dma_buf();
+		test_shared_fence();
+	}
+	rig_close(&rig);
+	return tap_done();
+}
