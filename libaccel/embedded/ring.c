@@ -132,16 +132,21 @@ static void read_failure(struct embedded_queue *ring, const struct ferry_complet
 			 struct outcome *outcome)
 {
 	struct embedded_context *context = ring->context;
+	bool hung = context->hung == ring && context->hung_point == completion->point;
+	/* As in the driver, a job that has been blamed is guilty even if it then ends by itself. */
+	uint32_t cause = completion->cause ?: hung ? FERRY_CAUSE_KILLED : FERRY_CAUSE_NONE;
 
-	if (completion->cause == FERRY_CAUSE_KILLED) {
-		outcome->guilty = context->hung == ring && context->hung_point == completion->point;
+	if (!cause)
+		return;
+	if (cause == FERRY_CAUSE_KILLED) {
+		outcome->guilty = hung;
 		outcome->error = outcome->guilty ? -ETIMEDOUT : -ECANCELED;
 	} else {
 		outcome->guilty = completion->flags & FERRY_COMPLETION_GUILTY;
 		outcome->error = outcome->guilty ? -EIO : -ECANCELED;
 	}
 	pthread_mutex_lock(&context->lock);
-	context->cause = completion->cause;
+	context->cause = cause;
 	context->address = completion->address;
 	pthread_mutex_unlock(&context->lock);
 }
@@ -159,8 +164,7 @@ bool embedded_ended(struct accel_queue *queue, uint64_t point, struct outcome *o
 			.end_ns = completion->end_ns,
 			.engines = completion->engines,
 		};
-		if (completion->cause)
-			read_failure(ring, completion, outcome);
+		read_failure(ring, completion, outcome);
 		if (point == ring->point)
 			watchdog_wake_from(ring->context->chip, WATCHDOG_BUSY);
 	}
