@@ -26,12 +26,14 @@
 
 /* A scheduler with one run queue, a workqueue of its own and no timeout. */
 static inline int ferry_compat_sched_init(struct drm_gpu_scheduler *sched,
-					  const struct drm_sched_backend_ops *ops, u32 credits,
+					  const struct drm_sched_backend_ops *ops,
+					  struct workqueue_struct *wq, u32 credits,
 					  const char *name, struct device *dev)
 {
 #ifdef FERRY_HAVE_SCHED_INIT_ARGS
 	const struct drm_sched_init_args args = {
 		.ops = ops,
+		.submit_wq = wq,
 		.num_rqs = 1,
 		.credit_limit = credits,
 		.timeout = MAX_SCHEDULE_TIMEOUT,
@@ -41,8 +43,8 @@ static inline int ferry_compat_sched_init(struct drm_gpu_scheduler *sched,
 
 	return drm_sched_init(sched, &args);
 #else
-	return drm_sched_init(sched, ops, NULL, 1, credits, 0, MAX_SCHEDULE_TIMEOUT, NULL, NULL,
-			      name, dev);
+	return drm_sched_init(sched, ops, wq, 1, credits, 0, MAX_SCHEDULE_TIMEOUT, NULL, NULL, name,
+			      dev);
 #endif
 }
 

@@ -99,6 +99,7 @@ struct ferry_admin {
  * @hurried: The jobs on the chip that want no interrupt held back.
  * @watchdog: Runs while a queue is active, and when a context fails.
  * @watchdog_wq: Runs @watchdog, even when memory is short.
+ * @sched_wq: Runs all queues' schedulers, likewise.
  * @cleanup_wq: Runs what the signalling paths may not do themselves.
  * @pm_notifier: Tells that the system is about to sleep, or has woken.
  * @mover: Between those two: what moves device memory to the host and back.
@@ -132,6 +133,7 @@ struct ferry_device {
 
 	struct delayed_work watchdog;
 	struct workqueue_struct *watchdog_wq;
+	struct workqueue_struct *sched_wq;
 	struct workqueue_struct *cleanup_wq;
 
 	struct notifier_block pm_notifier;

@@ -99,6 +99,8 @@ static void ferry_device_release(struct drm_device *drm, void *unused)
 	synchronize_rcu();
 	if (fdev->watchdog_wq)
 		destroy_workqueue(fdev->watchdog_wq);
+	if (fdev->sched_wq)
+		destroy_workqueue(fdev->sched_wq);
 	if (fdev->cleanup_wq)
 		destroy_workqueue(fdev->cleanup_wq);
 	kfree(fdev->pci_state);
@@ -126,8 +128,9 @@ static int ferry_device_init(struct ferry_device *fdev)
 		return ret;
 
 	fdev->watchdog_wq = alloc_ordered_workqueue("ferry-watchdog", WQ_MEM_RECLAIM);
+	fdev->sched_wq = alloc_workqueue("ferry-sched", WQ_UNBOUND | WQ_MEM_RECLAIM, 0);
 	fdev->cleanup_wq = alloc_workqueue("ferry-cleanup", WQ_UNBOUND, 0);
-	return fdev->watchdog_wq && fdev->cleanup_wq ? 0 : -ENOMEM;
+	return fdev->watchdog_wq && fdev->sched_wq && fdev->cleanup_wq ? 0 : -ENOMEM;
 }
 
 static int ferry_pci_init(struct ferry_device *fdev, struct pci_dev *pdev)

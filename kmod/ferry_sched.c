@@ -66,11 +66,12 @@ static const struct drm_sched_backend_ops ferry_sched_ops = {
 int ferry_sched_init(struct ferry_queue *queue)
 {
 	struct drm_gpu_scheduler *sched = &queue->sched;
+	struct ferry_device *fdev = queue->ctx->fdev;
 	int ret;
 
 	init_waitqueue_head(&queue->sched_idle);
-	ret = ferry_compat_sched_init(sched, &ferry_sched_ops, FERRY_RING_SHARE, DRM_FERRY_NAME,
-				      queue->ctx->fdev->drm.dev);
+	ret = ferry_compat_sched_init(sched, &ferry_sched_ops, fdev->sched_wq, FERRY_RING_SHARE,
+				      DRM_FERRY_NAME, fdev->drm.dev);
 	if (ret)
 		return ret;
 	ret = drm_sched_entity_init(&queue->entity, DRM_SCHED_PRIORITY_KERNEL, &sched, 1, NULL);

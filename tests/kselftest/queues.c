@@ -40,6 +40,21 @@ static struct drm_ferry_job endless_job(struct client *c)
 	return launch_job(c, TEST_ENTRY_DELAY, 1ULL << 40, args);
 }
 
+static long tasks(void)
+{
+	return number_after(read_text("/proc/loadavg"), "/");
+}
+
+FERRY_TEST(queues_take_no_kernel_threads)
+{
+	uint32_t count = query_limits(c).context_queues - 1;
+	long before = tasks();
+
+	for (uint32_t i = 0; i < count; i++)
+		queue_with(c, 0);
+	EXPECT_LT(tasks() - before, (long)count / 2);
+}
+
 FERRY_TEST(high_priority_needs_privilege)
 {
 	const uint32_t both = DRM_FERRY_QUEUE_LOW_PRIORITY | DRM_FERRY_QUEUE_HIGH_PRIORITY;
