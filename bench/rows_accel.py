@@ -8,8 +8,9 @@ CONVOLUTION = (BUILD / "bench/opencl", "convolution")
 
 
 def rows() -> list[Row]:
-    copy, scale, idle, kernel, priority = (
-        ferry("run", "--", PROGRAM, name) for name in ("copy", "scale", "idle", "kernel", "priority"))
+    copy, scale, idle, kernel = (ferry("run", "--", PROGRAM, name)
+                                 for name in ("copy", "scale", "idle", "kernel"))
+    priority = ferry("run", "--", PROGRAM, "priority")
     guest_priority = ferry("run", "--vm", "--", PROGRAM, "priority")
     memcpy = [Side("memcpy", copy, "memcpy")]
     return [

@@ -119,15 +119,15 @@ FERRY_TEST(long_running_fences_stay_inside)
 	}                                                                              \
 	static void limit_##name(struct __test_metadata *_metadata, struct client *c)
 
-static bool is_spared(struct client *c, struct queue queue, uint64_t point)
+static bool is_spared(struct client *c, struct queue on, uint64_t point)
 {
-	return try_wait(c, point_of(queue, point), 2L * LIMIT_MS) == -ETIME;
+	return try_wait(c, point_of(on, point), 2L * LIMIT_MS) == -ETIME;
 }
 
-static void expect_overdue(struct __test_metadata *_metadata, struct client *c, struct queue queue,
+static void expect_overdue(struct __test_metadata *_metadata, struct client *c, struct queue on,
 			   uint64_t point)
 {
-	struct drm_ferry_status status = finish(c, queue, point);
+	struct drm_ferry_status status = finish(c, on, point);
 
 	EXPECT_EQ(-ETIMEDOUT, status.error);
 	EXPECT_EQ(FERRY_CAUSE_OVERDUE, status.cause);

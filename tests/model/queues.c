@@ -123,6 +123,48 @@ static void test_lying_cores(void)
 	       "the death of the cores is noticed");
 }
 
+/* End the launch that the cores hold, as if they had got as far as @next_group. */
+static void end_turn(uint64_t next_group)
+{
+	held->next_group = next_group;
+	ferry_signal_post(&held->done);
+}
+
+/* Have a launch of high priority on queue 3 make the one that runs yield, and let it end. */
+static void interrupt_turn(uint64_t next_group)
+{
+	struct ferry_launch urgent = rig_launch(1);
+	unsigned int before = launches;
+
+	rig_submit_packets(3, &urgent, sizeof(urgent));
+	while (!__atomic_load_n(&held->yield, __ATOMIC_RELAXED))
+		usleep(1000);
+	end_turn(next_group);
+	rig_await_count(&launches, before + 1);
+	end_turn(0);
+	rig_finish(3);
+}
+
+static void test_yielding_cores(void)
+{
+	start();
+	tap_require(!RIG_COMMAND(CREATE_QUEUE, .queue = 3, .address = RIG_ADDRESS(entries[3]),
+				 .size = RIG_SLOTS, .completions = RIG_ADDRESS(completions[3]),
+				 .point = rig.points[3], .priority = FERRY_PRIORITY_HIGH));
+	hold_queue(0, 10);
+	end_turn(4);
+	tap_eq(rig_finish(0).cause, FERRY_CAUSE_NONE, "cores cannot yield unless they are told to");
+
+	launches = 0;
+	hold_queue(0, 10);
+	interrupt_turn(4);
+	rig_await_count(&launches, 3);
+	tap_ok(held->first_group == 4 && held->launch.groups[0] == 10 && !held->yield,
+	       "a launch that has yielded goes on from its next group");
+	interrupt_turn(4);
+	tap_eq(rig_finish(0).cause, FERRY_CAUSE_NONE, "but not if it has got no further");
+}
+
 /* Run an armed entry, and count the interrupts once @expected of them have come. */
 static unsigned int interrupts_for_entry(uint32_t flags, unsigned int expected)
 {
@@ -167,6 +209,7 @@ int main(void)
 	test_waits();
 	test_kill();
 	test_lying_cores();
+	test_yielding_cores();
 	test_interrupts();
 	rig_stop();
 	return tap_done();
