@@ -168,10 +168,12 @@ static struct fault take_turn_locked(struct queue *queue)
 	pthread_mutex_lock(&context->model->lock);
 
 	/* Each turn must get further, or a kernel could take turns for ever. */
-	if (priority_leave_locked(context) && next > job->next_group && next < job->groups)
+	if (priority_leave_locked(context) && next > job->next_group && next < job->groups) {
 		job->next_group = next;
-	else
+		atomic_fetch_add(&queue->progress, 1);
+	} else {
 		job->next_group = job->groups;
+	}
 	return fault;
 }
 

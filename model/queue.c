@@ -257,12 +257,28 @@ static void step_locked(struct queue *queue, struct worker *worker)
 	}
 }
 
+/* A queue that was left with a free launcher must not wait behind one that has overtaken it. */
+static void pass_on_short_steps_locked(struct pool *launches)
+{
+	struct queue *queue, *next;
+
+	for (queue = TAILQ_FIRST(&launches->ready); queue; queue = next) {
+		next = TAILQ_NEXT(queue, link);
+		if (queue->job.step != STEP_LAUNCH) {
+			TAILQ_REMOVE(&launches->ready, queue, link);
+			schedule_locked(queue, NULL);
+		}
+	}
+}
+
 static void turn_locked(struct queue *queue, struct worker *worker)
 {
 	bool ended, lazy;
 
 	queue->state = FERRY_QUEUE_RUNNING;
 	worker->pool->busy++;
+	if (worker->context)
+		pass_on_short_steps_locked(worker->pool);
 	step_locked(queue, worker);
 
 	ended = queue->job.step == STEP_END;

@@ -161,6 +161,7 @@ static void test_yielding_cores(void)
 	rig_await_count(&launches, 3);
 	tap_ok(held->first_group == 4 && held->launch.groups[0] == 10 && !held->yield,
 	       "a launch that has yielded goes on from its next group");
+	tap_eq(rig_read(PROGRESS(0)), 2, "and each turn is progress, as was the launch before");
 	interrupt_turn(4);
 	tap_eq(rig_finish(0).cause, FERRY_CAUSE_NONE, "but not if it has got no further");
 }

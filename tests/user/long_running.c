@@ -67,6 +67,40 @@ static void test_persistent_kernel(void)
 	accel_queue_destroy(lasting.queue);
 }
 
+/* One copy releases both queues, and the lower one, which launched last, has only a fill. */
+static void test_copy_beside_a_higher_kernel(void)
+{
+	struct rig high = rig_with_queue(&rig,
+					 ACCEL_QUEUE_HIGH_PRIORITY | ACCEL_QUEUE_LONG_RUNNING);
+	struct accel_buffer *flag = rig_buffer(&rig, sizeof(uint32_t), 0);
+	struct test_args args = { .a = accel_buffer_address(flag) };
+	struct rig low = rig_with_queue(&rig, 0);
+	struct rig copier = rig_with_queue(&rig, 0);
+	accel_event copied = NULL;
+	struct gate gate;
+
+	must(rig_launch(&low, TEST_ENTRY_EMPTY, 1, args, NULL));
+	must(rig_launch(&high, TEST_ENTRY_EMPTY, 1, args, NULL));
+	must(accel_queue_finish(low.queue) ?: accel_queue_finish(high.queue));
+	gate_close(&gate, &rig);
+	must(accel_queue_depend(copier.queue, 1, &gate.event));
+	must(accel_async_fill(copier.queue, accel_at(flag, 0), "", 1, 1, &copied));
+	must(accel_queue_depend(low.queue, 1, &copied));
+	must(accel_async_fill(low.queue, accel_at(flag, 0), "\1", 1, 1, NULL));
+	must(accel_queue_depend(high.queue, 1, &copied));
+	must(rig_launch(&high, TEST_ENTRY_AWAIT, 1, args, NULL));
+	/* Time for both to reach their waits. */
+	usleep(50000);
+	gate_open(&gate);
+	tap_eq(accel_queue_finish(low.queue) ?: accel_queue_finish(high.queue), 0,
+	       "a fill does not wait for a kernel of a higher priority");
+	accel_event_release(copied);
+	accel_queue_destroy(copier.queue);
+	accel_queue_destroy(low.queue);
+	accel_queue_destroy(high.queue);
+	accel_buffer_destroy(flag);
+}
+
 static void test_dma_buf(void)
 {
 	struct rig lasting = rig_with_queue(&rig, ACCEL_QUEUE_LONG_RUNNING);
@@ -123,6 +157,7 @@ int main(void)
 {
 	rig_open(&rig, 0);
 	test_persistent_kernel();
+	test_copy_beside_a_higher_kernel();
 	if (rig.info.backend == ACCEL_BACKEND_DRM) {
 		test_dma_buf();
 		test_shared_fence();
