@@ -70,11 +70,16 @@ class Run:
 
 
 def batches(tests: list[Test]) -> list[list[Test]]:
-    """Group the tests that share a boot. What may take longest starts first."""
+    """Group the tests that share a boot, and put them in the order in which to start.
+
+    Embedded tests come first: they leave kernels in the cache, which an emulated guest would take
+    minutes to compile. After that, what may take longest does.
+    """
     groups: dict[object, list[Test]] = {}
     for test in tests:
         groups.setdefault(test.options if test.where == "guest" else test, []).append(test)
-    return sorted(groups.values(), key=lambda batch: -sum(test.seconds for test in batch))
+    return sorted(groups.values(), key=lambda batch: (batch[0].where != "embedded",
+                                                      -sum(test.seconds for test in batch)))
 
 
 def parse_arguments() -> argparse.Namespace:
