@@ -4,18 +4,10 @@
 #include "arch.h"
 #include "arena.h"
 #include "check/check.h"
-#include "dispatch.h"
+#include "claim.h"
 
 /* Far from the small numbers and the addresses that a stray handle is likely to hold. */
 #define FIRST_EVENT 0xe7e0000000000000ULL
-
-/*
- * A core takes groups in batches, so that cores seldom meet on the shared counter. A launch
- * yields only between batches, so each is sized from the last one to take about this long.
- */
-#define BATCH_NS 200000
-#define MAX_BATCH_GROUPS 256
-#define MAX_BATCH_GROWTH 8
 
 _Thread_local struct core *this_core;
 
@@ -78,7 +70,10 @@ static void run_batch(struct core *core, struct range batch)
 	id[1] = batch.start / groups[0] % groups[1];
 	id[2] = batch.start / groups[0] / groups[1];
 
-	for (__u64 group = batch.start; group < batch.start + batch.size; group++) {
+	for (__u64 group = batch.start, end = group + batch.size; group < end; group++) {
+		if (__atomic_load_n(&mailbox->yield, __ATOMIC_RELAXED) && group != batch.start &&
+		    claim_give_back(core->group.core, (struct range){ group, end - group }))
+			return;
 		if (is_held()) {
 			wait_for_release();
 			start_ns = ferry_time_ns();
@@ -98,18 +93,10 @@ static void run_batch(struct core *core, struct range batch)
 
 static void run_batches(struct core *core)
 {
-	__u64 start_ns = ferry_time_ns();
-
 	arch_reset_floats(launch.packet.flags & FERRY_LAUNCH_FLUSH_DENORMALS);
-	for (struct range batch = dispatch_claim(1); batch.size;) {
-		__u64 end_ns, limit;
-
+	for (struct range batch = claim_batch(core->group.core); batch.size;
+	     batch = claim_batch(core->group.core))
 		run_batch(core, batch);
-		end_ns = ferry_time_ns();
-		limit = batch.size * BATCH_NS / MAX(end_ns - start_ns, BATCH_NS / MAX_BATCH_GROWTH);
-		batch = dispatch_claim(MIN(MAX(limit, 1), MAX_BATCH_GROUPS));
-		start_ns = end_ns;
-	}
 }
 
 static void group_fiber(void *data)

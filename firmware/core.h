@@ -17,7 +17,7 @@
  * @entry: Its entry point.
  * @image: Its loaded image.
  * @groups: Its groups in all.
- * @first_group: The group to start from, which is not 0 if the launch has yielded.
+ * @earlier_findings: The bytes in its findings log from before it last yielded.
  * @items: The work-items of a group.
  * @cores: The cores that take part: those numbered below this.
  */
@@ -28,7 +28,7 @@ struct launch {
 	ferry_entry_fn entry;
 	struct range image;
 	__u64 groups;
-	__u64 first_group;
+	__u64 earlier_findings;
 	unsigned int items;
 	unsigned int cores;
 };

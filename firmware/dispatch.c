@@ -8,13 +8,11 @@
 
 #include <string.h>
 
+#include "claim.h"
 #include "core.h"
 #include "fault.h"
 #include "image.h"
 #include "sandbox.h"
-
-/* Batches shrink towards the end of a launch, so that the cores finish together. */
-#define BATCHES_PER_CORE 8
 
 /* Each guarded stack is two mappings, and Linux allows 65,530 by default. */
 #define MAX_ITEM_STACKS 28672
@@ -31,32 +29,9 @@ static struct core *cores[FERRY_MAX_CORES];
 static struct ferry_signal invitation;
 
 static struct {
-	_Alignas(FERRY_CACHE_LINE) __u64 next_group;
 	/* The cores inside the launch. It is only replaced while this is 0. */
-	unsigned int members;
+	_Alignas(FERRY_CACHE_LINE) unsigned int members;
 } shared;
-
-/* A launch first gets a group for each core, because those may wait for each other. */
-static bool must_yield(__u64 next_group)
-{
-	return __atomic_load_n(&mailbox->yield, __ATOMIC_RELAXED) &&
-	       next_group - launch.first_group >= launch.cores;
-}
-
-struct range dispatch_claim(__u64 limit)
-{
-	__u64 first = __atomic_load_n(&shared.next_group, __ATOMIC_RELAXED);
-	__u64 count;
-
-	do {
-		if (first == launch.groups || must_yield(first))
-			return (struct range){ 0 };
-		count = (launch.groups - first) / launch.cores / BATCHES_PER_CORE;
-		count = MIN(MAX(count, 1), limit);
-	} while (!__atomic_compare_exchange_n(&shared.next_group, &first, first + count, true,
-					      __ATOMIC_RELAXED, __ATOMIC_RELAXED));
-	return (struct range){ first, count };
-}
 
 static bool join(void)
 {
@@ -71,11 +46,10 @@ static bool join(void)
 
 static void take_part(struct core *core)
 {
-	if (core->group.core < launch.cores &&
-	    __atomic_load_n(&shared.next_group, __ATOMIC_RELAXED) < launch.groups)
+	if (core->group.core < launch.cores && claim_any_left())
 		core_run(core);
 	if (!__atomic_sub_fetch(&shared.members, 1, __ATOMIC_ACQ_REL)) {
-		mailbox->next_group = shared.next_group;
+		claim_end();
 		ferry_signal_post(&mailbox->done);
 	}
 }
@@ -125,7 +99,7 @@ static void read_launch(void)
 	memcpy(launch.args, mailbox->args,
 	       MIN(packet->header.bytes - sizeof(*packet), sizeof(launch.args)));
 	launch.groups = packet->groups[0] * packet->groups[1] * packet->groups[2];
-	launch.first_group = mailbox->first_group;
+	launch.earlier_findings = mailbox->rest.groups ? log_used(&packet->findings) : 0;
 	launch.items = packet->local_size[0] * packet->local_size[1] * packet->local_size[2];
 	launch.cores = MIN(chip.cores, launch.groups);
 
@@ -170,7 +144,7 @@ void dispatch_serve(void)
 	for (__u32 seen = 0;; seen++) {
 		wait_for_request(seen);
 		read_launch();
-		shared.next_group = launch.first_group;
+		claim_begin();
 		__atomic_store_n(&shared.members, 1, __ATOMIC_RELEASE);
 		if (launch.cores > 1)
 			ferry_signal_post(&invitation);

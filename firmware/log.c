@@ -80,3 +80,20 @@ void *log_reserve_shared(const struct ferry_buffer_ref *buffer, struct log_share
 		*share->next = (struct ferry_record){ share->left, FERRY_RECORD_PADDING };
 	return record + 1;
 }
+
+__u64 log_used(const struct ferry_buffer_ref *buffer)
+{
+	const struct ferry_log *log = to_pointer(buffer->address);
+
+	return buffer->size < sizeof(*log) ? 0 : MIN(log->used, buffer->size - sizeof(*log));
+}
+
+struct ferry_record *log_next(const struct ferry_buffer_ref *buffer, __u64 used,
+			      const struct ferry_record *record)
+{
+	struct range records = { buffer->address + sizeof(struct ferry_log), used };
+	__u64 at = record ? to_address(record) + record->bytes : records.start;
+	struct ferry_record *next = to_pointer(at);
+
+	return range_holds(records, at, sizeof(*next)) && next->bytes ? next : NULL;
+}

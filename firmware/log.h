@@ -23,4 +23,11 @@ struct log_share {
 void *log_reserve_shared(const struct ferry_buffer_ref *buffer, struct log_share *share, __u32 tag,
 			 __u32 bytes);
 
+/* The bytes of records in a log that no core is writing. */
+__u64 log_used(const struct ferry_buffer_ref *buffer);
+
+/* The first record after @record, or from the start if that is NULL, within @used bytes. */
+struct ferry_record *log_next(const struct ferry_buffer_ref *buffer, __u64 used,
+			      const struct ferry_record *record);
+
 #endif /* FIRMWARE_LOG_H */

@@ -15,7 +15,7 @@ firmware_options = {
 
 # All but the platform functions.
 firmware_common = static_library('firmware',
-  'arena.c', 'calls.c', 'core.c', 'descriptor.c', 'dispatch.c', 'fault.c', 'image.c',
+  'arena.c', 'calls.c', 'claim.c', 'core.c', 'descriptor.c', 'dispatch.c', 'fault.c', 'image.c',
   'imports.c', 'loader.c', 'log.c', 'main.c', 'sandbox.c', 'spmd.c', 'stacks.c', 'trace.c',
   'check/access.c', 'check/copy.c', 'check/flight.c', 'check/group.c', 'check/history.c',
   'check/report.c', firmware_arch / 'fiber.S',

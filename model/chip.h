@@ -90,8 +90,8 @@ struct job {
 	uint64_t plane, line, byte; /* where a copy has got to */
 	uint64_t src_last, dst_last; /* and the last bytes that it touches */
 	int64_t groups; /* of a launch */
-	int64_t next_group; /* where it goes on after it has yielded, or 0 */
 	int64_t reprieves; /* how often it may still report progress */
+	struct ferry_rest rest; /* what is left of it after a yield */
 };
 
 struct queue {

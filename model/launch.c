@@ -51,7 +51,7 @@ struct fault launch_check(const struct context *context, struct job *job)
 		if (!is_allocated(context, refs[i]))
 			return FAULT(PAGE_FAULT, refs[i]->address);
 
-	job->next_group = 0;
+	job->rest.groups = 0;
 	job->reprieves = job->groups;
 	return NO_FAULT;
 }
@@ -146,34 +146,37 @@ static void post_launch(struct queue *queue, struct ferry_mailbox *mailbox)
 	mailbox->launch = packet->launch;
 	memcpy(mailbox->args, &packet->bytes[sizeof(packet->launch)],
 	       packet->header.bytes - sizeof(packet->launch));
-	mailbox->first_group = queue->job.next_group;
+	if (queue->job.rest.groups)
+		mailbox->rest = queue->job.rest;
+	else
+		mailbox->rest.groups = 0;
 	queue->context->launches_posted++;
 	ferry_signal_post(&mailbox->request);
 }
 
-/* Run the launch from its next group, until it ends or yields. */
+/* Run what is left of the launch, until it ends or yields. */
 static struct fault take_turn_locked(struct queue *queue)
 {
 	struct context *context = queue->context;
 	struct ferry_mailbox *mailbox = cores_mailbox(context->cores);
 	struct job *job = &queue->job;
+	uint64_t before = job->rest.groups ?: (uint64_t)job->groups;
 	struct fault fault;
-	int64_t next;
 
 	priority_enter_locked(queue, mailbox);
 	pthread_mutex_unlock(&context->model->lock);
 	post_launch(queue, mailbox);
 	fault = await_cores(queue, mailbox);
-	next = (int64_t)READ_ONCE(mailbox->next_group);
 	pthread_mutex_lock(&context->model->lock);
 
+	job->rest.groups = 0;
+	if (priority_leave_locked(context))
+		job->rest = mailbox->rest;
 	/* Each turn must get further, or a kernel could take turns for ever. */
-	if (priority_leave_locked(context) && next > job->next_group && next < job->groups) {
-		job->next_group = next;
+	if (job->rest.groups >= before)
+		job->rest.groups = 0;
+	if (job->rest.groups)
 		atomic_fetch_add(&queue->progress, 1);
-	} else {
-		job->next_group = job->groups;
-	}
 	return fault;
 }
 
@@ -191,7 +194,7 @@ struct fault launch_run_locked(struct queue *queue)
 
 	if (fault.cause)
 		stop_cores_locked(context);
-	if (job->next_group == job->groups)
+	if (!job->rest.groups)
 		job_packet_ended(queue);
 	return fault;
 }

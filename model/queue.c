@@ -88,7 +88,7 @@ static struct pool *choose_pool(struct queue *queue)
 /* By priority and then in order, so a launch that has yielded is the first of its priority. */
 static void insert_launch(struct queue_list *ready, struct queue *queue)
 {
-	bool yielded = queue->job.step == STEP_LAUNCH && queue->job.next_group;
+	bool yielded = queue->job.step == STEP_LAUNCH && queue->job.rest.groups;
 	struct queue *other = TAILQ_LAST(ready, queue_list);
 
 	while (other && other->rank < queue->rank + yielded)

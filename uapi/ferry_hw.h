@@ -282,9 +282,10 @@ struct ferry_chip_info {
  * held for ``FERRY_HOLD_MS`` runs for ``FERRY_SPARE_MS`` beside the other.
  *
  * Within a context, a launch *yields* to one of a higher priority: it stops
- * after the groups that its cores have already taken, and goes on with the rest
- * afterwards. No group is left behind a later one, and each turn runs at least
- * as many groups as the chip has cores.
+ * between groups, and goes on with the rest afterwards. A group may still wait
+ * for a lower one, so the cores stop one by one, from the highest group down. A
+ * launch does not yield before it has started as many groups as there are cores.
+ * Nothing keeps a context from starving its own queues.
  */
 #define FERRY_HOLD_MS 90
 #define FERRY_SPARE_MS 10

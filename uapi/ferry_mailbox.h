@@ -29,8 +29,8 @@
  *
  * Priorities act in two ways. While ``held`` is set, a core that would start a
  * group waits for ``released`` to be posted. Once ``yield`` is set, the cores
- * take no more groups, and post ``done`` when those that they have are over; the
- * model later posts the same launch again, with ``next_group`` as ``first_group``.
+ * stop between groups, fill in ``rest`` and post ``done``; the model later posts
+ * the same launch again, with that ``rest``.
  *
  * Kernels can write the whole mailbox, so the model trusts none of it.
  */
@@ -64,6 +64,26 @@ struct ferry_progress {
 };
 
 /**
+ * struct ferry_rest - The groups that a launch had not started when it yielded.
+ * @groups: How many they are. It is 0 for a launch that is new, or has ended,
+ *	and the other fields then mean nothing. The model reads only this one.
+ * @next_group: They are the groups from this linear number on, and @batches.
+ * @batch_count: The length of @batches.
+ * @batches: Runs of groups that cores had taken and gave back, highest first.
+ * @batches.first: The linear number of a run's first group.
+ * @batches.count: Its length.
+ */
+struct ferry_rest {
+	__u64 groups;
+	__u64 next_group;
+	__u32 batch_count;
+	struct {
+		__u64 first;
+		__u64 count;
+	} batches[FERRY_MAX_CORES];
+};
+
+/**
  * struct ferry_mailbox - What the model and a firmware process share.
  * @version: ``FERRY_MAILBOX_VERSION``.
  * @parent: The model's process id.
@@ -72,14 +92,13 @@ struct ferry_progress {
  * @done: Counts those that have ended.
  * @cause: An &enum ferry_cause, set before @done is posted.
  * @address: The address at fault.
- * @first_group: The linear number of the group to start from, set before @request.
- * @next_group: That of the first group that has not run, set before @done.
  * @released: Counts the times that @held was cleared.
  * @held: Another context's launch needs the cores.
  * @yield: Another launch of this context does.
  * @launch: The packet, whose fields the model has checked.
  * @args: The rest of the packet.
  * @progress: For the watchdog, which sums it over the cores.
+ * @rest: What is left of the launch.
  */
 struct ferry_mailbox {
 	__u32 version;
@@ -89,14 +108,13 @@ struct ferry_mailbox {
 	struct ferry_signal done;
 	__u32 cause;
 	__u64 address;
-	__u64 first_group;
-	__u64 next_group;
 	struct ferry_signal released;
 	__u32 held;
 	__u32 yield;
 	struct ferry_launch launch;
 	__u8 args[FERRY_MAX_ARGS_BYTES];
 	struct ferry_progress progress[FERRY_MAX_CORES];
+	struct ferry_rest rest;
 };
 
 /* The clock behind the TIME register. */

@@ -57,6 +57,37 @@ static void fill_place(struct ferry_place *place, const struct ferry_site *site)
 	snprintf(place->text, sizeof(place->text), "%s", (const char *)to_pointer(site->text));
 }
 
+/* The folds last for one turn on the cores, so after a yield the log itself is searched. */
+static struct ferry_finding *find_from_earlier_turn(const struct report *report)
+{
+	const struct ferry_buffer_ref *log = &launch.packet.findings;
+	struct ferry_place place = { 0 }, related = { 0 };
+	struct ferry_record *record = NULL;
+
+	if (!launch.earlier_findings)
+		return NULL;
+	fill_place(&place, report->site);
+	fill_place(&related, report->related);
+	while ((record = log_next(log, launch.earlier_findings, record))) {
+		struct ferry_finding *finding = (struct ferry_finding *)(record + 1);
+
+		if (record->tag == report->kind &&
+		    !memcmp(&finding->place, &place, sizeof(place)) &&
+		    !memcmp(&finding->related, &related, sizeof(related)))
+			return finding;
+	}
+	return NULL;
+}
+
+static void remember(struct folds *folds, struct fold *fold, const struct report *report,
+		     struct ferry_finding *finding)
+{
+	if (fold->finding || folds->count == MAX_FOLDS)
+		return;
+	folds->count++;
+	*fold = (struct fold){ finding, report->site, report->related, report->kind };
+}
+
 struct ferry_finding *report_add(struct checker *checker, const struct report *report)
 {
 	struct ferry_finding *finding;
@@ -68,18 +99,17 @@ struct ferry_finding *report_add(struct checker *checker, const struct report *r
 		return NULL;
 
 	fold = find_fold(checker->folds, report);
-	if (fold->finding) {
-		fold->finding->count++;
+	finding = fold->finding ?: find_from_earlier_turn(report);
+	if (finding) {
+		remember(checker->folds, fold, report, finding);
+		__atomic_add_fetch(&finding->count, 1, __ATOMIC_RELAXED);
 		return NULL;
 	}
 
 	finding = log_reserve(&launch.packet.findings, report->kind, sizeof(*finding));
 	if (!finding)
 		return NULL;
-	if (checker->folds->count < MAX_FOLDS) {
-		checker->folds->count++;
-		*fold = (struct fold){ finding, report->site, report->related, report->kind };
-	}
+	remember(checker->folds, fold, report, finding);
 
 	*finding = (struct ferry_finding){ .count = 1 };
 	memcpy(finding->group_id, this_core->group.group_id, sizeof(finding->group_id));

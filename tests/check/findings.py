@@ -131,7 +131,16 @@ def test_lines() -> None:
            "a line's text stays text", texts)
 
 
+def test_priorities() -> None:
+    groups, lines = 4000, 200
+    result = check(sys.executable, HERE / "interrupted.py", str(groups), str(lines),
+                   options=("--cores", "4"))
+    tap.ok(result.errors.count(f"{groups} times") == lines and "more findings" not in result.errors,
+           "a launch that often yields counts its findings exactly", result.errors[-2000:])
+
+
 def test_command() -> None:
+    test_priorities()
     test_report()
     test_lines()
     launch = [*LAUNCH, str(CASES / "misuse/never_waited.cl")]

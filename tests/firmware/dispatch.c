@@ -142,6 +142,35 @@ static void test_print(struct rig *rig, size_t bytes, size_t fitting)
 	       fitting);
 }
 
+/* Every turn is told to yield from its start, and each group waits for the one before. */
+static void test_yields(__u32 cores)
+{
+	const __u64 groups = 500;
+	__u64 turns = 0, once = 0;
+	struct test_args args = { .m = 1 };
+	struct ferry_launch launch;
+	struct rig rig;
+	__u32 *counts;
+
+	rig_start(&rig, (struct ferry_chip_info){ .cores = cores });
+	counts = rig_alloc(&rig, groups * sizeof(*counts));
+	args.out = address_of(counts);
+	args.a = address_of(rig_alloc(&rig, sizeof(__u32)));
+	launch = rig_launch(&rig, TEST_ENTRY_PACED, groups, 1, 0);
+	rig.mailbox->yield = true;
+	do {
+		tap_require(!rig_run(&rig, launch, args) && ++turns <= groups);
+	} while (rig.mailbox->rest.groups);
+
+	while (once < groups && counts[once] == 1)
+		once++;
+	tap_ok(once == groups && turns > 1, "%u cores: a launch that yields runs each group once",
+	       cores);
+	if (cores == 1)
+		tap_eq(turns, groups, "and it yields after a single group of its batch");
+	rig_stop(&rig);
+}
+
 int main(void)
 {
 	struct rig rig;
@@ -165,6 +194,10 @@ int main(void)
 	test_print(&rig, 16 + 24 * 100, 100);
 	test_print(&rig, 16 + 24 * 100 + 16, 100);
 	rig_stop(&rig);
+
+	test_yields(1);
+	test_yields(2);
+	test_yields(7);
 
 	/* More stacks than Linux lets one process map. */
 	rig_start(&rig, (struct ferry_chip_info){ .cores = 40 });

@@ -123,15 +123,15 @@ static void test_lying_cores(void)
 	       "the death of the cores is noticed");
 }
 
-/* End the launch that the cores hold, as if they had got as far as @next_group. */
-static void end_turn(uint64_t next_group)
+/* End the launch that the cores hold, as if so many groups were @left. */
+static void end_turn(uint64_t left)
 {
-	held->next_group = next_group;
+	held->rest.groups = left;
 	ferry_signal_post(&held->done);
 }
 
 /* Have a launch of high priority on queue 3 make the one that runs yield, and let it end. */
-static void interrupt_turn(uint64_t next_group)
+static void interrupt_turn(uint64_t left)
 {
 	struct ferry_launch urgent = rig_launch(1);
 	unsigned int before = launches;
@@ -139,7 +139,7 @@ static void interrupt_turn(uint64_t next_group)
 	rig_submit_packets(3, &urgent, sizeof(urgent));
 	while (!__atomic_load_n(&held->yield, __ATOMIC_RELAXED))
 		usleep(1000);
-	end_turn(next_group);
+	end_turn(left);
 	rig_await_count(&launches, before + 1);
 	end_turn(0);
 	rig_finish(3);
@@ -159,8 +159,8 @@ static void test_yielding_cores(void)
 	hold_queue(0, 10);
 	interrupt_turn(4);
 	rig_await_count(&launches, 3);
-	tap_ok(held->first_group == 4 && held->launch.groups[0] == 10 && !held->yield,
-	       "a launch that has yielded goes on from its next group");
+	tap_ok(held->rest.groups == 4 && held->launch.groups[0] == 10 && !held->yield,
+	       "a launch that has yielded goes on with what was left");
 	tap_eq(rig_read(PROGRESS(0)), 2, "and each turn is progress, as was the launch before");
 	interrupt_turn(4);
 	tap_eq(rig_finish(0).cause, FERRY_CAUSE_NONE, "but not if it has got no further");

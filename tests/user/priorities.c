@@ -41,7 +41,7 @@ static void test_yield(uint32_t below, uint32_t above, bool chained, const char 
 	struct slog slog;
 	int passed = 0;
 
-	slog_begin(&slog, &slow, chained ? GROUPS / 10 : GROUPS, TURNS, chained);
+	slog_begin(&slog, &slow, chained ? GROUPS / 25 : GROUPS, TURNS, chained);
 	await_word(slog.counts, 0);
 	for (int i = 0; i < INTERRUPTIONS; i++)
 		passed += launch_ends(&urgent, TEST_ENTRY_EMPTY, (struct test_args){});
@@ -51,6 +51,20 @@ static void test_yield(uint32_t below, uint32_t above, bool chained, const char 
 	tap_ok(slog_end(&slog, &rig), "%s: and each of its groups runs once", name);
 	accel_queue_destroy(slow.queue);
 	accel_queue_destroy(urgent.queue);
+}
+
+/* However often it is interrupted, and whatever its groups wait for. */
+static void test_many_yields(bool chained)
+{
+	struct rig slow = rig_with_queue(&rig, ACCEL_QUEUE_LOW_PRIORITY);
+	struct slog slog;
+
+	slog_begin(&slog, &slow, GROUPS / 50, TURNS / 1000, chained);
+	while (accel_event_status(slog.event) == ACCEL_PENDING)
+		tap_require(launch_ends(&rig, TEST_ENTRY_EMPTY, (struct test_args){}));
+	tap_ok(slog_end(&slog, &rig), "each %s group runs once among a stream of higher launches",
+	       chained ? "chained" : "independent");
+	accel_queue_destroy(slow.queue);
 }
 
 /* Launches wait behind a gate, and COUNT then gives each its place. */
@@ -199,6 +213,8 @@ int main(void)
 	rig_open(&rig, 0);
 	test_yield(0, ACCEL_QUEUE_HIGH_PRIORITY, false, "high over normal");
 	test_yield(ACCEL_QUEUE_LOW_PRIORITY, 0, true, "normal over low, whose groups are chained");
+	test_many_yields(false);
+	test_many_yields(true);
 	test_order();
 	test_first_groups_stay_together();
 	test_hold();
