@@ -24,7 +24,7 @@
 #define dma_fence_enable_signaling dma_fence_enable_sw_signaling
 #endif
 
-/* A scheduler with one run queue, a workqueue of its own and no timeout. */
+/* A scheduler with one run queue and no timeout. */
 static inline int ferry_compat_sched_init(struct drm_gpu_scheduler *sched,
 					  const struct drm_sched_backend_ops *ops,
 					  struct workqueue_struct *wq, u32 credits,

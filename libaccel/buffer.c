@@ -97,45 +97,10 @@ int accel_buffer_import(struct accel_context *context, int fd, struct accel_buff
 	return buffer_new(context, &wanted, buffer);
 }
 
-static bool is_used_in(const struct job_list *jobs, const struct accel_buffer *buffer)
-{
-	const struct job *job;
-
-	TAILQ_FOREACH(job, jobs, link) {
-		for (unsigned int i = 0; i < job->buffer_count; i++) {
-			if (job->buffers[i] == buffer)
-				return true;
-		}
-	}
-	return false;
-}
-
-/* Such a job could not become one of the dma-buf's implicit fences. */
-static bool has_long_running_user(struct accel_buffer *buffer)
-{
-	struct accel_queue *queue;
-	bool used = false;
-
-	pthread_mutex_lock(&buffer->context->queues_lock);
-	LIST_FOREACH(queue, &buffer->context->queues, link)
-	{
-		pthread_mutex_lock(&queue->lock);
-		used |= is_long_running(queue) &&
-			(is_used_in(&queue->backlog, buffer) || is_used_in(&queue->flight, buffer));
-		pthread_mutex_unlock(&queue->lock);
-	}
-	pthread_mutex_unlock(&buffer->context->queues_lock);
-	return used;
-}
-
 int accel_buffer_export(struct accel_buffer *buffer)
 {
 	if (buffer->kind != BUFFER_HOST)
 		return fail(-EINVAL, "only a buffer made with ACCEL_BUFFER_HOST can be exported");
-	context_reap(buffer->context);
-	if (has_long_running_user(buffer))
-		return fail(-EBUSY,
-			    "a long-running queue's job uses the buffer; wait for it first");
 	return buffer->context->device->backend->buffer_export(buffer);
 }
 

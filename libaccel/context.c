@@ -73,7 +73,7 @@ static void describe(struct accel_context *context, struct accel_fault *fault)
 	if (fault->cause == FERRY_CAUSE_OVERDUE)
 		snprintf(
 			fault->message, sizeof(fault->message),
-			"%s timed out: it held up a shared fence for %u ms (raise --timeout, or use a long-running queue)",
+			"%s timed out: it ran, or waited for the cores, for %u ms while it held up a shared fence (raise --timeout)",
 			who, context->device->info.fence_timeout_ms);
 	else if (fault->error == -ETIMEDOUT)
 		snprintf(

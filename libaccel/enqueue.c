@@ -2,15 +2,22 @@
 /* Giving a queue its jobs, with their dependencies and batches. */
 #include "queue.h"
 
+static bool uses_dma_buf(const struct job *job)
+{
+	for (unsigned int i = 0; i < job->buffer_count; i++) {
+		if (job->buffers[i]->shared)
+			return true;
+	}
+	return false;
+}
+
 static int check_job(struct accel_queue *queue, const struct job *job)
 {
 	if (queue->context->failed)
 		return context_explain(queue->context, -ECANCELED);
-	for (unsigned int i = 0; is_long_running(queue) && i < job->buffer_count; i++) {
-		if (job->buffers[i]->shared)
-			return fail(-EINVAL,
-				    "a long-running queue cannot use a dma-buf; use another queue");
-	}
+	if (is_long_running(queue) && uses_dma_buf(job))
+		return fail(-EINVAL,
+			    "a long-running queue cannot use a dma-buf; use another queue");
 	return 0;
 }
 
@@ -27,6 +34,7 @@ static bool is_open_ended(struct accel_queue *queue, const struct job *job)
 
 int queue_add(struct accel_queue *queue, struct job *job, accel_event *handle)
 {
+	bool implicit = uses_dma_buf(job);
 	struct fence *fence = job->fence;
 	accel_event event;
 	int error;
@@ -51,6 +59,9 @@ int queue_add(struct accel_queue *queue, struct job *job, accel_event *handle)
 	/* A long batch goes in parts, so that the device works meanwhile. */
 	if (!queue->batch_depth || fence->number - queue->released >= SUBMIT_JOBS)
 		queue_release(queue, fence->number);
+	/* The feeder may not have seen yet that sharing has begun. */
+	if (implicit)
+		queue_pump(queue);
 	pthread_mutex_unlock(&queue->lock);
 
 	event_commit(handle, event, fence);

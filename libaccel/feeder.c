@@ -2,17 +2,22 @@
 /* The thread that waits, or stages data, for a job that cannot go to the device at once. */
 #include "queue.h"
 
+/* How soon a wait for another context's job notices that the driver may take it over. */
+#define SHARING_POLL_NS (20 * NS_PER_MS)
+
 static void wait_for_obstacle(struct accel_queue *queue, struct fence *fence)
 {
 	/* Once it is handed over, the device may be able to take it from there. */
 	bool until_handed_over = fence->queue && !fence->handed_over;
+	bool for_now = fence->queue && fence->queue->context != queue->context &&
+		       queue->backend->export_fence;
 
 	fence_get(fence);
 	pthread_mutex_unlock(&queue->lock);
 	if (until_handed_over)
 		queue_wait_handed_over(fence->queue, fence);
 	else
-		fence_wait(fence, ACCEL_FOREVER);
+		fence_wait(fence, for_now ? deadline_after(SHARING_POLL_NS) : ACCEL_FOREVER);
 	fence_put(fence);
 	pthread_mutex_lock(&queue->lock);
 }

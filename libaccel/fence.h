@@ -83,6 +83,10 @@ int imported_wait(struct fence *fence, uint64_t deadline);
 int imported_watch(struct fence *fence, struct watch *watch);
 void imported_unwatch(struct fence *fence, struct watch *watch);
 
+/* The program is about to export an event, or to use a dma-buf. */
+void sharing_begin(void);
+bool sharing_has_begun(void);
+
 bool is_sync_file(int fd);
 /* Leave a message for errno, which arose in making a descriptor, and return it negated. */
 int fail_descriptor(void);

@@ -88,6 +88,7 @@ int accel_event_export(accel_event event)
 
 	if (!event)
 		return fail(-EINVAL, "the zero event cannot be exported");
+	sharing_begin();
 	result = event_snapshot(event, &set);
 	/* Looking at a job takes it out of its batch. */
 	for (size_t i = 0; i < set.count; i++)

@@ -275,13 +275,16 @@ struct drm_ferry_buffer_info {
  * that it waits for, may be the first in its queue for at most
  * &drm_ferry_limits.fence_timeout_ms, however much progress it makes. That time
  * starts once the fence is shared and the job's in-syncs have signalled. It
- * includes the wait for the cores. No other job has such a limit.
+ * includes the wait for the cores, even behind a launch of the same context
+ * that has no limit itself, and which then fails with the context. The limit
+ * is for each job, so a fence behind many can take as many times as long.
  *
  * A job of a *long-running* queue has no time limit at all, not even without
- * progress, so its kernel may run until it is told to stop. Its point can be
- * waited for, and can be an in-sync on a long-running queue, but is never
- * shared. ``EOPNOTSUPP`` refuses its export, its use as an in-sync on any other
- * queue, and a long-running job that has out-syncs or lists buffers.
+ * progress, so its kernel may run until it is told to stop; the system cannot
+ * suspend meanwhile. Its point can be waited for, and can be an in-sync on a
+ * long-running queue, but is never shared. ``EOPNOTSUPP`` refuses its export,
+ * its use as an in-sync on any other queue, and a long-running job that has
+ * out-syncs or lists buffers.
  */
 
 /* This job failed the context. */
@@ -315,7 +318,8 @@ struct drm_ferry_status {
 	__u64 point;
 };
 
-/* Its launches give way to other queues'. (Bit 0 is reserved.) */
+/* Bit 0 stays unknown, for programs that test how a bad flag is refused. */
+/* Its launches give way to other queues'. */
 #define DRM_FERRY_QUEUE_LOW_PRIORITY (1U << 1)
 /* Other queues' launches give way to its own. This needs CAP_SYS_NICE. */
 #define DRM_FERRY_QUEUE_HIGH_PRIORITY (1U << 2)

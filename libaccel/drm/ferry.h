@@ -44,6 +44,9 @@ int drm_submit(struct accel_queue *owner, struct job **jobs, unsigned int count)
 bool drm_ended(struct accel_queue *owner, uint64_t point, struct outcome *outcome);
 int drm_wait(struct accel_queue *queue, uint64_t point, uint64_t deadline);
 int drm_export_fence(struct fence *fence);
+
+/* Refuse to share a buffer that has a job which can never be a kernel fence. */
+int drm_check_users(struct accel_buffer *buffer);
 int drm_attach_fences(struct accel_buffer *buffer, int dmabuf);
 
 #endif /* ACCEL_DRM_FERRY_H */

@@ -73,6 +73,7 @@ static int import(struct drm_context *context, struct accel_buffer *buffer)
 	struct drm_ferry_buffer_info info = {};
 	int error;
 
+	sharing_begin();
 	pthread_mutex_lock(&context->lock);
 	if (drmPrimeFDToHandle(context->fd, buffer->fd, &buffer->handle))
 		error = fail_driver("import the descriptor as a dma-buf");
@@ -152,8 +153,11 @@ void drm_buffer_destroy(struct accel_buffer *buffer)
 int drm_buffer_export(struct accel_buffer *buffer)
 {
 	struct drm_context *context = buffer->context->priv;
-	int error, fd = -1;
+	int error = drm_check_users(buffer), fd = -1;
 
+	if (error)
+		return error;
+	sharing_begin();
 	buffer->shared = true;
 	pthread_mutex_lock(&context->lock);
 	error = find_shared(context, buffer->handle) ? 0 : add_user(context, buffer->handle);

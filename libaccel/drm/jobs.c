@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Queues and jobs: submitting them, and reading the driver's status ring. */
-#include <linux/dma-buf.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -128,64 +127,6 @@ int drm_export_fence(struct fence *fence)
 	return result;
 }
 
-static int attach_fence(struct fence *fence, uint32_t access, int dmabuf)
-{
-	struct dma_buf_import_sync_file args = { .flags = access };
-	int error = 0;
-
-	if (!fence)
-		return 0;
-	args.fd = drm_export_fence(fence);
-	if (args.fd < 0)
-		return args.fd;
-	if (drmIoctl(dmabuf, DMA_BUF_IOCTL_IMPORT_SYNC_FILE, &args))
-		error = fail_driver("give the dma-buf its fences");
-	close(args.fd);
-	return error;
-}
-
-/* The queue's newest writer and reader of the buffer stand for its earlier ones. */
-static int attach_queue_fences(struct accel_queue *queue, struct accel_buffer *buffer, int dmabuf)
-{
-	struct fence *writer = NULL, *reader = NULL;
-	uint64_t batched = 0;
-	struct job *job;
-
-	/* A job that is handed over from now on lists the buffer. A batch must not hold it back. */
-	TAILQ_FOREACH(job, &queue->backlog, link) {
-		for (unsigned int i = 0; i < job->buffer_count; i++)
-			batched = job->buffers[i] == buffer ? job->fence->number : batched;
-	}
-	queue_release(queue, batched);
-
-	TAILQ_FOREACH(job, &queue->flight, link) {
-		for (unsigned int i = 0; i < job->buffer_count && !job->fence->refusal; i++) {
-			if (job->buffers[i] == buffer)
-				*(i ? &reader : &writer) = job->fence;
-		}
-	}
-	return attach_fence(writer, DMA_BUF_SYNC_WRITE, dmabuf) ?:
-		       attach_fence(reader, DMA_BUF_SYNC_READ, dmabuf);
-}
-
-/* Jobs list only shared buffers, so those from before an export are made its fences here. */
-int drm_attach_fences(struct accel_buffer *buffer, int dmabuf)
-{
-	struct accel_context *context = buffer->context;
-	struct accel_queue *queue;
-	int error = 0;
-
-	pthread_mutex_lock(&context->queues_lock);
-	LIST_FOREACH(queue, &context->queues, link)
-	{
-		pthread_mutex_lock(&queue->lock);
-		error = error ?: attach_queue_fences(queue, buffer, dmabuf);
-		pthread_mutex_unlock(&queue->lock);
-	}
-	pthread_mutex_unlock(&context->queues_lock);
-	return error;
-}
-
 bool drm_can_follow(struct accel_queue *queue, const struct fence *fence)
 {
 	const struct accel_queue *other = fence->queue;
@@ -194,7 +135,8 @@ bool drm_can_follow(struct accel_queue *queue, const struct fence *fence)
 		return is_sync_file(fence->fd);
 	if (is_long_running(other))
 		return is_long_running(queue) && other->context == queue->context;
-	return other->backend == queue->backend;
+	return other->context == queue->context ||
+	       (other->backend == queue->backend && sharing_has_begun());
 }
 
 /* Another file's fence gets here as a sync_file. */

@@ -160,9 +160,8 @@ int accel_parse_size(const char *text, uint64_t *bytes);
  * @max_group_size: Work-items in a group.
  * @max_pattern_bytes: A fill's pattern.
  * @context_memory_bytes: The device memory that one context may have, or 0 for all of it.
- * @fence_timeout_ms: How long a job may hold up a shared fence, or 0 for ever. A
- *	job's fence is shared if its event is exported, if it uses a dma-buf, or if
- *	another context's job depends on it. Only the drm back end has a limit.
+ * @fence_timeout_ms: How long a job may hold up a shared fence, or 0 for ever. Only
+ *	a program that exports events or uses dma-bufs, on the drm back end, has such fences.
  * @reserved: Zero.
  */
 struct accel_device_info {
@@ -330,10 +329,13 @@ int accel_buffer_import(struct accel_context *context, int fd, struct accel_buff
  * accel_buffer_export() - Share an ACCEL_BUFFER_HOST buffer as a dma-buf.
  * @buffer: The buffer.
  *
- * Its jobs become the dma-buf's implicit fences, those that are already in flight too.
+ * Its jobs become the dma-buf's implicit fences, those that have been started
+ * too. So the call first waits until any that libaccel holds back has been handed
+ * to the driver. A later job is a fence from the time that it is handed over.
  *
  * Return: A close-on-exec descriptor; -EINVAL for another kind of buffer; -EBUSY
- * while a long-running queue uses it; or -EOPNOTSUPP on the embedded back end.
+ * while a job that is long-running, or waits for one, uses it; or
+ * -EOPNOTSUPP on the embedded back end.
  */
 int accel_buffer_export(struct accel_buffer *buffer);
 
@@ -554,8 +556,12 @@ int accel_queue_create(struct accel_context *context, struct accel_queue **queue
  * A long-running queue's events work like any others, but they never become the
  * kernel's fences: accel_event_export() gives no sync_file for them, and the
  * queue's jobs cannot use a dma-buf. Nothing ends a job of it that hangs, short
- * of the end of the process. A context runs one launch at a time, so its other
- * queues can only copy meanwhile.
+ * of the end of the process, and the system cannot suspend while one runs.
+ *
+ * A context runs one launch at a time. So while the kernel runs, launches of the
+ * context's other queues wait, unless a higher priority lets them pass between
+ * its groups. One that waits with a shared fence runs out of time, and fails the
+ * context.
  *
  * Return: As accel_queue_create(); -EINVAL; -EPERM; or -EOPNOTSUPP if the driver
  * or the chip is too old for @flags.
@@ -935,7 +941,8 @@ int accel_event_add_callback(accel_event event, accel_callback callback, void *d
  *
  * On the drm back end this is a sync_file, so the call first waits until any
  * job that libaccel holds back has been handed to the driver. An event that is,
- * or still waits for, a long-running queue's gives another kind of descriptor.
+ * or still waits for, a long-running queue's of this process gives another kind
+ * of descriptor.
  *
  * Return: A close-on-exec descriptor, -EINVAL, -EMFILE or -ENOMEM.
  */

@@ -2,6 +2,7 @@
 /* Long-running queues, and the limit on a job that holds up a shared fence. */
 #include <linux/sync_file.h>
 #include <poll.h>
+#include <pthread.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -105,13 +106,20 @@ static void test_dma_buf(void)
 {
 	struct rig lasting = rig_with_queue(&rig, ACCEL_QUEUE_LONG_RUNNING);
 	struct accel_buffer *buffer = rig_buffer(&rig, 1, ACCEL_BUFFER_HOST);
+	struct accel_buffer *behind = rig_buffer(&rig, 1, ACCEL_BUFFER_HOST);
+	struct rig plain = rig_with_queue(&rig, 0);
 	struct gate gate;
 
 	gate_close(&gate, &lasting);
 	must(accel_async_fill(lasting.queue, accel_at(buffer, 0), "\7", 1, 1, NULL));
 	refused(accel_buffer_export(buffer), -EBUSY, "long-running",
 		"a buffer that a long-running job uses cannot be exported");
+	must(accel_queue_depend(plain.queue, 1, &gate.event));
+	must(accel_async_fill(plain.queue, accel_at(behind, 0), "\7", 1, 1, NULL));
+	tap_eq(accel_buffer_export(behind), -EBUSY, "nor can one whose job waits for such a job");
 	gate_open(&gate);
+	accel_queue_destroy(plain.queue);
+	accel_buffer_destroy(behind);
 	must(accel_async_fill(lasting.queue, accel_at(buffer, 0), "\7", 1, 1, NULL));
 	must(accel_queue_finish(lasting.queue));
 
@@ -122,11 +130,75 @@ static void test_dma_buf(void)
 	accel_queue_destroy(lasting.queue);
 }
 
+static void *open_soon(void *gate)
+{
+	usleep(100000);
+	gate_open(gate);
+	return NULL;
+}
+
+/* The driver cannot wait for a socket, so libaccel holds the fill back. */
+static void test_export_of_a_held_job(void)
+{
+	struct rig lasting = rig_with_queue(&rig, ACCEL_QUEUE_LONG_RUNNING);
+	struct accel_buffer *buffer = rig_buffer(&rig, 1, ACCEL_BUFFER_HOST);
+	accel_event imported = NULL;
+	struct gate gate;
+	pthread_t opener;
+	int socket, fd;
+	void *byte;
+
+	gate_close(&gate, &lasting);
+	socket = must(accel_event_export(gate.event));
+	must(accel_event_import(socket, &imported));
+	must(accel_queue_depend(rig.queue, 1, &imported));
+	must(accel_async_fill(rig.queue, accel_at(buffer, 0), "\7", 1, 1, NULL));
+	must(accel_buffer_map(buffer, &byte));
+	tap_require(!pthread_create(&opener, NULL, open_soon, &gate));
+	fd = must(accel_buffer_export(buffer));
+	tap_ok(is_readable(fd, PATIENCE_MS) && all_equal(byte, 1, 7),
+	       "a dma-buf is not ready before a job that was held on the host");
+
+	pthread_join(opener, NULL);
+	close(fd);
+	close(socket);
+	accel_event_release(imported);
+	accel_buffer_destroy(buffer);
+	accel_queue_destroy(lasting.queue);
+}
+
 static void set_fence_timeout(unsigned int ms)
 {
 	FILE *file = fopen(FENCE_TIMEOUT, "we");
 
 	tap_require(file && fprintf(file, "%u", ms) > 0 && !fclose(file));
+}
+
+/* This comes before the process has shared anything. */
+static void test_dependency_shares_nothing(void)
+{
+	accel_event after = NULL;
+	struct rig slow, idle;
+	struct slog slog;
+	int fd;
+
+	set_fence_timeout(1);
+	rig_open(&slow, 0);
+	idle = rig_with_queue(&slow, 0);
+	slog_begin(&slog, &slow, GROUPS, TURNS, false);
+	must(accel_queue_depend(rig.queue, 1, &slog.event));
+	must(accel_async_marker(rig.queue, &after));
+	tap_ok(outlasts_the_watchdog(after), "a job that another context depends on has no limit");
+	set_fence_timeout(rig.info.fence_timeout_ms);
+
+	fd = must(accel_event_export(after));
+	tap_ok(is_sync_file(fd) && !is_readable(fd, 0),
+	       "the other's event can still be a sync_file");
+	slog_hasten(&slog, &idle);
+	tap_ok(slog_end(&slog, &slow) && !accel_wait_group_events(1, &after), "and both end");
+	close(fd);
+	accel_queue_destroy(idle.queue);
+	rig_close(&slow);
 }
 
 static void test_shared_fence(void)
@@ -156,10 +228,13 @@ static void test_shared_fence(void)
 int main(void)
 {
 	rig_open(&rig, 0);
+	if (rig.info.backend == ACCEL_BACKEND_DRM)
+		test_dependency_shares_nothing();
 	test_persistent_kernel();
 	test_copy_beside_a_higher_kernel();
 	if (rig.info.backend == ACCEL_BACKEND_DRM) {
 		test_dma_buf();
+		test_export_of_a_held_job();
 		test_shared_fence();
 	}
 	rig_close(&rig);
