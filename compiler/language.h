@@ -11,6 +11,7 @@
 #define FERRY_IMAGE_EXTENSIONS "cl_khr_3d_image_writes"
 #define FERRY_EXTENDED_COPIES_EXTENSION "cl_khr_extended_async_copies"
 #define FERRY_COPY_FENCE_EXTENSION "cl_khr_async_work_group_copy_fence"
+#define FERRY_PRIORITY_EXTENSION "cl_khr_priority_hints"
 
 #define FERRY_FEATURES                                                       \
 	"__opencl_c_int64 __opencl_c_fp64 __opencl_c_generic_address_space " \

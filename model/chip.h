@@ -251,7 +251,7 @@ void priority_claim_locked(struct queue *queue, bool claims);
 void priority_enter_locked(struct queue *queue, struct ferry_mailbox *mailbox);
 void priority_review_locked(struct context *context);
 bool priority_leave_locked(struct context *context);
-uint64_t priority_cores_ns_locked(const struct context *context);
+uint64_t priority_cores_ns_locked(const struct context *context, uint64_t now);
 
 /* job.c */
 struct fault job_fetch_entry(struct queue *queue);

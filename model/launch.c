@@ -190,7 +190,6 @@ struct fault launch_run_locked(struct queue *queue)
 	job->completion.flags |= FERRY_COMPLETION_CORES;
 	if (job->groups)
 		fault = start_cores_locked(context) ? take_turn_locked(queue) : FAULT(CORE_LOST, 0);
-	job->completion.end_ns = ferry_time_ns();
 
 	if (fault.cause)
 		stop_cores_locked(context);

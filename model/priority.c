@@ -15,23 +15,24 @@ static unsigned int highest_claim(const struct ferry_model *model)
 	return rank;
 }
 
-/* The time for which the context's launches have run and were not held. */
-uint64_t priority_cores_ns_locked(const struct context *context)
+/* The time for which the context's launches have run and were not held, until @now. */
+uint64_t priority_cores_ns_locked(const struct context *context, uint64_t now)
 {
 	const struct turn *turn = &context->turn;
 
-	return context->cores_ns +
-	       (turn->queue && !turn->held ? ferry_time_ns() - turn->since_ns : 0);
+	return context->cores_ns + (turn->queue && !turn->held ? now - turn->since_ns : 0);
 }
 
 static void set_held(struct context *context, bool held)
 {
 	struct turn *turn = &context->turn;
+	uint64_t now;
 
 	if (held == turn->held)
 		return;
-	context->cores_ns = priority_cores_ns_locked(context);
-	turn->since_ns = ferry_time_ns();
+	now = ferry_time_ns();
+	context->cores_ns = priority_cores_ns_locked(context, now);
+	turn->since_ns = now;
 	turn->held = held;
 	__atomic_store_n(&turn->mailbox->held, held, __ATOMIC_SEQ_CST);
 	if (!held)
@@ -108,7 +109,10 @@ void priority_enter_locked(struct queue *queue, struct ferry_mailbox *mailbox)
 /* The launch has left the cores. Returns whether it was told to yield. */
 bool priority_leave_locked(struct context *context)
 {
-	context->cores_ns = priority_cores_ns_locked(context);
+	uint64_t now = ferry_time_ns();
+
+	context->cores_ns = priority_cores_ns_locked(context, now);
+	context->turn.queue->job.completion.end_ns = now;
 	context->turn.queue = NULL;
 	LIST_REMOVE(context, turn.link);
 	return context->turn.yielding;

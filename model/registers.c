@@ -59,7 +59,7 @@ static uint32_t read_context(const struct context *context, uint64_t field)
 	if (field >= FERRY_CONTEXT_COPY_NS)
 		ns = context->copy_ns;
 	else
-		ns = priority_cores_ns_locked(context);
+		ns = priority_cores_ns_locked(context, ferry_time_ns());
 	return field % sizeof(ns) ? ns >> 32 : ns;
 }
 

@@ -18,7 +18,7 @@
 static const cl_name_version unlisted_extensions[] = {
 	{ CL_MAKE_VERSION(1, 0, 0), FERRY_EXTENDED_COPIES_EXTENSION },
 	{ CL_MAKE_VERSION(1, 0, 0), FERRY_COPY_FENCE_EXTENSION },
-	{ CL_MAKE_VERSION(1, 0, 0), "cl_khr_priority_hints" },
+	{ CL_MAKE_VERSION(1, 0, 0), FERRY_PRIORITY_EXTENSION },
 };
 
 /* The driver lies in pocl/lib/pocl below the private directory. */

@@ -19,7 +19,7 @@
 
 #define ALL_EXTENSIONS                                                                  \
 	FERRY_EXTENSIONS " " FERRY_IMAGE_EXTENSIONS " " FERRY_EXTENDED_COPIES_EXTENSION \
-			 " " FERRY_COPY_FENCE_EXTENSION
+			 " " FERRY_COPY_FENCE_EXTENSION " " FERRY_PRIORITY_EXTENSION
 #define ALL_FEATURES FERRY_FEATURES " " FERRY_IMAGE_FEATURES
 
 #define add(argv, ...) g_ptr_array_add(argv, g_strdup_printf(__VA_ARGS__))
