@@ -11,6 +11,11 @@ static char *records;
 
 void trace_start(void)
 {
+	/*
+	 * Recording tasks' names would patch the scheduler's code while other CPUs run it. QEMU
+	 * 7.2's emulation sometimes keeps the breakpoint that Linux puts there meanwhile.
+	 */
+	write_number(TRACING "/options/record-cmd", 0);
 	must(!try_write_text(TRACING "/trace", ""));
 	write_number(TRACING "/events/ferry/enable", 1);
 }
