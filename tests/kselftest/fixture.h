@@ -29,6 +29,7 @@ FIXTURE(ferry)
 	struct client client;
 	struct drm_ferry_usage usage;
 	long timeout_ms;
+	long fence_timeout_ms;
 	long admin_timeout_ms;
 };
 
@@ -66,6 +67,7 @@ static bool usage_is(const struct drm_ferry_usage *before)
 FIXTURE_SETUP(ferry)
 {
 	self->timeout_ms = set_parameter("timeout_ms", 0);
+	self->fence_timeout_ms = set_parameter("fence_timeout_ms", PATIENCE_MS);
 	self->admin_timeout_ms = set_parameter("admin_timeout_ms", PATIENCE_MS);
 	client_open(&self->client, 0);
 	self->usage = query_usage(&self->client);
@@ -77,6 +79,7 @@ FIXTURE_TEARDOWN_PARENT(ferry)
 	EXPECT_TRUE(eventually(usage_is(&self->usage)));
 	EXPECT_EQ(0, kernel_log_faults(kernel_log, LOG_ERR));
 	set_parameter("timeout_ms", self->timeout_ms);
+	set_parameter("fence_timeout_ms", self->fence_timeout_ms);
 	set_parameter("admin_timeout_ms", self->admin_timeout_ms);
 }
 
