@@ -13,17 +13,30 @@ struct job_lists {
 	struct drm_ferry_use uses[MOST_USES];
 };
 
+static uint32_t any_queue_flags(void)
+{
+	static const uint32_t priorities[] = { 0, 0, DRM_FERRY_QUEUE_LOW_PRIORITY,
+					       DRM_FERRY_QUEUE_HIGH_PRIORITY };
+	uint32_t priority = ANY_OF(priorities);
+
+	/* Any of the low flags, whether or not this driver knows them. */
+	if (one_in(16))
+		return roll(32);
+	return priority | (one_in(5) ? DRM_FERRY_QUEUE_LONG_RUNNING : 0);
+}
+
 void step_queue_create(struct context *context)
 {
 	struct known_queue *queue = entry_for_new(context->queues, id);
 	struct drm_ferry_queue_destroy old = { .queue = queue->id };
 	struct drm_ferry_queue_create args = { .slots = 1U << roll(9) };
 
-	/* Any of the low flags, whether or not this driver knows them. */
-	args.flags = one_in(8) ? roll(8) : 0;
+	args.flags = any_queue_flags();
 	if (rough_call(context_fd(context), DRM_IOCTL_FERRY_QUEUE_CREATE, &args))
 		return;
-	*queue = (struct known_queue){ .id = args.queue, .mmap_offset = args.mmap_offset };
+	*queue = (struct known_queue){ .id = args.queue,
+				       .long_running = args.flags & DRM_FERRY_QUEUE_LONG_RUNNING,
+				       .mmap_offset = args.mmap_offset };
 	if (old.queue)
 		call(context_fd(context), DRM_IOCTL_FERRY_QUEUE_DESTROY, &old);
 }
@@ -38,7 +51,8 @@ void step_queue_destroy(struct context *context)
 }
 
 /* The job lists the buffers that it uses, and maybe more, in any order and with repeats. */
-static struct drm_ferry_job any_job(struct context *context, struct job_lists *lists)
+static struct drm_ferry_job any_job(struct context *context, bool long_running,
+				    struct job_lists *lists)
 {
 	struct known_buffer to = ANY_OF(context->buffers), from = ANY_OF(context->buffers);
 	struct drm_ferry_job job = any_work(context, to, from);
@@ -63,6 +77,11 @@ static struct drm_ferry_job any_job(struct context *context, struct job_lists *l
 		lists->out[outs] = (struct drm_ferry_sync){ syncobj->handle, 0, syncobj->point };
 		outs += !!syncobj->handle;
 	}
+	/* The driver refuses a long-running job that has either, so most have none. */
+	if (long_running) {
+		outs *= one_in(8);
+		uses *= one_in(8);
+	}
 	job.in_syncs = array_of(lists->in, ins);
 	job.out_syncs = array_of(lists->out, outs);
 	job.buffers = array_of(lists->uses, uses);
@@ -81,7 +100,7 @@ void step_submit(struct context *context)
 	int ret;
 
 	for (uint32_t i = 0; i < count; i++)
-		jobs[i] = any_job(context, &lists[i]);
+		jobs[i] = any_job(context, queue->long_running, &lists[i]);
 	ret = rough_call(context_fd(context), DRM_IOCTL_FERRY_SUBMIT, &args);
 	if (args.submitted)
 		queue->point = args.point;

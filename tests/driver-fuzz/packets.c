@@ -6,6 +6,8 @@
 
 #define PACKETS 1024
 #define MOST_DELAY_TURNS 20000000
+#define MOST_SHORT_GROUPS 1000
+#define SHORT_GROUP_TURNS 1000000
 
 struct launch {
 	struct ferry_launch launch;
@@ -84,6 +86,10 @@ static struct drm_ferry_job launch(const struct context *context)
 	if (one_in(6)) {
 		packet.launch.entry = ANY_OF(fatal);
 		packet.args.out = 0;
+	} else if (one_in(4)) {
+		/* It yields to higher priorities, and may hold up a shared fence for too long. */
+		packet.launch.groups[0] = 1 + roll(MOST_SHORT_GROUPS);
+		packet.args.n = SHORT_GROUP_TURNS;
 	}
 	return job_of(context, (union packet){ .launch = packet }, sizeof(packet));
 }

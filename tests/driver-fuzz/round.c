@@ -10,7 +10,8 @@
 
 /* Short, so that a round sees its hangs end. */
 #define JOB_TIMEOUT_MS 300
-#define ADMIN_TIMEOUT_MS 700
+#define FENCE_TIMEOUT_MS 400
+#define ADMIN_TIMEOUT_MS 2000
 #define MOST_FAULTS 4
 #define MOST_FAULT_GAP_US 500000
 /* What a step may take on average, beyond PATIENCE_MS for the whole round. */
@@ -149,6 +150,7 @@ static const char *check_aftermath(void)
 const char *round_run(const struct round *round)
 {
 	long timeout = set_parameter("timeout_ms", JOB_TIMEOUT_MS);
+	long fence_timeout = set_parameter("fence_timeout_ms", FENCE_TIMEOUT_MS);
 	long admin_timeout = set_parameter("admin_timeout_ms", ADMIN_TIMEOUT_MS);
 	int log = kernel_log_open();
 	const char *problem = run_workers(round, log);
@@ -161,6 +163,7 @@ const char *round_run(const struct round *round)
 		problem = kernel_report;
 	close(log);
 	set_parameter("timeout_ms", timeout);
+	set_parameter("fence_timeout_ms", fence_timeout);
 	set_parameter("admin_timeout_ms", admin_timeout);
 	return problem;
 }

@@ -99,6 +99,17 @@ static void join_threads(const struct thread *threads, unsigned int count)
 	}
 }
 
+/* A shared fence must signal although its context stays open, whatever its job waits for. */
+static void await_shared_fences(void)
+{
+	/* poll() returns at once for a slot that is empty. */
+	for (unsigned int slot = 0; slot < SLOTS; slot++) {
+		bool shared_fence_signals = is_readable(slot_fd(FD_SYNC_FILE, slot), PATIENCE_MS);
+
+		must(shared_fence_signals);
+	}
+}
+
 pid_t worker_start(const struct round *round, unsigned int process)
 {
 	struct thread threads[MOST_THREADS];
@@ -125,6 +136,8 @@ pid_t worker_start(const struct round *round, unsigned int process)
 	}
 	join_threads(threads, round->threads);
 
+	if (one_in(2))
+		await_shared_fences();
 	/* The parent checks that these signal. */
 	for (unsigned int slot = 0; slot < SLOTS; slot++)
 		post_send(FD_SYNC_FILE, slot);

@@ -37,6 +37,7 @@ struct known_buffer {
 
 struct known_queue {
 	uint32_t id;
+	bool long_running;
 	uint64_t point;
 	uint64_t mmap_offset;
 };
