@@ -7,14 +7,19 @@
 #include "world.h"
 
 #define MOST_LIMIT_MIB 4
+/* On a busy host this ends healthy commands too, so a round has it only once it needs it. */
+#define SHORT_ADMIN_TIMEOUT_MS 1000
 
 static const struct injection {
 	const char *name;
 	unsigned int most;
+	/* Only the admin timeout ends it. */
+	bool stalls;
 } injections[] = {
-	{ "drop-irq", 8 },	     { "double-irq", 8 }, { "spurious-irq", 8 },
-	{ "corrupt-completion", 2 }, { "dead-admin", 1 }, { "fail-reset", 1 },
-	{ "slow-clear", 64 },
+	{ "drop-irq", 8, false },     { "double-irq", 8, false },
+	{ "spurious-irq", 8, false }, { "corrupt-completion", 2, false },
+	{ "slow-clear", 64, false },  { "dead-admin", 1, true },
+	{ "fail-reset", 1, true },
 };
 
 void rebind(unsigned int device)
@@ -42,6 +47,8 @@ void fault_cause(pid_t worker)
 		set_parameter("context_memory_mib", 1 + roll(MOST_LIMIT_MIB));
 	} else {
 		tap_diag("fault: %s", injection->name);
+		if (injection->stalls)
+			set_parameter("admin_timeout_ms", SHORT_ADMIN_TIMEOUT_MS);
 		inject(injection->name, 1 + roll(injection->most));
 	}
 }

@@ -103,6 +103,7 @@ int main(int argc, char **argv)
 	world_create();
 	packets_create();
 	post_create();
+	workers_create();
 
 	deadline = now_ns() + (int64_t)seconds * 1000 * MS;
 	do {

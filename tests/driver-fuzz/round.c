@@ -11,11 +11,10 @@
 /* Short, so that a round sees its hangs end. */
 #define JOB_TIMEOUT_MS 300
 #define FENCE_TIMEOUT_MS 400
-#define ADMIN_TIMEOUT_MS 2000
 #define MOST_FAULTS 4
 #define MOST_FAULT_GAP_US 500000
-/* What a step may take on average, beyond PATIENCE_MS for the whole round. */
-#define STEP_PATIENCE_MS 100
+/* A worker hangs if it ends no step for this long. That outlasts its own wait for a fence. */
+#define HANG_NS (2 * MS * PATIENCE_MS)
 #define FAULT_STREAM UINT64_MAX
 
 /*
@@ -29,18 +28,24 @@ static long module_references(void)
 	return number_after(read_text("/sys/module/ferry/refcnt"), "");
 }
 
-static const char *await_worker(pid_t worker, const struct round *round, int log)
+static const char *await_worker(pid_t worker, unsigned int process, const struct round *round,
+				int log)
 {
-	int64_t deadline = now_ns() + (PATIENCE_MS + (int64_t)round->steps * STEP_PATIENCE_MS) * MS;
+	int64_t deadline = now_ns() + HANG_NS;
+	unsigned int seen = worker_progress(process);
 	int status;
 
 	while (!waitpid(worker, &status, WNOHANG)) {
 		/* After a BUG the other threads may wait for its locks for ever. */
 		if (kernel_log_faults(log, LOG_CRIT))
 			return kernel_report;
-		if (now_ns() > deadline)
+		if (worker_progress(process) != seen) {
+			seen = worker_progress(process);
+			deadline = now_ns() + HANG_NS;
+		} else if (now_ns() > deadline) {
 			return "a worker hangs";
-		usleep(10 * POLL_US);
+		}
+		usleep(20 * POLL_US);
 	}
 	if (status && !(round->faults && WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL))
 		return "a worker failed";
@@ -63,7 +68,7 @@ static const char *run_workers(const struct round *round, int log)
 		if (problem)
 			kill(workers[i], SIGKILL);
 		else
-			problem = await_worker(workers[i], round, log);
+			problem = await_worker(workers[i], i, round, log);
 	}
 	return problem;
 }
@@ -151,7 +156,7 @@ const char *round_run(const struct round *round)
 {
 	long timeout = set_parameter("timeout_ms", JOB_TIMEOUT_MS);
 	long fence_timeout = set_parameter("fence_timeout_ms", FENCE_TIMEOUT_MS);
-	long admin_timeout = set_parameter("admin_timeout_ms", ADMIN_TIMEOUT_MS);
+	long admin_timeout = set_parameter("admin_timeout_ms", PATIENCE_MS);
 	int log = kernel_log_open();
 	const char *problem = run_workers(round, log);
 

@@ -3,14 +3,21 @@
 #include <linux/capability.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
+#include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "machine.h"
 #include "post.h"
 #include "steps.h"
 #include "worker.h"
 
-#define SIGNAL_EVERY_US 30000
+/* The time between signals is what this many steps have lately taken, within these bounds. */
+#define STEPS_BETWEEN_SIGNALS 16
+#define LEAST_SIGNAL_GAP_US 30000
+#define MOST_SIGNAL_GAP_US 500000
 
 struct thread {
 	pthread_t id;
@@ -35,6 +42,20 @@ static struct {
 };
 
 static unsigned int total_weight;
+/* One counter for each process, shared with the parent, and this process's own among them. */
+static atomic_uint *progress, *own_progress;
+
+void workers_create(void)
+{
+	progress = mmap(NULL, MOST_PROCESSES * sizeof(*progress), PROT_READ | PROT_WRITE,
+			MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	must(progress != MAP_FAILED);
+}
+
+unsigned int worker_progress(unsigned int process)
+{
+	return progress[process];
+}
 
 /* Each round favours some steps and leaves others out, which reaches states that no even mix does. */
 static void choose_weights(uint64_t seed)
@@ -68,6 +89,7 @@ static void *run_thread(void *argument)
 		world_lock();
 		take_step();
 		world_unlock();
+		++*own_progress;
 	}
 	return NULL;
 }
@@ -88,12 +110,18 @@ static void interrupt(int signal)
 /* The signals try the driver's paths for EINTR, and end a wait whose deadline was damaged. */
 static void join_threads(const struct thread *threads, unsigned int count)
 {
+	unsigned int gap_us = LEAST_SIGNAL_GAP_US;
+
 	for (unsigned int joined = 0; joined < count;) {
+		unsigned int before = *own_progress;
+
 		if (!pthread_tryjoin_np(threads[joined].id, NULL)) {
 			joined++;
 			continue;
 		}
-		usleep(SIGNAL_EVERY_US);
+		usleep(gap_us);
+		gap_us = gap_us * STEPS_BETWEEN_SIGNALS / (*own_progress - before + 1);
+		gap_us = MIN(MAX(gap_us, LEAST_SIGNAL_GAP_US), MOST_SIGNAL_GAP_US);
 		for (unsigned int i = joined; i < count; i++)
 			pthread_kill(threads[i].id, SIGUSR1);
 	}
@@ -107,6 +135,7 @@ static void await_shared_fences(void)
 		bool shared_fence_signals = is_readable(slot_fd(FD_SYNC_FILE, slot), PATIENCE_MS);
 
 		must(shared_fence_signals);
+		++*own_progress;
 	}
 }
 
@@ -119,14 +148,17 @@ pid_t worker_start(const struct round *round, unsigned int process)
 	if (child)
 		return child;
 
+	own_progress = &progress[process];
 	must(!sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = interrupt }, NULL));
 	if (process % 2)
 		drop_capabilities();
 	choose_weights(round->seed);
 	dice_seed(round->seed, 1 + process);
 	world_lock();
-	for (unsigned int slot = 0; slot < SLOTS; slot++)
+	for (unsigned int slot = 0; slot < SLOTS; slot++) {
 		step_open(&contexts[slot]);
+		++*own_progress;
+	}
 	world_unlock();
 
 	for (unsigned int i = 0; i < round->threads; i++) {

@@ -19,6 +19,10 @@ struct round {
 	bool faults;
 };
 
+/* Before the first fork: make the counters that worker_progress() reads. */
+void workers_create(void);
+/* A number that changes with each step that the process ends. */
+unsigned int worker_progress(unsigned int process);
 /* Fork one of the round's processes. It exits with 0 once its threads have taken their steps. */
 pid_t worker_start(const struct round *round, unsigned int process);
 
