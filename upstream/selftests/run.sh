@@ -5,7 +5,7 @@
 
 ksft_skip=4
 if [ -z "$FERRY_QMP" ] || [ ! -d /sys/bus/pci/drivers/ferry ]; then
-	echo "SKIP: needs the guest of 'ferry run --vm --qmp --devices 2 --kernel-arg iomem=relaxed'"
+	echo "SKIP: needs 'ferry run --vm --qmp --devices 2 --kernel-arg iomem=relaxed'"
 	exit $ksft_skip
 fi
 
