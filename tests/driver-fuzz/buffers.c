@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Steps on buffers and dma-bufs. */
 #include <fcntl.h>
-#include <linux/dma-buf.h>
 #include <linux/udmabuf.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -87,7 +86,10 @@ void step_buffer_import(struct context *context)
 		remember(context, args.handle);
 }
 
-/* A dma-buf of another exporter, udmabuf. */
+/*
+ * A dma-buf of another exporter, udmabuf. No step calls DMA_BUF_IOCTL_SYNC: udmabuf maps its pages
+ * for the first call's direction and syncs them for any, which DMA API debugging reports.
+ */
 void step_foreign_dmabuf(struct context *context)
 {
 	struct udmabuf_create args = { .size = (1 + roll(WINDOW_PAGES)) * PAGE };
@@ -101,11 +103,4 @@ void step_foreign_dmabuf(struct context *context)
 			(int)unlocked(ioctl(device, UDMABUF_CREATE, &args)));
 	close(device);
 	close(memory);
-}
-
-void step_dmabuf_access(struct context *context)
-{
-	struct dma_buf_sync args = { .flags = roll(DMA_BUF_SYNC_VALID_FLAGS_MASK + 1) };
-
-	call(any_fd(FD_DMABUF), DMA_BUF_IOCTL_SYNC, &args);
 }

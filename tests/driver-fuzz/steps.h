@@ -19,7 +19,6 @@ void step_buffer_close(struct context *context);
 void step_buffer_export(struct context *context);
 void step_buffer_import(struct context *context);
 void step_foreign_dmabuf(struct context *context);
-void step_dmabuf_access(struct context *context);
 
 /* mappings.c */
 void step_map(struct context *context);

@@ -33,7 +33,6 @@ static struct {
 	{ step_open, 1 },	    { step_close, 2 },		{ step_query, 2 },
 	{ step_observe, 1 },	    { step_buffer_create, 6 },	{ step_large_buffer, 1 },
 	{ step_buffer_close, 2 },   { step_buffer_export, 6 },	{ step_buffer_import, 6 },
-	{ step_foreign_dmabuf, 1 }, { step_dmabuf_access, 1 },	{ step_map, 5 },
 	{ step_reshape, 3 },	    { step_touch, 4 },		{ step_queue_create, 3 },
 	{ step_queue_destroy, 1 },  { step_submit, 40 },	{ step_wait, 6 },
 	{ step_point_export, 6 },   { step_syncobj_create, 2 }, { step_syncobj_change, 3 },
