@@ -13,16 +13,32 @@ static struct accel_buffer *buffer_of(cl_mem mem, cl_device_id device)
 	return ferry_memory_buffer(&mem->device_ptrs[device->global_mem_id]);
 }
 
+cl_mem ferry_args_memory(cl_kernel kernel, const struct pocl_argument *values, unsigned int index)
+{
+	const struct pocl_argument_info *info = &kernel->meta->arg_info[index];
+	bool memory = info->type == POCL_ARG_TYPE_IMAGE ||
+		      (info->type == POCL_ARG_TYPE_POINTER && !ARGP_IS_LOCAL(info));
+
+	return memory && values[index].value ? *(cl_mem *)values[index].value : NULL;
+}
+
+static uint64_t address_of(cl_mem mem, cl_device_id device)
+{
+	size_t offset = 0;
+
+	POCL_CONVERT_SUBBUFFER_OFFSET(mem, offset);
+	return accel_buffer_address(buffer_of(mem, device)) + offset;
+}
+
 static dev_image_t describe_picture(cl_mem mem, cl_device_id device)
 {
 	dev_image_t picture = {
-		._data = GSIZE_TO_POINTER(
-			accel_buffer_address(buffer_of(mem->buffer ?: mem, device))),
+		._data = GSIZE_TO_POINTER(address_of(mem, device)),
 		._width = (int)mem->image_width,
 		._height = (int)mem->image_height,
 		._depth = (int)mem->image_depth,
 		._image_array_size = (int)mem->image_array_size,
-		._row_pitch = (int)mem->image_row_pitch,
+		._row_pitch = (int)ferry_line_pitch(mem),
 		._slice_pitch = (int)mem->image_slice_pitch,
 		._order = (int)mem->image_channel_order,
 		._data_type = (int)mem->image_channel_data_type,
@@ -98,4 +114,23 @@ int ferry_args_set_all(struct accel_kernel *to, cl_kernel kernel,
 					   device);
 	}
 	return err;
+}
+
+size_t ferry_args_find_written(cl_kernel kernel, const struct pocl_argument *values,
+			       cl_mem *written)
+{
+	size_t count = 0;
+
+	for (unsigned int i = 0; i < kernel->meta->num_args; i++) {
+		const struct pocl_argument_info *info = &kernel->meta->arg_info[i];
+		cl_mem mem = ferry_args_memory(kernel, values, i);
+
+		if (!mem || values[i].is_readonly || mem->flags & CL_MEM_READ_ONLY ||
+		    info->address_qualifier == CL_KERNEL_ARG_ADDRESS_CONSTANT)
+			continue;
+		while (mem->parent)
+			mem = mem->parent;
+		written[count++] = mem;
+	}
+	return count;
 }

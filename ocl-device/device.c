@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "contents.h"
 #include "driver.h"
 #include "ferry_check.h"
 #include "log.h"
@@ -20,6 +21,15 @@
 #define MAX_PIXEL_BYTES 16
 
 #define MAX_CONSTANT_ARGS 128
+
+/*
+ * Arguments take up to this many times their own size in a launch: a pointer takes 16 bytes, an
+ * image takes more, and there is padding between them.
+ */
+#define ARGS_GROWTH 4
+
+/* The chip's one clock, which stamps its jobs, counts nanoseconds. */
+#define CLOCK_MHZ 1000
 
 #define TYPE_VARIABLE "FERRY_DEVICE_TYPE"
 
@@ -72,9 +82,11 @@ static void describe_identity(cl_device_id cl, struct ferry_device *device)
 static void describe_execution(cl_device_id cl, const struct accel_device_info *info)
 {
 	cl->max_compute_units = info->cores;
+	cl->max_clock_frequency = CLOCK_MHZ;
 	cl->max_work_group_size = info->max_group_size;
 	for (int i = 0; i < 3; i++)
 		cl->max_work_item_sizes[i] = info->max_group_size;
+	cl->max_parameter_size = info->max_args_bytes / ARGS_GROWTH;
 	cl->execution_capabilities = CL_EXEC_KERNEL;
 	cl->on_host_queue_props = CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE |
 				  CL_QUEUE_PROFILING_ENABLE;
@@ -168,6 +180,7 @@ void pocl_ferry_init_device_ops(struct pocl_device_ops *ops)
 	ops->get_synchronized_timestamps = get_timestamps;
 
 	ferry_compiler_init_ops(ops);
+	ferry_contents_init_ops(ops);
 	ferry_context_init_ops(ops);
 	ferry_launch_init_ops(ops);
 	ferry_memory_init_ops(ops);

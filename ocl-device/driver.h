@@ -165,6 +165,24 @@ static inline struct accel_buffer *ferry_memory_buffer(const pocl_mem_identifier
 	return id->mem_ptr;
 }
 
+static inline size_t ferry_pixel_bytes(cl_mem image)
+{
+	return image->image_elem_size * image->image_channels;
+}
+
+/* The bytes from one y to the next. In a 1D array, y counts images, which are slices. */
+static inline size_t ferry_line_pitch(cl_mem image)
+{
+	return image->type == CL_MEM_OBJECT_IMAGE1D_ARRAY ? image->image_slice_pitch :
+							    image->image_row_pitch;
+}
+
+static inline size_t ferry_pixel_offset(cl_mem image, const size_t at[3])
+{
+	return at[0] * ferry_pixel_bytes(image) + at[1] * ferry_line_pitch(image) +
+	       at[2] * image->image_slice_pitch;
+}
+
 /* queue.c */
 struct ferry_queue *ferry_queue_choose(const struct ferry_cl_command *command);
 int ferry_queue_start(struct ferry_queue *queue, struct ferry_cl_command *command, size_t count,

@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "args.h"
+#include "cache.h"
 #include "program.h"
 
 /**
@@ -55,27 +57,9 @@ GHashTable *ferry_image_table_new(void)
 	return g_hash_table_new_full(hash_image, same_image, free_image, NULL);
 }
 
-GBytes *ferry_cache_read(const char *path)
-{
-	gsize bytes;
-	char *data;
-
-	return g_file_get_contents(path, &data, &bytes, NULL) ? g_bytes_new_take(data, bytes) :
-								NULL;
-}
-
-void ferry_cache_write(const char *path, GBytes *contents)
-{
-	g_file_set_contents_full(path, g_bytes_get_data(contents, NULL),
-				 (gssize)g_bytes_get_size(contents),
-				 G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING,
-				 0666, NULL);
-}
-
 static GBytes *compile(const struct ferry_image *image, cl_device_id device,
 		       const struct ferry_program *program)
 {
-	g_autofree char *directory = g_path_get_dirname(program->path);
 	struct ferry_options options = ferry_default_options();
 	g_autoptr(GError) error = NULL;
 	GBytes *file;
@@ -84,7 +68,7 @@ static GBytes *compile(const struct ferry_image *image, cl_device_id device,
 	options.mode = image->mode;
 	options.small_buffers = image->small_buffers;
 	options.flush_denormals = image->flush_denormals;
-	options.directory = directory;
+	options.directory = ferry_cache_scratch_directory();
 	memcpy(options.local_size, image->local_size, sizeof(options.local_size));
 	file = ferry_compile(ferry_target_of(device), program->linked, &options, &error);
 	if (!file)
@@ -126,10 +110,7 @@ static int load_or_compile(struct ferry_image *image, struct ferry_context *cont
 static bool has_small_buffers(cl_kernel kernel, const struct pocl_argument *values)
 {
 	for (unsigned int i = 0; i < kernel->meta->num_args; i++) {
-		const struct pocl_argument_info *info = &kernel->meta->arg_info[i];
-		bool memory = info->type == POCL_ARG_TYPE_IMAGE ||
-			      (info->type == POCL_ARG_TYPE_POINTER && !ARG_IS_LOCAL((*info)));
-		cl_mem mem = memory && values[i].value ? *(cl_mem *)values[i].value : NULL;
+		cl_mem mem = ferry_args_memory(kernel, values, i);
 
 		if (mem && mem->size > FERRY_SMALL_BUFFER_BYTES)
 			return false;

@@ -127,5 +127,7 @@ cl_int ferry_compiler_init_device(cl_device_id device, const char *triple, const
 	device->double_fp_config = ieee;
 	device->native_vector_width_double = MAX(device->native_vector_width_float / 2, 1);
 	device->preferred_vector_width_double = MAX(device->preferred_vector_width_float / 2, 1);
+	device->native_vector_width_half = 0;
+	device->preferred_vector_width_half = 0;
 	return CL_SUCCESS;
 }

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "args.h"
+#include "contents.h"
 #include "image.h"
 #include "log.h"
 
@@ -15,12 +16,16 @@
  * @info: That kernel's description.
  * @log_bytes: The size of each kind of log that it needs, or 0.
  * @logs: The logs, once it has started.
+ * @written_count: The length of @written.
+ * @written: The memory objects that it may change.
  */
 struct ferry_launch_command {
 	struct accel_kernel *kernel;
 	struct accel_kernel_info info;
 	size_t log_bytes[FERRY_LOG_KINDS];
 	struct ferry_log_buffer *logs[FERRY_LOG_KINDS];
+	size_t written_count;
+	cl_mem written[];
 };
 
 /* Do all that may refuse a kernel while clEnqueueNDRangeKernel() can still say so. */
@@ -74,9 +79,11 @@ cl_int ferry_launch_create(struct ferry_cl_command *command)
 			      run->pc.local_size, run->arguments, &image);
 	if (err)
 		return err;
-	launch = calloc(1, sizeof(*launch));
+	launch = calloc(1, sizeof(*launch) + run->kernel->meta->num_args * sizeof(cl_mem));
 	if (!launch)
 		return CL_OUT_OF_HOST_MEMORY;
+	launch->written_count = ferry_args_find_written(run->kernel, run->arguments,
+							launch->written);
 
 	err = accel_kernel_create(image, run->kernel->name, &launch->kernel);
 	err = err ?: ferry_args_set_all(launch->kernel, run->kernel, run->arguments, node->device);
@@ -125,8 +132,7 @@ static struct accel_buffer *log_buffer(const struct ferry_launch_command *launch
 	return launch->logs[id] ? launch->logs[id]->accel : NULL;
 }
 
-/* Returns 0 or libaccel's error. After an error too, the command may have a fence. */
-int ferry_launch_start(struct ferry_cl_command *command, struct accel_queue *queue)
+static int start_jobs(struct ferry_cl_command *command, struct accel_queue *queue)
 {
 	const _cl_command_run *run = &command->event->command->command.run;
 	const struct ferry_launch_command *launch = command->launch;
@@ -146,6 +152,18 @@ int ferry_launch_start(struct ferry_cl_command *command, struct accel_queue *que
 	}
 	return accel_async_launch_kernel(queue, launch->kernel, &grid, sizeof(grid),
 					 &command->fence);
+}
+
+/* Returns 0 or libaccel's error. After an error too, the command may have a fence. */
+int ferry_launch_start(struct ferry_cl_command *command, struct accel_queue *queue)
+{
+	const struct ferry_access access = { command->event->command, queue,
+					     command->launch->written,
+					     command->launch->written_count };
+	int err = ferry_contents_begin(&access) ?: start_jobs(command, queue);
+
+	ferry_contents_end(&access, err ? NULL : command->fence);
+	return err;
 }
 
 static cl_int consume_log(struct ferry_cl_command *command, enum ferry_log_id id)

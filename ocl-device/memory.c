@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Buffers and images in device memory, and the host memory behind their mappings. */
 
+#include "contents.h"
 #include "driver.h"
 
 #include "pocl_util.h"
@@ -16,12 +17,17 @@ static cl_int alloc_mem_obj(cl_device_id device, cl_mem mem, void *host_ptr)
 		ferry_context_error(context, err, "allocate a memory object");
 		return CL_MEM_OBJECT_ALLOCATION_FAILURE;
 	}
+	if (!ferry_contents_prepare(mem)) {
+		accel_buffer_destroy(buffer);
+		return CL_OUT_OF_HOST_MEMORY;
+	}
 	mem->device_ptrs[device->global_mem_id].mem_ptr = buffer;
 	return CL_SUCCESS;
 }
 
 static void free_mem_obj(cl_device_id device, cl_mem mem)
 {
+	ferry_contents_free(mem);
 	accel_buffer_destroy(ferry_memory_buffer(&mem->device_ptrs[device->global_mem_id]));
 }
 
@@ -32,12 +38,12 @@ static void free_mem_obj(cl_device_id device, cl_mem mem)
  */
 static cl_int get_mapping_ptr(void *data, pocl_mem_identifier *id, cl_mem mem, mem_mapping_t *map)
 {
-	if (!id->extra_ptr) {
-		if (pocl_alloc_or_retain_mem_host_ptr(mem))
-			return CL_OUT_OF_HOST_MEMORY;
-		id->extra_ptr = mem->mem_host_ptr;
-	}
-	map->host_ptr = (char *)id->extra_ptr + map->offset;
+	size_t offset = mem->is_image ? ferry_pixel_offset(mem, map->origin) : map->offset;
+
+	if (!id->extra && pocl_alloc_or_retain_mem_host_ptr(mem))
+		return CL_OUT_OF_HOST_MEMORY;
+	id->extra = true;
+	map->host_ptr = (char *)mem->mem_host_ptr + offset;
 	return CL_SUCCESS;
 }
 

@@ -21,6 +21,7 @@ subdir('printf')
 shared_module('pocl-devices-ferry',
               'context.c', 'device.c', 'launch.c', 'log.c', 'memory.c', 'queue.c', 'schedule.c',
               'transfer.c', 'findings.c', 'args.c', 'image.c', 'language.c', 'program.c',
+              'cache.c', 'contents.c',
               dependencies: [libaccel_dep, compiler_dep, printf_dep, pocl_dep, threads_dep, uapi_dep,
                              dependency('glib-2.0'), dependency('json-c')],
               gnu_symbol_visibility: 'hidden',

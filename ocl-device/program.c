@@ -3,12 +3,13 @@
  * PoCL's ops for programs. PoCL compiles source to bitcode and packs that into binaries; it is
  * never asked to link its library, which ferry_link_program() does at less cost.
  */
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "cache.h"
 #include "ferry_core.h"
 #include "image.h"
+#include "kernellib_hash.h"
 #include "language.h"
 #include "pocl_cache.h"
 #include "program.h"
@@ -34,26 +35,6 @@ static char *init_build(void *data)
 	return g_strdup_printf(FERRY_CLANG_OPTIONS " -include \"%s\"", header);
 }
 
-/*
- * The checker quotes a program's lines, after it was reloaded from a binary too. So the source
- * stays beside PoCL's temporary copy of it; without it, findings only lack the quotation.
- * (-gembed-source makes invalid IR for a function that a macro defines.)
- */
-static void keep_source(const char *source, const char *name)
-{
-	char temporary[POCL_MAX_PATHNAME_LENGTH];
-	g_autofree char *directory = NULL, *path = NULL;
-
-	if (pocl_cache_tempname(temporary, ".cl", NULL))
-		return;
-	directory = g_path_get_dirname(temporary);
-	path = g_build_filename(directory, name, NULL);
-	if (!g_file_set_contents_full(temporary, source, -1, G_FILE_SET_CONTENTS_NONE, 0600,
-				      NULL) ||
-	    rename(temporary, path))
-		remove(temporary);
-}
-
 static int build_source(cl_program program, cl_uint device_i, cl_uint header_count,
 			const cl_program *headers, const char **header_names, int link)
 {
@@ -63,7 +44,12 @@ static int build_source(cl_program program, cl_uint device_i, cl_uint header_cou
 	char *options = program->compiler_options;
 	int result;
 
-	keep_source(program->source, name);
+	/*
+	 * The checker quotes a program's lines, after it was reloaded from a binary too. So the
+	 * source stays in the cache; without it, findings only lack the quotation.
+	 * (-gembed-source makes invalid IR for a function that a macro defines.)
+	 */
+	ferry_cache_write_text(name, program->source);
 	/* This also enters PoCL's cache key, which would ignore an edit that only moves lines. */
 	program->compiler_options = g_strdup_printf("%s -dwarf-debug-flags %s", options ?: "",
 						    name);
@@ -135,9 +121,24 @@ static GBytes *load_or_link(cl_program program, cl_uint device_i, const char *pa
 	return linked;
 }
 
+/*
+ * Where the linked program is cached. The name stands for all that it is made from, because a
+ * binary brings its directory from another build of Ferry, and has none when it is built again.
+ */
+static char *linked_path(cl_program program, cl_uint device_i)
+{
+	g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA1);
+	char directory[POCL_MAX_PATHNAME_LENGTH];
+
+	g_checksum_update(sum, (const guchar *)ferry_compiler_hash(), -1);
+	g_checksum_update(sum, (const guchar *)POCL_KERNELLIB_SHA1, -1);
+	g_checksum_update(sum, program->binaries[device_i], program->binary_sizes[device_i]);
+	pocl_cache_program_path(directory, program, device_i);
+	return g_strdup_printf("%s/ferry-%s", directory, g_checksum_get_string(sum));
+}
+
 static int post_build_program(cl_program program, cl_uint device_i)
 {
-	char directory[POCL_MAX_PATHNAME_LENGTH];
 	g_autofree char *path = NULL;
 	struct ferry_program *own;
 	GBytes *linked;
@@ -146,8 +147,7 @@ static int post_build_program(cl_program program, cl_uint device_i)
 	if (program->binary_type != CL_PROGRAM_BINARY_TYPE_EXECUTABLE)
 		return CL_SUCCESS;
 
-	pocl_cache_program_path(directory, program, device_i);
-	path = g_strdup_printf("%s/ferry-%s", directory, ferry_compiler_hash());
+	path = linked_path(program, device_i);
 	linked = load_or_link(program, device_i, path);
 	if (!linked)
 		return program->source || program->pocl_binaries[device_i] ?

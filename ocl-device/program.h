@@ -29,8 +29,4 @@ const struct ferry_target *ferry_target_of(cl_device_id device);
 /* language.c: the options that the environment asks for. */
 struct ferry_options ferry_default_options(void);
 
-/* image.c: a file in PoCL's kernel cache. What cannot be read or written is made again. */
-GBytes *ferry_cache_read(const char *path);
-void ferry_cache_write(const char *path, GBytes *contents);
-
 #endif /* FERRY_PROGRAM_H */

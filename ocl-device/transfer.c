@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Every command but a launch, as one descriptor for a copy engine, or as an empty job. */
 
+#include "contents.h"
 #include "driver.h"
 
 /* One end of a rectangular transfer: its first byte, and its pitches. */
@@ -21,11 +22,6 @@ static struct accel_place in_device(const pocl_mem_identifier *id, size_t offset
 	return accel_at(ferry_memory_buffer(id), offset);
 }
 
-static size_t pixel_bytes(cl_mem image)
-{
-	return image->image_elem_size * image->image_channels;
-}
-
 static struct side rect_side(struct accel_place base, const size_t origin[3], size_t line_pitch,
 			     size_t plane_pitch)
 {
@@ -35,12 +31,8 @@ static struct side rect_side(struct accel_place base, const size_t origin[3], si
 
 static struct side image_side(cl_mem image, const pocl_mem_identifier *id, const size_t origin[3])
 {
-	const size_t byte_origin[3] = { origin[0] * pixel_bytes(image), origin[1], origin[2] };
-	bool lines_are_slices = image->type == CL_MEM_OBJECT_IMAGE1D_ARRAY;
-
-	return rect_side(in_device(id, 0), byte_origin,
-			 lines_are_slices ? image->image_slice_pitch : image->image_row_pitch,
-			 image->image_slice_pitch);
+	return (struct side){ in_device(id, ferry_pixel_offset(image, origin)),
+			      ferry_line_pitch(image), image->image_slice_pitch };
 }
 
 /* The other end of an image's transfer, where a pitch of 0 means tightly packed. */
@@ -49,7 +41,7 @@ static struct side pixels_side(struct accel_place place, cl_mem image, const siz
 {
 	if (image->type == CL_MEM_OBJECT_IMAGE1D_ARRAY && slice_pitch)
 		row_pitch = slice_pitch;
-	row_pitch = row_pitch ?: region[0] * pixel_bytes(image);
+	row_pitch = row_pitch ?: region[0] * ferry_pixel_bytes(image);
 	return (struct side){ place, row_pitch, slice_pitch ?: row_pitch * region[1] };
 }
 
@@ -125,7 +117,7 @@ static int read_image(struct target to, const _cl_command_read_image *c)
 	else
 		dst = pixels_side(in_device(c->dst_mem_id, c->dst_offset), c->src, c->region, 0, 0);
 	return copy_region(to, dst, image_side(c->src, c->src_mem_id, c->origin), c->region,
-			   pixel_bytes(c->src));
+			   ferry_pixel_bytes(c->src));
 }
 
 static int write_image(struct target to, const _cl_command_write_image *c)
@@ -138,14 +130,14 @@ static int write_image(struct target to, const _cl_command_write_image *c)
 	else
 		src = pixels_side(in_device(c->src_mem_id, c->src_offset), c->dst, c->region, 0, 0);
 	return copy_region(to, image_side(c->dst, c->dst_mem_id, c->origin), src, c->region,
-			   pixel_bytes(c->dst));
+			   ferry_pixel_bytes(c->dst));
 }
 
 static int copy_image(struct target to, const _cl_command_copy_image *c)
 {
 	return copy_region(to, image_side(c->dst, c->dst_mem_id, c->dst_origin),
 			   image_side(c->src, c->src_mem_id, c->src_origin), c->region,
-			   pixel_bytes(c->src));
+			   ferry_pixel_bytes(c->src));
 }
 
 static int fill_image(struct target to, cl_mem image, const _cl_command_fill_image *c)
@@ -167,7 +159,7 @@ static int copy_mapping(struct target to, cl_mem mem, const pocl_mem_identifier 
 
 	if (mem->is_image) {
 		device = image_side(mem, id, map->origin);
-		region[0] = map->region[0] * pixel_bytes(mem);
+		region[0] = map->region[0] * ferry_pixel_bytes(mem);
 		region[1] = map->region[1];
 		region[2] = map->region[2];
 	}
@@ -191,7 +183,7 @@ static int unmap(struct target to, cl_mem mem, const _cl_command_unmap *c)
 	return copy_mapping(to, mem, c->mem_id, c->mapping, false);
 }
 
-/* PoCL moves an object between devices as two of these, through its host copy. */
+/* In a context with another driver's device, PoCL moves an object through its host copy. */
 static int migrate(struct target to, cl_mem mem, const _cl_command_migrate *c)
 {
 	switch (c->type) {
@@ -204,24 +196,10 @@ static int migrate(struct target to, cl_mem mem, const _cl_command_migrate *c)
 	}
 }
 
-/**
- * ferry_transfer_start() - Start a command's job.
- * @node: The command. PoCL enqueues none of a kind that the device does not advertise.
- * @queue: The queue that takes it.
- * @fence: Takes the job's end.
- *
- * Return: 0, or libaccel's error.
- */
-int ferry_transfer_start(const _cl_command_node *node, struct accel_queue *queue,
-			 accel_event *fence)
+static int start_job(struct target to, const _cl_command_node *node)
 {
-	cl_event event = node->sync.event.event;
-	cl_mem mem = event->num_buffers ? event->mem_objs[0] : NULL;
+	cl_mem mem = node->sync.event.event->mem_objs[0];
 	const _cl_command_t *c = &node->command;
-	struct target to = { queue, fence };
-
-	if (!mem)
-		return do_nothing(to);
 
 	switch (node->type) {
 	case CL_COMMAND_READ_BUFFER:
@@ -234,9 +212,10 @@ int ferry_transfer_start(const _cl_command_node *node, struct accel_queue *queue
 		return copy(to, in_device(c->copy.dst_mem_id, c->copy.dst_offset),
 			    in_device(c->copy.src_mem_id, c->copy.src_offset), c->copy.size);
 	case CL_COMMAND_FILL_BUFFER:
-		return accel_async_fill(queue, in_device(c->memfill.dst_mem_id, c->memfill.offset),
+		return accel_async_fill(to.queue,
+					in_device(c->memfill.dst_mem_id, c->memfill.offset),
 					c->memfill.pattern, c->memfill.pattern_size,
-					c->memfill.size, fence);
+					c->memfill.size, to.fence);
 	case CL_COMMAND_READ_BUFFER_RECT:
 		return read_rect(to, &c->read_rect);
 	case CL_COMMAND_WRITE_BUFFER_RECT:
@@ -263,4 +242,60 @@ int ferry_transfer_start(const _cl_command_node *node, struct accel_queue *queue
 	default:
 		return do_nothing(to);
 	}
+}
+
+/* The object that a command writes to, or NULL. */
+static cl_mem destination(const _cl_command_node *node)
+{
+	cl_mem mem = node->sync.event.event->mem_objs[0];
+	const _cl_command_t *c = &node->command;
+
+	switch (node->type) {
+	case CL_COMMAND_WRITE_BUFFER:
+	case CL_COMMAND_WRITE_BUFFER_RECT:
+	case CL_COMMAND_FILL_BUFFER:
+	case CL_COMMAND_FILL_IMAGE:
+		return mem;
+	case CL_COMMAND_COPY_BUFFER:
+		return c->copy.dst;
+	case CL_COMMAND_COPY_BUFFER_RECT:
+		return c->copy_rect.dst;
+	case CL_COMMAND_COPY_IMAGE_TO_BUFFER:
+		return c->read_image.dst;
+	case CL_COMMAND_WRITE_IMAGE:
+	case CL_COMMAND_COPY_BUFFER_TO_IMAGE:
+		return c->write_image.dst;
+	case CL_COMMAND_COPY_IMAGE:
+		return c->copy_image.dst;
+	case CL_COMMAND_UNMAP_MEM_OBJECT:
+		return c->unmap.mapping->map_flags == CL_MAP_READ ? NULL : mem;
+	default:
+		return NULL;
+	}
+}
+
+/**
+ * ferry_transfer_start() - Start a command's job.
+ * @node: The command. PoCL enqueues none of a kind that the device does not advertise.
+ * @queue: The queue that takes it.
+ * @fence: Takes the job's end.
+ *
+ * Return: 0, or libaccel's error.
+ */
+int ferry_transfer_start(const _cl_command_node *node, struct accel_queue *queue,
+			 accel_event *fence)
+{
+	struct target to = { queue, fence };
+	struct ferry_access access;
+	cl_mem written;
+	int err;
+
+	if (!node->sync.event.event->num_buffers)
+		return do_nothing(to);
+
+	written = destination(node);
+	access = (struct ferry_access){ node, queue, &written, !!written };
+	err = ferry_contents_begin(&access) ?: start_job(to, node);
+	ferry_contents_end(&access, err ? NULL : *fence);
+	return err;
 }
