@@ -67,16 +67,6 @@ static void copy_rect(unsigned char *dst, const struct rect *to, const unsigned 
 	}
 }
 
-static cl_mem sub_buffer(cl_mem buffer, size_t offset, size_t size)
-{
-	const cl_buffer_region region = { offset, size };
-	cl_int error;
-	cl_mem sub = clCreateSubBuffer(buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &error);
-
-	OCL_CHECK(error);
-	return sub;
-}
-
 static bool step_write(struct subject *s)
 {
 	size_t offset, size;
@@ -206,7 +196,7 @@ static bool step_kernel_on_sub_buffer(struct subject *s)
 		value = value * 3 + 1;
 		memcpy(s->expected + at, &value, sizeof(value));
 	}
-	sub = sub_buffer(s->buffer, first * ALIGN, count * ALIGN);
+	sub = fixture_sub_buffer(s->buffer, first * ALIGN, count * ALIGN);
 	return !clReleaseEvent(fixture_affine(ocl.queue, affine, sub, 3, 1, NULL)) &&
 	       !clReleaseMemObject(sub);
 }
@@ -218,7 +208,7 @@ static bool step_read_sub_buffer(struct subject *s)
 	cl_mem sub;
 
 	pick_range(SIZE / ALIGN, &first, &count);
-	sub = sub_buffer(s->buffer, first * ALIGN, count * ALIGN);
+	sub = fixture_sub_buffer(s->buffer, first * ALIGN, count * ALIGN);
 	ocl_read(&ocl, sub, count * ALIGN, got);
 	return !clReleaseMemObject(sub) && !memcmp(got, s->expected + first * ALIGN, count * ALIGN);
 }

@@ -11,6 +11,7 @@ static const char source[] =
 	;
 
 static int real_stderr;
+static unsigned short random_state[3] = { 1, 2, 3 };
 
 unsigned int fixture_open_all(struct ocl *ocl, cl_command_queue *queues, unsigned int capacity)
 {
@@ -99,6 +100,26 @@ cl_mem fixture_filled(const struct ocl *ocl, size_t ints, cl_int value)
 	return buffer;
 }
 
+cl_mem fixture_sub_buffer(cl_mem parent, size_t origin, size_t size)
+{
+	const cl_buffer_region region = { origin, size };
+	cl_int error;
+	cl_mem part = clCreateSubBuffer(parent, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &error);
+
+	OCL_CHECK(error);
+	return part;
+}
+
+cl_mem fixture_image(const struct ocl *ocl, cl_mem_flags flags, const cl_image_format *format,
+		     const cl_image_desc *desc, void *data)
+{
+	cl_int error;
+	cl_mem image = clCreateImage(ocl->context, flags, format, desc, data, &error);
+
+	OCL_CHECK(error);
+	return image;
+}
+
 cl_event fixture_user_event(const struct ocl *ocl)
 {
 	cl_int error;
@@ -117,11 +138,16 @@ cl_int fixture_status(cl_event event)
 	return status;
 }
 
+void fixture_seed(unsigned int seed)
+{
+	random_state[0] = 1;
+	random_state[1] = seed;
+	random_state[2] = seed >> 16;
+}
+
 size_t fixture_random(size_t limit)
 {
-	static unsigned short state[3] = { 1, 2, 3 };
-
-	return nrand48(state) % limit;
+	return nrand48(random_state) % limit;
 }
 
 void fixture_scramble(void *bytes, size_t size)

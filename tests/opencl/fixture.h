@@ -26,10 +26,14 @@ cl_event fixture_affine(cl_command_queue queue, cl_kernel affine, cl_mem buffer,
 bool fixture_holds(cl_command_queue queue, cl_mem buffer, cl_int value);
 
 cl_mem fixture_filled(const struct ocl *ocl, size_t ints, cl_int value);
+cl_mem fixture_sub_buffer(cl_mem parent, size_t origin, size_t size);
+cl_mem fixture_image(const struct ocl *ocl, cl_mem_flags flags, const cl_image_format *format,
+		     const cl_image_desc *desc, void *data);
 cl_event fixture_user_event(const struct ocl *ocl);
 cl_int fixture_status(cl_event event);
 
 /* A seeded sequence: a number below @limit, and bytes. */
+void fixture_seed(unsigned int seed);
 size_t fixture_random(size_t limit);
 void fixture_scramble(void *bytes, size_t size);
 

@@ -26,12 +26,7 @@ static struct ocl ocl;
 
 static cl_mem create_image(const cl_image_desc *desc, void *data)
 {
-	cl_int error;
-	cl_mem image = clCreateImage(ocl.context, data ? CL_MEM_COPY_HOST_PTR : 0, &format, desc,
-				     data, &error);
-
-	OCL_CHECK(error);
-	return image;
+	return fixture_image(&ocl, data ? CL_MEM_COPY_HOST_PTR : 0, &format, desc, data);
 }
 
 static size_t region_pixels(const struct subject *s)

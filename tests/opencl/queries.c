@@ -1,10 +1,15 @@
 // SPDX-License-Identifier: MIT
 /* What the device says about itself, against what libaccel and its behaviour say. */
 
+#define CL_USE_DEPRECATED_OPENCL_1_0_APIS
+
 #include <accel.h>
 #include <string.h>
 
 #include "fixture.h"
+
+#include <CL/cl_ext.h>
+#include <CL/cl_gl.h>
 
 static struct ocl ocl;
 
@@ -31,6 +36,38 @@ static void test_absent_features(void)
 	EXPECT(CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES, 0);
 	clCreateCommandQueueWithProperties(ocl.context, ocl.device, on_device, &error);
 	tap_eq(error, CL_INVALID_QUEUE_PROPERTIES, "and such a queue is refused");
+}
+
+static void test_absent_language_features(void)
+{
+	cl_program program = ocl_build(&ocl, "kernel void k(void) {}", NULL);
+	cl_device_fp_config config;
+	cl_uint count = 1;
+	cl_int error;
+
+	EXPECT(CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS, 0);
+	OCL_CHECK(clGetSupportedImageFormats(ocl.context, CL_MEM_KERNEL_READ_AND_WRITE,
+					     CL_MEM_OBJECT_IMAGE2D, 0, NULL, &count));
+	tap_eq(count, 0, "and no format is for them");
+	clCreateProgramWithIL(ocl.context, &count, sizeof(count), &error);
+	tap_eq(error, CL_INVALID_OPERATION, "there is no intermediate language");
+	tap_eq(clSetProgramSpecializationConstant(program, 0, sizeof(count), &count),
+	       CL_INVALID_OPERATION, "and so no specialization constant");
+	EXPECT(CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF, 0);
+	EXPECT(CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF, 0);
+	tap_eq(clGetDeviceInfo(ocl.device, CL_DEVICE_HALF_FP_CONFIG, sizeof(config), &config, NULL),
+	       CL_INVALID_VALUE, "and halves have no configuration");
+	OCL_CHECK(clReleaseProgram(program));
+}
+
+static void test_absent_calls(void)
+{
+	cl_int error;
+
+	tap_eq(clSetCommandQueueProperty(ocl.queue, CL_QUEUE_PROFILING_ENABLE, CL_TRUE, NULL),
+	       CL_INVALID_OPERATION, "a queue's properties cannot be changed");
+	clCreateFromGLBuffer(ocl.context, 0, 1, &error);
+	tap_eq(error, CL_INVALID_CONTEXT, "nothing is shared with OpenGL");
 }
 
 static void test_attributes(void)
@@ -62,6 +99,7 @@ int main(void)
 
 	EXPECT(CL_DEVICE_TYPE, CL_DEVICE_TYPE_ACCELERATOR);
 	EXPECT(CL_DEVICE_MAX_COMPUTE_UNITS, info.cores);
+	EXPECT(CL_DEVICE_MAX_CLOCK_FREQUENCY, 1000 / number(CL_DEVICE_PROFILING_TIMER_RESOLUTION));
 	EXPECT(CL_DEVICE_MAX_WORK_GROUP_SIZE, info.max_group_size);
 	EXPECT(CL_DEVICE_LOCAL_MEM_TYPE, CL_LOCAL);
 	EXPECT(CL_DEVICE_LOCAL_MEM_SIZE, info.scratchpad_bytes);
@@ -69,6 +107,8 @@ int main(void)
 	EXPECT(CL_DEVICE_HOST_UNIFIED_MEMORY, CL_FALSE);
 	EXPECT(CL_DEVICE_EXECUTION_CAPABILITIES, CL_EXEC_KERNEL);
 	test_absent_features();
+	test_absent_language_features();
+	test_absent_calls();
 	test_attributes();
 
 	accel_device_close(device);

@@ -1,0 +1,210 @@
+// SPDX-License-Identifier: MIT
+/* The options, logs and errors of building, compiling and linking, on two devices. */
+
+#include <string.h>
+
+#include "fixture.h"
+
+static const char product[] = "kernel void k(global int *out) { *out = A * B; }";
+static cl_device_id devices[2];
+static struct ocl ocl;
+
+static cl_program create(const char *source)
+{
+	cl_program program = clCreateProgramWithSource(ocl.context, 1, &source, NULL, NULL);
+
+	tap_require(program);
+	return program;
+}
+
+static cl_program compile(const char *source, const char *options)
+{
+	cl_program program = create(source);
+
+	OCL_CHECK(clCompileProgram(program, 0, NULL, options, 0, NULL, NULL, NULL, NULL));
+	return program;
+}
+
+static cl_program link_one(cl_program input, const char *options, cl_int *error)
+{
+	return clLinkProgram(ocl.context, 0, NULL, options, 1, &input, NULL, NULL, error);
+}
+
+static cl_int build_error(const char *options)
+{
+	return clBuildProgram(create(product), 0, NULL, options, NULL, NULL);
+}
+
+static bool gives(cl_program program, cl_int value)
+{
+	cl_mem out = fixture_filled(&ocl, 1, 0);
+	cl_kernel kernel = program ? clCreateKernel(program, "k", NULL) : NULL;
+
+	if (!kernel)
+		return false;
+	OCL_ARG(kernel, 0, out);
+	fixture_launch(ocl.queue, kernel, 1, NULL);
+	OCL_CHECK(clReleaseKernel(kernel));
+	return fixture_holds(ocl.queue, out, value);
+}
+
+static bool builds_42(const char *options)
+{
+	cl_program program = create(product);
+
+	return !clBuildProgram(program, 0, NULL, options, NULL, NULL) && gives(program, 42);
+}
+
+static bool logs_have(cl_program program, const char *text)
+{
+	char log[4096];
+
+	for (size_t i = 0; program && i < ARRAY_SIZE(devices); i++) {
+		OCL_CHECK(clGetProgramBuildInfo(program, devices[i], CL_PROGRAM_BUILD_LOG,
+						sizeof(log), log, NULL));
+		if (!strstr(log, text)) {
+			tap_diag("device %zu's log is '%s'", i, log);
+			return false;
+		}
+	}
+	return program;
+}
+
+static void test_link_options(void)
+{
+	static const char *const options[] = {
+		"-cl-denorms-are-zero", "-cl-no-signed-zeros",	 "-cl-unsafe-math-optimizations",
+		"-cl-finite-math-only", "-cl-fast-relaxed-math", "-cl-no-subgroup-ifp",
+	};
+	cl_program object = compile(product, "-DA=6 -DB=7"), library;
+	cl_int error;
+
+	for (size_t i = 0; i < ARRAY_SIZE(options); i++)
+		tap_ok(gives(link_one(object, options[i], NULL), 42), "a link takes %s",
+		       options[i]);
+	library = link_one(object, "-enable-link-options -create-library", NULL);
+	tap_ok(library && gives(link_one(library, NULL, NULL), 42),
+	       "a library's options come in any order");
+	tap_ok(!link_one(object, "-enable-link-options", &error) &&
+		       error == CL_INVALID_LINKER_OPTIONS,
+	       "-enable-link-options is only for a library");
+}
+
+static void test_logs(void)
+{
+	cl_program twice[] = { compile("int twin(void) { return 1; }", NULL),
+			       compile("int twin(void) { return 2; }", NULL) };
+	cl_program program;
+	cl_int error;
+
+	program = link_one(compile("int absent(void);"
+				   "kernel void k(global int *out) { *out = absent(); }",
+				   NULL),
+			   NULL, &error);
+	tap_ok(error == CL_LINK_PROGRAM_FAILURE && logs_have(program, "absent"),
+	       "a failed link's log names the missing function");
+	tap_ok(program && !gives(program, 0) && !clReleaseProgram(program),
+	       "its program has no kernel, and can be released");
+	program = clLinkProgram(ocl.context, 0, NULL, NULL, 2, twice, NULL, NULL, &error);
+	tap_ok(error == CL_LINK_PROGRAM_FAILURE && logs_have(program, "twin"),
+	       "the log names a function that is defined twice");
+
+	program = create(product);
+	error = clBuildProgram(program, 0, NULL, "-cl-uniform-work-group-size -DA=6", NULL, NULL);
+	tap_ok(error == CL_BUILD_PROGRAM_FAILURE && logs_have(program, "'B'"),
+	       "an option that changes nothing does not hide the compiler's log");
+}
+
+static void test_options(void)
+{
+	char many[4096] = "-DA=6 -DB=7";
+
+	tap_ok(builds_42("\t-cl-mad-enable\t-w\n-D\tA=6\r\n-DB=7\n"),
+	       "any white space separates options");
+	tap_ok(builds_42("-DA=\"(2\t+ 4)\" -DB=7"), "except between quotes");
+	tap_eq(build_error("-cl-mad"), CL_INVALID_BUILD_OPTIONS, "half an option is refused");
+	tap_eq(build_error("-DA=6 -D"), CL_INVALID_BUILD_OPTIONS, "and a -D with no name");
+	tap_eq(clCompileProgram(create(product), 0, NULL, "-I \t", 0, NULL, NULL, NULL, NULL),
+	       CL_INVALID_COMPILER_OPTIONS, "and a -I with no directory");
+	for (int i = 0; i < 150; i++)
+		strcat(many, " -cl-denorms-are-zero");
+	tap_ok(builds_42(many), "an option may be given many times");
+}
+
+static void test_headers(void)
+{
+	cl_program headers[] = { create("#include \"../b.h\"\n#define A 6"),
+				 create("#define B 7") };
+	const char *names[] = { "inner/a.h", "b.h" };
+	cl_program program = create("#include <inner/a.h>\n"
+				    "kernel void k(global int *out) { *out = A * B; }");
+
+	OCL_CHECK(clCompileProgram(program, 0, NULL, NULL, 2, headers, names, NULL, NULL));
+	tap_ok(gives(link_one(program, NULL, NULL), 42), "headers may include each other");
+}
+
+static cl_program from_binary(const char *options)
+{
+	cl_program program = ocl_build(&ocl, product, options);
+	unsigned char *binaries[2];
+	size_t sizes[2];
+
+	OCL_CHECK(clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof(sizes), sizes, NULL));
+	for (int i = 0; i < 2; i++)
+		binaries[i] = malloc(sizes[i]);
+	OCL_CHECK(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof(binaries), binaries, NULL));
+	program = clCreateProgramWithBinary(ocl.context, 2, devices, sizes,
+					    (const unsigned char **)binaries, NULL, NULL);
+	tap_require(program);
+	for (int i = 0; i < 2; i++)
+		free(binaries[i]);
+	return program;
+}
+
+static void test_rebuilt_binaries(void)
+{
+	cl_program programs[] = { from_binary("-DA=6 -DB=7"), from_binary("-DA=5 -DB=5") };
+
+	for (int i = 0; i < 4; i++)
+		OCL_CHECK(clBuildProgram(programs[i % 2], 0, NULL, NULL, NULL, NULL));
+	tap_ok(gives(programs[0], 42) && gives(programs[1], 25),
+	       "binaries that are built twice keep their own kernels");
+}
+
+static void test_one_device(void)
+{
+	cl_program object = create(product), program;
+	const size_t one = 1;
+	cl_kernel kernel;
+	cl_int error;
+
+	OCL_CHECK(
+		clCompileProgram(object, 1, &devices[1], "-DA=6 -DB=7", 0, NULL, NULL, NULL, NULL));
+	link_one(object, NULL, &error);
+	tap_eq(error, CL_LINK_PROGRAM_FAILURE, "a link needs inputs for each of its devices");
+	link_one(NULL, NULL, &error);
+	tap_eq(error, CL_INVALID_PROGRAM, "and they must be programs");
+
+	program = clLinkProgram(ocl.context, 1, &devices[1], NULL, 1, &object, NULL, NULL, &error);
+	OCL_CHECK(error);
+	kernel = ocl_kernel(program, "k");
+	OCL_CHECK(clSetKernelArg(kernel, 0, sizeof(cl_mem), NULL));
+	tap_eq(clEnqueueNDRangeKernel(ocl.queue, kernel, 1, NULL, &one, NULL, 0, NULL, NULL),
+	       CL_INVALID_PROGRAM_EXECUTABLE, "a kernel runs only where it was built");
+}
+
+int main(void)
+{
+	cl_command_queue queues[2];
+
+	tap_require(fixture_open_all(&ocl, queues, ARRAY_SIZE(queues)) == 2);
+	OCL_CHECK(
+		clGetContextInfo(ocl.context, CL_CONTEXT_DEVICES, sizeof(devices), devices, NULL));
+	test_link_options();
+	test_logs();
+	test_headers();
+	test_rebuilt_binaries();
+	test_options();
+	test_one_device();
+	return tap_done();
+}

@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: MIT
+/* The sizes that a launch may have. */
+
+#include <stdint.h>
+
+#include "fixture.h"
+
+#define XYZ(x, y, z) ((const size_t[]){ x, y, z })
+
+static struct ocl ocl;
+
+static void test_grids(void)
+{
+	cl_kernel kernel = ocl_kernel(ocl_build(&ocl, "kernel void k(void) {}", NULL), "k");
+	const struct {
+		const char *name;
+		const size_t *offset, *global, *local;
+		cl_int error;
+	} grids[] = {
+		{ "2^64 work-items", NULL, XYZ(1UL << 32, 1UL << 32, 1), NULL,
+		  CL_INVALID_GLOBAL_WORK_SIZE },
+		{ "2^66 of them", NULL, XYZ(1 << 22, 1 << 22, 1 << 22), XYZ(4, 4, 4),
+		  CL_INVALID_GLOBAL_WORK_SIZE },
+		{ "2^63 groups", NULL, XYZ(1UL << 63, 1, 1), XYZ(1, 1, 1),
+		  CL_INVALID_GLOBAL_WORK_SIZE },
+		{ "ids that wrap round", XYZ(0, SIZE_MAX - 1, 0), XYZ(1, 4, 1), NULL,
+		  CL_INVALID_GLOBAL_OFFSET },
+		{ "a local size of 0", NULL, XYZ(4, 4, 4), XYZ(0, 1, 1),
+		  CL_INVALID_WORK_GROUP_SIZE },
+		{ "a local depth of 0", NULL, XYZ(4, 4, 4), XYZ(1, 1, 0),
+		  CL_INVALID_WORK_GROUP_SIZE },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(grids); i++)
+		tap_eq(clEnqueueNDRangeKernel(ocl.queue, kernel, 3, grids[i].offset,
+					      grids[i].global, grids[i].local, 0, NULL, NULL),
+		       grids[i].error, "a launch with %s is refused", grids[i].name);
+}
+
+/* The most pointers that the device promises to take, with the most padding between them. */
+static void test_arguments(void)
+{
+	const size_t pair_bytes = sizeof(cl_mem) + sizeof(cl_char);
+	cl_mem out = fixture_filled(&ocl, 1, 0);
+	size_t limit, pairs, length;
+	const cl_char one = 1;
+	cl_kernel kernel;
+	char *source;
+	FILE *text = open_memstream(&source, &length);
+
+	OCL_CHECK(clGetDeviceInfo(ocl.device, CL_DEVICE_MAX_PARAMETER_SIZE, sizeof(limit), &limit,
+				  NULL));
+	pairs = limit / pair_bytes;
+	fputs("kernel void k(", text);
+	for (size_t i = 0; i < pairs; i++)
+		fprintf(text, "%schar c%zu, global int *p%zu", i ? ", " : "", i, i);
+	fprintf(text, ") { *p%zu = c0 + c%zu; }", pairs - 1, pairs - 1);
+	fclose(text);
+
+	kernel = ocl_kernel(ocl_build(&ocl, source, NULL), "k");
+	for (size_t i = 0; i < pairs; i++) {
+		OCL_ARG(kernel, 2 * i, one);
+		OCL_ARG(kernel, 2 * i + 1, out);
+	}
+	fixture_launch(ocl.queue, kernel, 1, NULL);
+	tap_ok(fixture_holds(ocl.queue, out, 2), "a kernel takes %zu bytes of arguments", limit);
+	free(source);
+}
+
+int main(void)
+{
+	ocl_open(&ocl);
+	test_arguments();
+	test_grids();
+	return tap_done();
+}
