@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include <glib.h>
+
 #include "driver.h"
 #include "log.h"
 
@@ -29,19 +31,33 @@ struct ferry_context *ferry_context_of(cl_context cl, cl_device_id device)
 	return cl->default_queues[i]->data;
 }
 
+struct report {
+	void(CL_CALLBACK *function)(const char *message, const void *info, size_t size, void *data);
+	void *data;
+	char message[MESSAGE_BYTES];
+};
+
+static void deliver_report(void *data)
+{
+	struct report *report = data;
+
+	report->function(report->message, NULL, 0, report->data);
+	g_free(report);
+}
+
 /* Tell the user, and the program too if it gave clCreateContext() a callback. */
 void ferry_context_report(struct ferry_context *context, const char *format, ...)
 {
-	char message[MESSAGE_BYTES];
+	struct report report = { context->cl->pfn_notify, context->cl->notify_data, "" };
 	va_list args;
 
 	va_start(args, format);
-	vsnprintf(message, sizeof(message), format, args);
+	vsnprintf(report.message, sizeof(report.message), format, args);
 	va_end(args);
 
-	fprintf(stderr, "ferry: %s\n", message);
-	if (context->cl->pfn_notify)
-		context->cl->pfn_notify(message, NULL, 0, context->cl->notify_data);
+	fprintf(stderr, "ferry: %s\n", report.message);
+	if (report.function)
+		ferry_callback_call(deliver_report, g_memdup2(&report, sizeof(report)));
 }
 
 /**

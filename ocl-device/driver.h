@@ -16,7 +16,7 @@
  * Each OpenCL context has a context on each of its devices. A command becomes
  * a job on one of that context's queues (transfer.c, launch.c), as soon as all
  * that it depends on has a fence, and ends when its own fence has signalled
- * (schedule.c).
+ * (schedule.h).
  *
  * Locks nest in this order: PoCL's memory object, command queue and event;
  * &ferry_context.start_lock; then either &ferry_context.lock or the scheduler's.
@@ -52,12 +52,14 @@ struct ferry_device {
  * struct ferry_queue - A queue of the device. The scheduler's lock covers its lists.
  * @accel: The queue, or NULL until it is first needed.
  * @commands: What it was given and is not yet retired, oldest first.
+ * @waiters: The threads that wait for its commands, but for &ferry_context.launch_waiters.
  * @prev: In the scheduler's list of queues that have @commands.
  * @next: Likewise.
  */
 struct ferry_queue {
 	struct accel_queue *accel;
 	struct ferry_cl_command *commands;
+	struct ferry_waiter *waiters;
 	struct ferry_queue *prev, *next;
 };
 
@@ -72,6 +74,7 @@ struct ferry_queue {
  * @turn: Takes @queues in turn once all are busy.
  * @logging_launches: The launches with logs in flight, under the scheduler's lock.
  * @starved: Commands that wait for @logging_launches to fall, under the same lock.
+ * @launch_waiters: The threads that wait for launches with no dependency, under that lock too.
  * @lock: Covers the rest.
  * @log_queue: Reads logs back, or NULL until it is first needed.
  * @spare_logs: Logs that no launch is using.
@@ -87,6 +90,7 @@ struct ferry_context {
 	unsigned int turn;
 	unsigned int logging_launches;
 	struct ferry_cl_command *starved;
+	struct ferry_waiter *launch_waiters;
 
 	pthread_mutex_t lock;
 	struct accel_queue *log_queue;
@@ -99,7 +103,7 @@ struct ferry_context {
  * @FERRY_COMMAND_STARTING: A thread is handing it to the device.
  * @FERRY_COMMAND_STARTED: It has a fence and a queue.
  * @FERRY_COMMAND_RETIRING: A thread is ending its event.
- * @FERRY_COMMAND_RETIRED: Its callbacks have run, and it holds nothing.
+ * @FERRY_COMMAND_RETIRED: Its callbacks are posted, and it holds nothing.
  */
 enum ferry_command_state {
 	FERRY_COMMAND_HELD,
@@ -116,12 +120,17 @@ enum ferry_command_state {
  * @launch: A kernel's launch, or NULL for other commands.
  * @error: Why it could not be started, or CL_SUCCESS.
  * @fence: Its jobs' end.
+ * @last_callback: The number of its newest callback, or 0. Atomic.
  * @state: The scheduler's lock covers this and the rest.
  * @queue: Where it was started.
+ * @started: When it was, by the scheduler's clock, or 0.
+ * @line: Once it has started, the list of waiters that those for it join, earliest command first.
+ * @ready: When it had no dependency left and was its queue's oldest, or 0.
+ * @retiring: When a thread began to retire it.
  * @unblocked: Every event that it depends on has ended.
+ * @running: Its event has been made to read CL_RUNNING.
  * @watched: Its fence will wake the scheduler's thread.
  * @logging: It counts in &ferry_context.logging_launches.
- * @retirer: The thread that is retiring it.
  * @list: The one list that it is in, or NULL.
  * @prev: In @list.
  * @next: Likewise.
@@ -132,16 +141,32 @@ struct ferry_cl_command {
 	struct ferry_launch_command *launch;
 	cl_int error;
 	accel_event fence;
+	uint64_t last_callback;
 
 	enum ferry_command_state state;
 	struct ferry_queue *queue;
+	uint64_t started;
+	struct ferry_waiter **line;
+	uint64_t ready;
+	uint64_t retiring;
 	bool unblocked;
+	bool running;
 	bool watched;
 	bool logging;
-	pthread_t retirer;
 	struct ferry_cl_command **list;
 	struct ferry_cl_command *prev, *next;
 };
+
+/* callback.c */
+void ferry_callback_init_ops(struct pocl_device_ops *ops);
+void ferry_callback_call(void (*function)(void *data), void *data);
+void ferry_callback_post(struct ferry_cl_command *command, void (*function)(void *data),
+			 void *data);
+void ferry_callback_await_command(const struct ferry_cl_command *command);
+void ferry_callback_await_queue(cl_command_queue queue);
+
+/* command.c */
+struct ferry_cl_command *ferry_command_of(cl_event event);
 
 /* context.c */
 void ferry_context_init_ops(struct pocl_device_ops *ops);
@@ -191,7 +216,6 @@ int ferry_queue_start(struct ferry_queue *queue, struct ferry_cl_command *comman
 /* schedule.c */
 void ferry_schedule_init_ops(struct pocl_device_ops *ops);
 int ferry_schedule_init(void);
-struct ferry_cl_command *ferry_command_of(cl_event event);
 
 /* transfer.c */
 int ferry_transfer_start(const _cl_command_node *node, struct accel_queue *queue,

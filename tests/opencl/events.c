@@ -13,8 +13,8 @@
 #define USER_ERROR (-1234)
 #define GRAPH_BUFFERS 6
 #define GRAPH_STEPS 500
-#define THREADS 4
-#define THREAD_STEPS 100
+#define THREADS 16
+#define THREAD_STEPS 50
 
 /* Long enough for a command that is wrongly free to run. */
 #define GRACE_US 50000
@@ -159,32 +159,46 @@ static void test_overlap(void)
 	tap_eq(clFinish(queue), CL_SUCCESS, "a transfer overlaps a backlog of kernels");
 }
 
-static void CL_CALLBACK stall(cl_event event, cl_int status, void *data)
+/* The markers stand for all that came before them, though each looks back only to the last. */
+static void test_marker_chain(void)
 {
-	sem_wait(data);
+	cl_command_queue queue = ocl_queue(&ocl, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+	cl_event gates[] = { fixture_user_event(&ocl), fixture_user_event(&ocl) };
+	cl_event twice[] = { gates[1], gates[1] };
+	cl_event marker;
+
+	OCL_CHECK(clEnqueueMarkerWithWaitList(queue, 1, &gates[0], NULL));
+	OCL_CHECK(clEnqueueMarkerWithWaitList(queue, 0, NULL, NULL));
+	OCL_CHECK(clEnqueueBarrierWithWaitList(queue, ARRAY_SIZE(twice), twice, NULL));
+	OCL_CHECK(clEnqueueMarkerWithWaitList(queue, 0, NULL, &marker));
+	OCL_CHECK(clSetUserEventStatus(gates[1], CL_COMPLETE));
+	usleep(GRACE_US);
+	tap_eq(fixture_status(marker), CL_SUBMITTED, "a marker waits for what an earlier one does");
+	OCL_CHECK(clSetUserEventStatus(gates[0], USER_ERROR));
+	tap_ok(clWaitForEvents(1, &marker), "and fails with it");
 }
 
-/* While a callback holds up the end of every event, the device must go on by itself. */
+/* A kernel that prints retires only once stdout is free, and holds up the events behind it. */
 static void test_submitted_ahead(void)
 {
 	cl_command_queue other = ocl_queue(&ocl, 0);
+	cl_kernel say = fixture_kernel(&ocl, "say");
 	cl_mem buffer = fixture_filled(&ocl, 1, 1);
-	cl_event gate = fixture_user_event(&ocl);
-	cl_event first = fixture_affine(ocl.queue, affine, buffer, 2, 0, gate);
-	cl_event second = fixture_affine(other, affine, buffer, 3, 0, first);
+	cl_event first, second;
 	static cl_int result;
-	static sem_t release;
 
-	sem_init(&release, 0, 0);
-	OCL_CHECK(clSetEventCallback(first, CL_COMPLETE, stall, &release));
+	OCL_ARG(say, 0, result);
+	flockfile(stdout);
+	fixture_launch(ocl.queue, say, 1, NULL);
+	first = fixture_affine(ocl.queue, affine, buffer, 2, 0, NULL);
+	second = fixture_affine(other, affine, buffer, 3, 0, first);
 	OCL_CHECK(clEnqueueReadBuffer(ocl.queue, buffer, CL_FALSE, 0, sizeof(result), &result, 1,
 				      &second, NULL));
-	OCL_CHECK(clSetUserEventStatus(gate, CL_COMPLETE));
 	while (!__atomic_load_n(&result, __ATOMIC_RELAXED))
 		usleep(100);
 	tap_ok(result == 6 && fixture_status(second) > CL_COMPLETE,
 	       "a chain across queues runs on its fences, before its events have ended");
-	sem_post(&release);
+	funlockfile(stdout);
 	OCL_CHECK(clFinish(ocl.queue));
 }
 
@@ -320,6 +334,7 @@ int main(void)
 	test_polling();
 	test_failure();
 	test_out_of_order();
+	test_marker_chain();
 	test_overlap();
 	test_submitted_ahead();
 	test_profiling();

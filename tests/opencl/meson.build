@@ -23,3 +23,10 @@ executable('opencl-model', 'model/main.c', 'model/objects.c', 'model/order.c', '
            link_with: opencl_fixture,
            dependencies: [ocl_dep, tap_dep],
            kwargs: staged_test)
+
+foreach name : ['callbacks']
+  executable('opencl-' + name, name + '.c',
+             link_with: opencl_fixture,
+             dependencies: [ocl_dep, tap_dep, threads_dep],
+             kwargs: staged_test)
+endforeach

@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: MIT
+/* Ending a command's event, and letting go of what the command held. */
+
+#include <glib.h>
+
+#include "schedule.h"
+
+#include "pocl_util.h"
+#include "utlist.h"
+
+/* Whether the oldest command of a queue can retire. */
+bool ferry_retire_is_due(const struct ferry_cl_command *command)
+{
+	return command->unblocked && accel_event_status(command->fence) != ACCEL_PENDING;
+}
+
+/* Find a command that can retire, in @context unless that is NULL. */
+struct ferry_cl_command *ferry_retire_find(cl_context context)
+{
+	const struct ferry_queue *queue;
+
+	DL_FOREACH(ferry_scheduler.busy, queue) {
+		struct ferry_cl_command *command = queue->commands;
+
+		if ((!context || command->event->context == context) &&
+		    ferry_retire_is_due(command))
+			return command;
+	}
+	return NULL;
+}
+
+static cl_int final_status(struct ferry_cl_command *command)
+{
+	int err = command->fence ? accel_wait_all(1, &command->fence, ACCEL_FOREVER) : 0;
+	cl_int status = command->error;
+
+	if (command->event->dependency_failed)
+		status = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+	else if (err)
+		status = ferry_context_error(command->context, err, "finish a command");
+	return command->launch ? ferry_launch_end(command, status) : status;
+}
+
+static void free_log_slot(const struct ferry_cl_command *command)
+{
+	struct ferry_context *context = command->context;
+
+	context->logging_launches -= command->logging;
+	if (context->logging_launches < FERRY_LOGGING_LAUNCHES)
+		ferry_command_note_change(context->starved);
+}
+
+static bool has_destructor(cl_mem mem)
+{
+	for (; mem; mem = mem->parent ?: mem->buffer) {
+		if (__atomic_load_n(&mem->destructor_callbacks, __ATOMIC_RELAXED))
+			return true;
+	}
+	return false;
+}
+
+/* An object's last release runs its destructor callbacks, which must not happen on this thread. */
+static GSList *retain_objects_with_destructors(cl_event event)
+{
+	GSList *objects = NULL;
+
+	for (size_t i = 0; i < event->num_buffers; i++) {
+		cl_mem mem = event->mem_objs[i];
+
+		if (has_destructor(mem)) {
+			POCL_RETAIN_OBJECT(mem);
+			objects = g_slist_prepend(objects, mem);
+		}
+	}
+	return objects;
+}
+
+static void destroy_object(void *data)
+{
+	cl_mem mem = data;
+
+	mem->dispatch->clReleaseMemObject(mem);
+}
+
+static void release_object(void *object, void *command)
+{
+	cl_mem mem = object;
+	bool last;
+
+	POCL_LOCK_OBJ(mem);
+	last = mem->pocl_refcount == 1;
+	mem->pocl_refcount -= !last;
+	POCL_UNLOCK_OBJ(mem);
+	if (last)
+		ferry_callback_post(command, destroy_object, mem);
+}
+
+static void end_event(struct ferry_cl_command *command)
+{
+	cl_event event = command->event;
+	GSList *objects = retain_objects_with_destructors(event);
+	cl_int status = final_status(command);
+
+	if (status == CL_COMPLETE && ferry_command_is_profiled(command))
+		accel_event_get_times(command->fence, &event->time_start, &event->time_end);
+	pocl_update_event_finished(status, __func__, __LINE__, event, NULL);
+	g_slist_foreach(objects, release_object, command);
+	g_slist_free(objects);
+}
+
+/* End a command's event. This drops the scheduler's lock meanwhile, and may free the command. */
+void ferry_retire(struct ferry_cl_command *command)
+{
+	bool started = command->state == FERRY_COMMAND_STARTED;
+	cl_event event = command->event;
+
+	command->state = FERRY_COMMAND_RETIRING;
+	command->retiring = ++ferry_scheduler.clock;
+	ferry_command_move(command, &ferry_scheduler.retiring);
+	if (started && !command->queue->commands)
+		DL_DELETE(ferry_scheduler.busy, command->queue);
+	if (started)
+		ferry_running_note_ready(command->queue);
+	ferry_schedule_unlock();
+
+	POCL_RETAIN_OBJECT(event);
+	end_event(command);
+
+	ferry_schedule_lock();
+	accel_event_release(command->fence);
+	command->fence = NULL;
+	command->state = FERRY_COMMAND_RETIRED;
+	ferry_command_move(command, NULL);
+	free_log_slot(command);
+	if (ferry_scheduler.busy)
+		ferry_command_note_activity();
+	ferry_waiters_note_end(command);
+	ferry_schedule_unlock();
+
+	event->dispatch->clReleaseEvent(event);
+	ferry_schedule_lock();
+}
