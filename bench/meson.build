@@ -11,3 +11,4 @@ executable('rays', 'rays.c', dependencies: render_dep, kwargs: staged_bench)
 executable('driver', 'driver.c', dependencies: fixture_dep, kwargs: staged_bench)
 executable('compile', 'compile.c', dependencies: [ocl_dep, dependency('glib-2.0')],
            kwargs: staged_bench)
+executable('growth', 'growth.c', dependencies: [ocl_dep, threads_dep], kwargs: staged_bench)

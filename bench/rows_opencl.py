@@ -12,6 +12,12 @@ def beside_peers(name: str, title: str, unit: str, at_most: float) -> Row:
                peers(PROGRAM, name), at_most=at_most)
 
 
+def growth(name: str, title: str, large: str, small: str, at_most: float = 15) -> Row:
+    both = ferry("run", "--", BUILD / "bench/growth", name)
+    return Row(f"growth-{name}", title, "ms", Side(large, both, "large"),
+               [Side(small, both, "small")], at_most=at_most)
+
+
 def rows() -> list[Row]:
     # One core, so that the calibration does not depend on where the host runs a second.
     overlap = ferry("run", "--cores", "1", "--", PROGRAM, "overlap")
@@ -23,4 +29,13 @@ def rows() -> list[Row]:
             [Side("single", overlap, "single")], "speedup", at_least=1.5),
         beside_peers("launch", "An empty launch and clFinish, embedded", "µs", 1.0),
         beside_peers("gemm", "CLBlast's sgemm of 512x512 matrices", "ms", 1.05),
+        growth("barriers", "Launches out of order, with a barrier after each", "2,000", "200"),
+        growth("markers", "Markers out of order, behind a user event", "2,000", "200"),
+        growth("kernels", "Releasing kernels", "20,000", "2,000"),
+        growth("wait-list", "A wait list of user events", "20,000", "2,000"),
+        growth("command-list", "A wait list of held commands", "20,000", "2,000"),
+        growth("threads", "4,000 launches and waits, from threads with a queue each",
+               "40 threads", "4 threads", 2),
+        growth("sharing-threads", "The same, from threads that share a queue",
+               "40 threads", "4 threads", 2),
     ]
