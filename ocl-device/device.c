@@ -3,7 +3,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <strings.h>
 
 #include "contents.h"
 #include "driver.h"
@@ -31,8 +30,6 @@
 /* The chip's one clock, which stamps its jobs, counts nanoseconds. */
 #define CLOCK_MHZ 1000
 
-#define TYPE_VARIABLE "FERRY_DEVICE_TYPE"
-
 POCL_EXPORT void pocl_ferry_init_device_ops(struct pocl_device_ops *ops);
 
 static unsigned int probe(struct pocl_device_ops *ops)
@@ -50,29 +47,13 @@ static unsigned int probe(struct pocl_device_ops *ops)
 	return count;
 }
 
-/* Many programs look only for a GPU, or only for a CPU. Returns 0 for an unknown name. */
-static cl_device_type wanted_type(void)
-{
-	const char *name = getenv(TYPE_VARIABLE);
-
-	if (!name || !*name || !strcasecmp(name, "accelerator"))
-		return CL_DEVICE_TYPE_ACCELERATOR;
-	if (!strcasecmp(name, "gpu"))
-		return CL_DEVICE_TYPE_GPU;
-	if (!strcasecmp(name, "cpu"))
-		return CL_DEVICE_TYPE_CPU;
-
-	fprintf(stderr, "ferry: %s is '%s'; give accelerator, gpu or cpu\n", TYPE_VARIABLE, name);
-	return 0;
-}
-
 static void describe_identity(cl_device_id cl, struct ferry_device *device)
 {
 	snprintf(device->name, sizeof(device->name), "%s (%s)", device->info.name,
 		 device->info.path);
 	cl->short_name = device->name;
 	cl->long_name = device->name;
-	cl->type = wanted_type();
+	cl->type = ferry_device_type_wanted();
 	cl->vendor = "Ferry";
 	cl->vendor_id = FERRY_PCI_VENDOR;
 	SETUP_DEVICE_CL_VERSION(cl, 3, 0);
@@ -182,6 +163,7 @@ void pocl_ferry_init_device_ops(struct pocl_device_ops *ops)
 	ferry_compiler_init_ops(ops);
 	ferry_contents_init_ops(ops);
 	ferry_context_init_ops(ops);
+	ferry_device_type_init_ops(ops);
 	ferry_launch_init_ops(ops);
 	ferry_memory_init_ops(ops);
 	ferry_schedule_init_ops(ops);

@@ -175,6 +175,10 @@ void ferry_context_report(struct ferry_context *context, const char *format, ...
 	__attribute__((format(printf, 2, 3)));
 cl_int ferry_context_error(struct ferry_context *context, int err, const char *action);
 
+/* device_type.c */
+void ferry_device_type_init_ops(struct pocl_device_ops *ops);
+cl_device_type ferry_device_type_wanted(void);
+
 /* launch.c */
 void ferry_launch_init_ops(struct pocl_device_ops *ops);
 cl_int ferry_launch_create(struct ferry_cl_command *command);

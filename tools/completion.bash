@@ -17,6 +17,8 @@ _ferry() {
 		choices=$("$1" --help | sed -n 's/^  \([a-z]\+\) .*/\1/p')
 	elif [ "$previous" = --dma ]; then
 		choices="async deferred blocking"
+	elif [ "$previous" = --device-type ]; then
+		choices="accelerator gpu cpu"
 	elif [[ $word = -* ]]; then
 		choices=$("$1" "${COMP_WORDS[1]}" --help 2>/dev/null |
 			sed -n 's/^  \(-., \)\?\(--[a-z-]*\).*/\2/p')

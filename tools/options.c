@@ -6,11 +6,14 @@
 #include <accel.h>
 
 #include "ferry.h"
+#include "ferry_device_type.h"
 #include "vm/vm.h"
 
 /* getopt_long() returns this plus an option's index, for one that has no letter. */
 #define FIRST_INDEX 256
 #define HELP_COLUMN 30
+
+static const char *device_type;
 
 static const struct command_option device_options[] = {
 	{ "vm", .help = "run in a QEMU guest, through the kernel's driver", .flag = &vm_wanted },
@@ -24,6 +27,8 @@ static const struct command_option device_options[] = {
 	{ "memory", 0, "SIZE", "each device's global memory (4G)", "FERRY_MEMORY" },
 	{ "context-memory", 0, "SIZE", "the most of it that one context may have (all)",
 	  "FERRY_CONTEXT_MEMORY" },
+	{ "device-type", 0, "TYPE", "for OpenCL: accelerator (default), gpu or cpu",
+	  .text = &device_type },
 	{ "devices", 0, "N", "number of devices (1)", "FERRY_DEVICES" },
 	{ "timeout", 0, "SECONDS", "end a job that makes no progress (10; 0: never)",
 	  "FERRY_TIMEOUT" },
@@ -120,6 +125,17 @@ static bool is_abbreviation(const char *word, const struct command_option *optio
 	return g_str_has_prefix(word, "--") && !g_str_has_prefix(word + 2, option->name);
 }
 
+static void apply_device_type(void)
+{
+	static const char *const names[] = { FERRY_TYPE_NAMES, NULL };
+	g_autofree char *name = g_ascii_strdown(device_type, -1);
+
+	if (!g_strv_contains(names, name))
+		fail_usage("--device-type: '%s' is no type; give %s", device_type,
+			   FERRY_TYPE_CHOICE);
+	setenv(FERRY_TYPE_VARIABLE, name, true);
+}
+
 static void check_combination(GPtrArray *given)
 {
 	struct accel_settings settings;
@@ -196,6 +212,8 @@ char **options_parse(const struct command *command, int argc, char **argv)
 			exit(EXIT_SUCCESS);
 		}
 	}
+	if (device_type)
+		apply_device_type();
 	if (!command->source)
 		check_combination(given);
 	return argv + optind;

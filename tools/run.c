@@ -7,6 +7,7 @@
 
 #include "child.h"
 #include "ferry.h"
+#include "ferry_device_type.h"
 #include "vm/vm.h"
 
 static void present_device(void)
@@ -20,6 +21,8 @@ static void present_device(void)
 	else if (!backend || !*backend)
 		setenv("FERRY_BACKEND", "embedded", true);
 	setenv("OCL_ICD_VENDORS", driver, true);
+	/* The program sees no other platform, so asking for another type leaves it with nothing. */
+	setenv(FERRY_TYPE_NOTICE_VARIABLE, "1", false);
 }
 
 static int run_child(char **argv)

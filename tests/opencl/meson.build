@@ -24,7 +24,7 @@ executable('opencl-model', 'model/main.c', 'model/objects.c', 'model/order.c', '
            dependencies: [ocl_dep, tap_dep],
            kwargs: staged_test)
 
-foreach name : ['callbacks']
+foreach name : ['ask', 'callbacks']
   executable('opencl-' + name, name + '.c',
              link_with: opencl_fixture,
              dependencies: [ocl_dep, tap_dep, threads_dep],

@@ -29,6 +29,7 @@ BAD_USAGE = [
     ("run --cores -1 -- true", "--cores: '-1'", "from 1 to"),
     ("run --devices many -- true", "--devices: 'many'", "from 1 to"),
     ("run --dma fast -- true", "--dma: 'fast'", "deferred"),
+    ("run --device-type fpga -- true", "--device-type: 'fpga'", "accelerator, gpu or cpu"),
     ("run --dma-latency 1x -- true", "--dma-latency: '1x'", "give"),
     ("run --dma-bandwidth 99999999999999999999 -- true", "--dma-bandwidth: '9", "give"),
     ("run --scratchpad 12q -- true", "--scratchpad: '12q'", "give"),
