@@ -92,6 +92,27 @@ def check_ordinary_user() -> None:
     tap.eq((home / "out").stat().st_uid, user, "and owns what it writes")
 
 
+def check_other_user() -> None:
+    """The user can enter the tree, but not HOME."""
+    tree, work, home = SCRATCH / "tree for a user", SCRATCH / "work", SCRATCH / "private"
+    shutil.copytree(BUILD / "lib", tree / "lib", symlinks=True,
+                    ignore=shutil.ignore_patterns("guest", "qemu"))
+    shutil.copytree(BUILD / "bin", tree / "bin")
+    shutil.copy(BUILD / "examples/convolution", tree / "bin")
+    work.mkdir()
+    subprocess.run(["chmod", "-R", "a+rX", SCRATCH], check=True)
+    work.chmod(0o777)
+    home.mkdir(mode=0o700)
+    environment = {name: value for name, value in os.environ.items() if "CACHE" not in name}
+    script = ('export OCL_ICD_VENDORS="$0/lib/ferry/pocl/lib/libpocl-ferry.so";'
+              '"$0/bin/convolution" --generate 64x64 in.png && "$0/bin/convolution" in.png out.png')
+    result = ferry("run", "--vm", "--user", "1234", "--", "sh", "-c", script, tree, cwd=work,
+                   env=environment | {"HOME": str(home)})
+    tap.ok(not result.returncode and not result.stderr, "kernels build for --user", result)
+    tap.eq((work / "in.png").stat().st_uid, os.getuid() or 1234,
+           "which owns its files, if root ran the command")
+
+
 def check_monitor_and_reboot() -> None:
     script = r"""
 import json, os, socket
@@ -119,5 +140,6 @@ for last in (False, True):
 check_surroundings()
 check_terminal()
 check_ordinary_user()
+check_other_user()
 check_monitor_and_reboot()
 tap.done()

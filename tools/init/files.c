@@ -13,7 +13,7 @@
 #include "init.h"
 
 #define NEW_ROOT "/host"
-#define SHARE_OPTIONS "trans=virtio,version=9p2000.L,msize=512000,access=any"
+#define SHARE_OPTIONS "trans=virtio,version=9p2000.L,msize=512000"
 
 static void make_directories(const char *path)
 {
@@ -109,23 +109,26 @@ static void keep_visible(const char *directory)
 	must_mount(source, directory, NULL, MS_BIND, NULL);
 }
 
-void enter_host_files(const char *directory)
+void enter_host_files(const char *directory, uid_t user)
 {
 	static const char *const own[] = { "/dev", "/proc", "/run", "/sys" };
 	char target[32];
 
 	/*
 	 * Most of what a program reads is in /usr, which does not change, and is cached. Elsewhere
-	 * each side sees what the other writes while the guest runs.
+	 * each side sees what the other writes while the guest runs. With access=user, QEMU learns
+	 * who makes a file, and gives it to that user if the host allows.
 	 */
 	mkdir(NEW_ROOT, 0755);
-	must_mount(SHARE_ROOT, NEW_ROOT, "9p", 0, SHARE_OPTIONS ",cache=mmap");
+	must_mount(SHARE_ROOT, NEW_ROOT, "9p", 0,
+		   user ? SHARE_OPTIONS ",cache=mmap,access=user" :
+			  SHARE_OPTIONS ",cache=mmap,access=any");
 	keep_visible("/run/media");
 	keep_visible("/run/user");
 	if (is_below(directory, "/run") || is_below(directory, "/dev") ||
 	    !strcmp(directory, "/dev/shm"))
 		keep_visible(directory);
-	must_mount(SHARE_USR, NEW_ROOT "/usr", "9p", 0, SHARE_OPTIONS ",cache=loose");
+	must_mount(SHARE_USR, NEW_ROOT "/usr", "9p", 0, SHARE_OPTIONS ",cache=loose,access=any");
 
 	/* The host may have no /lib/modules to mount on, and must not be given one. */
 	must_mount("overlay", NEW_ROOT "/usr/lib", "overlay", 0,

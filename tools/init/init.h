@@ -23,7 +23,7 @@ __attribute__((noreturn, format(printf, 1, 2))) void give_up(const char *format,
 
 /* files.c: the guest's own files first, and then the host's as the root. */
 void mount_early(void);
-void enter_host_files(const char *directory);
+void enter_host_files(const char *directory, uid_t user);
 
 /* Returns 0 or an errno. */
 int load_module(const char *path, const char *parameters);

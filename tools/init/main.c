@@ -105,7 +105,7 @@ int main(void)
 	clock_settime(CLOCK_REALTIME, &start->time);
 	sethostname(start->host.nodename, strlen(start->host.nodename));
 	raise_loopback();
-	enter_host_files(request.directory);
+	enter_host_files(request.directory, start->user);
 	load_driver(&request);
 	start_other_cpus();
 	if (start->qmp)

@@ -17,6 +17,7 @@
 
 #define STREAMS 3
 #define SYSTEM_PATH "/usr/sbin"
+#define GUEST_CACHE "/dev/shm/pocl"
 
 static struct {
 	pid_t pid;
@@ -129,6 +130,15 @@ static void extend_path(void)
 		setenv("PATH", longer, true);
 }
 
+/* OpenCL keeps its kernels below HOME, which is that of whoever ran the command. */
+static void choose_kernel_cache(uid_t user)
+{
+	struct stat home;
+
+	if (!getenv("XDG_CACHE_HOME") && (stat(getenv("HOME") ?: "", &home) || home.st_uid != user))
+		setenv("POCL_CACHE_DIR", GUEST_CACHE, false);
+}
+
 static __attribute__((noreturn)) void become_program(const struct request *request,
 						     const int *theirs)
 {
@@ -144,7 +154,9 @@ static __attribute__((noreturn)) void become_program(const struct request *reque
 	setrlimit(RLIMIT_NOFILE, &start->files);
 	setrlimit(RLIMIT_STACK, &start->stack);
 	environ = request->envp;
-	if (!start->user)
+	if (start->user)
+		choose_kernel_cache(start->user);
+	else
 		extend_path();
 	if (chdir(request->directory) ||
 	    (start->user && (setgroups(0, NULL) || setgid(start->user) || setuid(start->user)))) {
