@@ -10,7 +10,7 @@ import signal
 import subprocess
 import sys
 import sysconfig
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from hashlib import md5
 from pathlib import Path
@@ -59,9 +59,22 @@ class Test:
     environment: dict[str, str] = field(default_factory=dict)
     devices: int = 1
     empty_cache: bool = False
+    # Further arguments that make it run a part, for when the whole takes too many seconds.
+    sample: list[str] = field(default_factory=list)
+    sample_after: float = TIME_LIMIT
 
     def run(self, scratch: str) -> tuple[str, str]:
-        """Return "pass", "skip" or "fail", and the output."""
+        """Return "pass", "skip", "sample" or "fail", and the output."""
+        try:
+            return self.run_within(self.sample_after if self.sample else TIME_LIMIT, scratch)
+        except subprocess.TimeoutExpired:
+            if not self.sample:
+                return "fail", f"It had not ended after {TIME_LIMIT} s."
+        result, output = replace(self, argv=self.argv + self.sample, sample=[]).run(scratch)
+        return ("sample" if result == "pass" else result,
+                f"Sampled with: {' '.join(self.sample)}\n{output}")
+
+    def run_within(self, seconds: float, scratch: str) -> tuple[str, str]:
         environment = os.environ | self.environment
         if self.empty_cache:
             environment["XDG_CACHE_HOME"] = scratch
@@ -74,9 +87,7 @@ class Test:
                               stderr=subprocess.STDOUT, text=True, errors="replace",
                               process_group=0) as process:
             try:
-                output = process.communicate(timeout=TIME_LIMIT)[0]
-            except subprocess.TimeoutExpired:
-                return "fail", f"It had not ended after {TIME_LIMIT} s."
+                output = process.communicate(timeout=seconds)[0]
             finally:
                 if process.poll() is None:
                     os.killpg(process.pid, signal.SIGKILL)

@@ -1,0 +1,113 @@
+# SPDX-License-Identifier: MIT
+"""The programs in a build of the Khronos suite (OpenCL-CTS), and the tests in each."""
+
+import os
+import re
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from suites import Test, matches
+
+
+@dataclass
+class Suite:
+    """One program. Each test runs once with each variant's words, and with the sample's if slow."""
+
+    program: str
+    variants: tuple[str, ...] = ("",)
+    sample: str = ""
+    list_option: str = "-h"
+    devices: int = 1
+
+
+def images(program: str, *variants: str) -> Suite:
+    return Suite(program, variants or ("",), "CL_UNORM_INT8")
+
+
+LAYOUTS = ("", "use_pitches", "max_images")
+
+SUITES = {
+    **{name: Suite(f"test_{name}") for name in (
+        "computeinfo", "api", "basic", "buffers", "compiler", "events", "profiling", "printf",
+        "atomics", "mem_host_flags", "device_timer", "vectors", "commonfns", "geometrics",
+        "relationals", "integer_ops", "contractions")},
+    "c11_atomics": Suite("test_c11_atomics", sample="-internalIterations 100"),
+    "multiple_device_context": Suite("test_multiples", devices=2),
+    "allocations": Suite("test_allocations", ("single", "multiple"), "10%"),
+    "thread_dimensions": Suite("test_thread_dimensions", sample="-n 256"),
+    "select": Suite("test_select", sample="-[4096]"),
+    "half": Suite("test_half", sample="-[4096]"),
+    "conversions": Suite("test_conversions", sample="-[4096]"),
+    "math_brute_force": Suite("test_bruteforce", sample="-[1024]", list_option="-p"),
+    "images/clGetInfo": images("test_cl_get_info"),
+    "images/kernel_image_methods": images("test_kernel_image_methods"),
+    "images/clCopyImage": images("test_cl_copy_images", "", "max_images"),
+    "images/clFillImage": images("test_cl_fill_images", *LAYOUTS),
+    "images/clReadWriteImage": images("test_cl_read_write_images", *LAYOUTS),
+    "images/samplerlessReads": images("test_samplerless_reads", *LAYOUTS),
+    "images/kernel_read_write": images("test_image_streams",
+                                       *(f"CL_FILTER_NEAREST {layout}" for layout in LAYOUTS)),
+}
+
+# Tests of v2024-12-17-00 that are wrong in themselves. v2025-02-19-00 has none of these faults.
+BROKEN = {
+    "profiling/read_array_half": "it stores halves, and compares them as floats",
+    "profiling/write_array_half": "it converts halves to floats, and compares them as halves",
+    "profiling/execute_multipass": "it reads 16 MiB into an array of 4 MiB",
+}
+
+NOT_APPLICABLE = [
+    r"^\S+ test (not supported|currently not implemented)$",
+    r" skipped \(requires at least ",
+    r"^SKIPPED \d+ of ",
+    # The suite says "passed" of a test that has done no more than say that it is skipped.
+    r"(?i)(skipping (the )?(test|function)\b|^skipping \w+ since).*\n\s*\S+ passed$",
+]
+
+INTEGERS = ("uchar", "char", "ushort", "short", "uint", "int", "ulong", "long")
+NUMBERS = (*INTEGERS, "float", "double")
+ROUNDINGS = ("", "_rte", "_rtp", "_rtn", "_rtz")
+
+
+def conversions() -> dict[str, list[str]]:
+    """That program is a single test, so this makes one of each pair of types."""
+    return {f"{to}_{source}": [f"{to}{saturation}{rounding}_{source}" for rounding in ROUNDINGS
+                               for saturation in (("", "_sat") if to in INTEGERS else ("",))]
+            for to in NUMBERS for source in NUMBERS}
+
+
+def listed(program: Path, suite: Suite) -> dict[str, list[str]]:
+    """Each test's name, and the words that select it."""
+    if suite is SUITES["conversions"]:
+        return conversions()
+    text = subprocess.run([program, suite.list_option], stdin=subprocess.DEVNULL,
+                          stdout=subprocess.PIPE, text=True, errors="replace").stdout
+    names = re.findall(r"^\t+(\w+)$", text, re.MULTILINE)
+    if not names:
+        raise SystemExit(f"'{program} {suite.list_option}' names no test")
+    return {name: [name] for name in names}
+
+
+def find_programs(build: Path) -> dict[str, Path]:
+    """The suites that have been built."""
+    files = {path.name: path for path in sorted(build.resolve().rglob("test_*"))
+             if path.is_file() and os.access(path, os.X_OK)}
+    return {name: files[suite.program] for name, suite in SUITES.items() if suite.program in files}
+
+
+def tests_of(name: str, program: Path, time_limit: float) -> list[Test]:
+    suite = SUITES[name]
+    return [Test(f"{name}/{'-'.join([test, *variant.split()])}",
+                 [str(program), *words, *variant.split()],
+                 wanted=[r"^PASSED (\d+ of \d+ )?tests?\."], unwanted=[r"^FAILED "],
+                 skipped=NOT_APPLICABLE, environment={"CL_WIMPY_MODE": "1"},
+                 # Its tests of -I look for headers beside the program.
+                 directory=str(program.parent) if name == "compiler" else None,
+                 devices=suite.devices, sample=suite.sample.split(), sample_after=time_limit)
+            for test, words in listed(program, suite).items() for variant in suite.variants]
+
+
+def select(programs: dict[str, Path], patterns: list[str], time_limit: float) -> list[Test]:
+    return [test for name, program in programs.items()
+            for test in tests_of(name, program, time_limit) if matches(test.name, patterns)]
