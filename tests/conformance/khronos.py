@@ -52,8 +52,8 @@ SUITES = {
 
 # Tests of v2024-12-17-00 that are wrong in themselves. v2025-02-19-00 has none of these faults.
 BROKEN = {
-    "profiling/read_array_half": "it stores halves, and compares them as floats",
-    "profiling/write_array_half": "it converts halves to floats, and compares them as halves",
+    "profiling/read_array_half": "it assumes cl_khr_fp16, and compares halves with floats",
+    "profiling/write_array_half": "it assumes cl_khr_fp16, and compares floats with halves",
     "profiling/execute_multipass": "it reads 16 MiB into an array of 4 MiB",
 }
 
