@@ -59,6 +59,20 @@ static void find_culprit(struct accel_context *context)
 	context_note_failure(context, "");
 }
 
+/* The embedded device's cores are a child of this process, and have its limits. */
+static const char *name_cause(const struct accel_context *context, uint32_t cause)
+{
+	bool embedded = context->device->info.backend == ACCEL_BACKEND_EMBEDDED;
+
+	if (embedded && cause == FERRY_CAUSE_CORE_LOST && lacks_descriptors())
+		return NO_DESCRIPTORS;
+	if (embedded && cause == FERRY_CAUSE_CORE_LOST && lacks_address_space(0))
+		return "the process is out of address space; raise ulimit -v";
+	if (embedded && cause == FERRY_CAUSE_NO_MEMORY && address_space_is_limited())
+		return "the cores are out of address space; raise ulimit -v, or lower --memory or --cores";
+	return ferry_cause_name(cause);
+}
+
 static void describe(struct accel_context *context, struct accel_fault *fault)
 {
 	char who[MAX_KERNEL_NAME + 16] = "a job", where[32] = "";
@@ -82,7 +96,7 @@ static void describe(struct accel_context *context, struct accel_fault *fault)
 			who, context->device->info.timeout_ms);
 	else if (fault->error == -EIO)
 		snprintf(fault->message, sizeof(fault->message), "%s failed: %s%s", who,
-			 ferry_cause_name(fault->cause), where);
+			 name_cause(context, fault->cause), where);
 	else if (fault->error)
 		snprintf(fault->message, sizeof(fault->message), "the device %s",
 			 fault->error == -ENODEV ? "is gone" : "was reset");

@@ -4,7 +4,7 @@ libaccel_map = meson.current_source_dir() / 'libaccel.map'
 # The files stand lowest first, and each calls only those before it. objects.h describes the layers.
 
 # What reads a kernel image and lays out a scratchpad needs no device, so tests link it by itself.
-libaccel_pure = files('error.c', 'image_file.c', 'kernel_table.c', 'locals.c')
+libaccel_pure = files('error.c', 'shortage.c', 'image_file.c', 'kernel_table.c', 'locals.c')
 libaccel_pure_dep = declare_dependency(sources: libaccel_pure,
                                        include_directories: ['.', 'include'],
                                        dependencies: [uapi_dep, threads_dep])

@@ -16,7 +16,8 @@ int thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void
 	error = pthread_create(&started, NULL, run, data);
 	pthread_sigmask(SIG_SETMASK, &old, NULL);
 	if (error)
-		return fail(-ENOMEM, "cannot start a thread: %s; see ulimit -u", strerror(error));
+		return fail(-ENOMEM, "cannot start a thread: %s; see ulimit %s", strerror(error),
+			    address_space_is_limited() ? "-v and -u" : "-u");
 
 	pthread_setname_np(started, name);
 	if (thread)

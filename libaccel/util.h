@@ -33,7 +33,19 @@ __attribute__((format(printf, 1, 2))) void set_last_error(const char *format, ..
 		set_last_error(__VA_ARGS__); \
 		error_;                      \
 	})
-#define fail_no_memory() fail(-ENOMEM, "the process is out of memory")
+#define fail_no_memory()                                \
+	fail(-ENOMEM, "the process is out of memory%s", \
+	     address_space_is_limited() ? " or of address space; see ulimit -v" : "")
+
+#define NO_DESCRIPTORS "the process is out of file descriptors; close some, or raise ulimit -n"
+
+/*
+ * Whether the process cannot open two more files; cannot map @bytes more, with some to spare; and
+ * has a ulimit -v.
+ */
+bool lacks_descriptors(void);
+bool lacks_address_space(uint64_t bytes);
+bool address_space_is_limited(void);
 
 /* Structures that may grow. @first is the size of their first version. */
 int struct_in(void *known, size_t known_size, size_t first, const void *given, size_t given_size);

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* The scheduler's thread, which sees to the commands that none of the program's does. */
 
+#include <stdio.h>
+#include <string.h>
+
 #include "schedule.h"
 #include "thread.h"
 
@@ -78,6 +81,9 @@ int ferry_schedule_init(void)
 	static bool running;
 	int err = running ? 0 : ferry_thread_start("ferry-opencl", run, &ferry_scheduler);
 
+	if (err)
+		fprintf(stderr, "ferry: cannot start a thread: %s; see ulimit -v and -u\n",
+			strerror(err));
 	running = !err;
 	return err;
 }

@@ -50,6 +50,8 @@ static int find_nodes(unsigned int index, char path[ACCEL_NAME_SIZE])
 	udev_enumerate_unref(scan);
 	udev_unref(udev);
 
+	if (!count && lacks_descriptors())
+		return fail(-EMFILE, NO_DESCRIPTORS);
 	if (!count)
 		return fail(
 			-ENODEV,
@@ -71,6 +73,8 @@ static int open_node(const char *path, int mode)
 
 	if (fd >= 0)
 		return fd;
+	if (errno == EMFILE)
+		return fail(-EMFILE, "cannot open %s: " NO_DESCRIPTORS, path);
 	if (errno == EACCES)
 		return fail(-EACCES, "no permission to open %s; join the render group", path);
 	if (errno == ENOSPC)

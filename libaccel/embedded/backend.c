@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Embedded devices and their contexts. */
+#include <inttypes.h>
 #include <stdio.h>
 
 #include "embedded.h"
@@ -47,6 +48,22 @@ static int device_time(struct accel_device *device, uint64_t *ns)
 	return 0;
 }
 
+/* The model lives in this process, but like any chip it says only that something ran out. */
+static void explain_shortage(const struct chip *chip)
+{
+	uint64_t bytes = chip->info.device_window_bytes;
+
+	if (lacks_descriptors())
+		set_last_error(NO_DESCRIPTORS);
+	else if (lacks_address_space(bytes))
+		set_last_error(
+			"the process is out of address space, of which a context takes %" PRIu64
+			" MiB; raise ulimit -v, or lower --memory",
+			(uint64_t)(bytes / BYTES_PER_MIB));
+	else
+		set_last_error("the process is out of memory or of threads; see ulimit -u");
+}
+
 static int claim_number(struct chip *chip, struct embedded_context *context)
 {
 	int error;
@@ -62,6 +79,8 @@ static int claim_number(struct chip *chip, struct embedded_context *context)
 						      .context = context->number,
 						      .address = (uintptr_t)context->page_table });
 	chip->contexts[context->number] = !error;
+	if (error == -ENOMEM)
+		explain_shortage(chip);
 	return error;
 }
 

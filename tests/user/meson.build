@@ -13,6 +13,7 @@ endforeach
 executable('user-faults', 'faults.c', 'scenario.c', dependencies: fixture_dep, kwargs: staged_test)
 executable('user-priorities', 'priorities.c', dependencies: fixture_dep, kwargs: staged_test)
 executable('user-long-running', 'long_running.c', dependencies: fixture_dep, kwargs: staged_test)
+executable('user-shortages', 'shortages.c', dependencies: fixture_dep, kwargs: staged_test)
 executable('user-images', 'images.c', dependencies: [fixture_dep, damage_dep], kwargs: staged_test)
 executable('user-locals', 'locals.c', dependencies: [libaccel_pure_dep, tap_dep],
            kwargs: staged_test)
