@@ -12,10 +12,11 @@ def beside_peers(name: str, title: str, unit: str, at_most: float) -> Row:
                peers(PROGRAM, name), at_most=at_most)
 
 
-def growth(name: str, title: str, large: str, small: str, at_most: float = 15) -> Row:
+def growth(name: str, title: str, large: str, small: str, at_most: float = 15,
+           clock: str = "") -> Row:
     both = ferry("run", "--", BUILD / "bench/growth", name)
-    return Row(f"growth-{name}", title, "ms", Side(large, both, "large"),
-               [Side(small, both, "small")], at_most=at_most)
+    return Row(f"growth-{name}", title, "ms", Side(large, both, f"large{clock}"),
+               [Side(small, both, f"small{clock}")], at_most=at_most)
 
 
 def rows() -> list[Row]:
@@ -31,7 +32,8 @@ def rows() -> list[Row]:
         beside_peers("gemm", "CLBlast's sgemm of 512x512 matrices", "ms", 1.05),
         growth("barriers", "Launches out of order, with a barrier after each", "2,000", "200"),
         growth("markers", "Markers out of order, behind a user event", "2,000", "200"),
-        growth("kernels", "Releasing kernels", "20,000", "2,000"),
+        # The smaller size is over within a time slice, so another process delays only the larger.
+        growth("kernels", "Releasing kernels, in CPU time", "20,000", "2,000", clock="-cpu"),
         growth("wait-list", "A wait list of user events", "20,000", "2,000"),
         growth("command-list", "A wait list of held commands", "20,000", "2,000"),
         growth("threads", "4,000 launches and waits, from threads with a queue each",
