@@ -3,13 +3,11 @@
  * The type that the device reports, and a notice for a program that looks only for others.
  *
  * Many programs try a GPU first and then take any device, so the notice waits for the program's
- * end. A program without a device often ends in abort() or a crash, which no exit handler sees.
- * For those, a shell waits at a socket, and gives the notice if that closes without a word.
+ * exit.
  */
 
 #include <stdio.h>
 #include <strings.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include <glib.h>
@@ -27,15 +25,13 @@ static const cl_device_type types[G_N_ELEMENTS(names)] = { CL_DEVICE_TYPE_ACCELE
  * @taken: The program has the device, so there is no more to say.
  * @notice: What to say if the program ends now, or NULL.
  * @process: The process that is to say it, and not its children.
- * @shell: The socket to the shell, or -1.
  */
 static struct search {
 	GMutex lock;
 	bool taken;
 	char *notice;
 	pid_t process;
-	int shell;
-} search = { .shell = -1 };
+} search;
 
 /* Returns 0, after a message, if the user has named a type that there is not. */
 cl_device_type ferry_device_type_wanted(void)
@@ -63,30 +59,8 @@ static const char *name_of(cl_device_type mask)
 	return NULL;
 }
 
-/* GLib detaches the shell, so that the program never finds it among its children. */
-static void start_shell(void)
-{
-	char *argv[] = { "/bin/sh", "-c", "read -r word || echo \"$0\" >&2", search.notice, NULL };
-	char *envp[] = { NULL };
-	int pair[2];
-
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair))
-		return;
-	if (g_spawn_async_with_fds(NULL, argv, envp, G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL,
-				   pair[1], -1, -1, NULL))
-		search.shell = pair[0];
-	else
-		close(pair[0]);
-	close(pair[1]);
-}
-
 static void withdraw_notice(void)
 {
-	if (search.shell >= 0) {
-		send(search.shell, "\n", 1, MSG_NOSIGNAL);
-		close(search.shell);
-		search.shell = -1;
-	}
 	g_free(search.notice);
 	search.notice = NULL;
 }
@@ -97,7 +71,6 @@ static void prepare_notice(const char *asked, const char *reported)
 		"ferry: the program looked for a device of type %s, and Ferry's type is %s; try --device-type %s",
 		asked, reported, asked);
 	search.process = getpid();
-	start_shell();
 }
 
 static void device_type_queried(cl_device_id device, cl_device_type type, int only_count)

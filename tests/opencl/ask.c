@@ -2,7 +2,6 @@
 /* For device_type.py: do what each argument says, and print the result of each query. */
 
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -20,10 +19,7 @@ static void act(cl_platform_id platform, const char *word)
 	cl_device_id device;
 	cl_int error;
 
-	if (!strcmp(word, "abort")) {
-		setrlimit(RLIMIT_CORE, &(struct rlimit){ 0 });
-		abort();
-	} else if (!strcmp(word, "fork")) {
+	if (!strcmp(word, "fork")) {
 		if (!fork())
 			exit(EXIT_SUCCESS);
 		while (wait(NULL) > 0)
