@@ -17,13 +17,15 @@
 #include <stdlib.h>
 
 /**
- * struct mover - Runs one device's migrations for a context, in order and beside its commands.
+ * struct mover - Runs one device's migrations for a context, beside its commands.
  * @lock: Keeps each job together with its dependencies. It nests inside &contents.lock.
- * @queue: The queue, or NULL until it is first needed.
+ * @prompt: The queue for those that wait for nothing, so that no kernel holds them up.
+ * @waiting: The queue for the others. Each is NULL until it is first needed.
  */
 struct mover {
 	GMutex lock;
-	struct accel_queue *queue;
+	struct accel_queue *prompt;
+	struct accel_queue *waiting;
 };
 
 /**
@@ -120,6 +122,19 @@ static int await_quiet(struct accel_queue *queue, cl_mem mem)
 	return err;
 }
 
+/* Whether await_quiet() would have nothing to wait for. */
+static bool is_quiet(cl_mem mem)
+{
+	const struct contents *contents = contents_of(mem);
+	bool busy = is_pending(contents->staging.arrival) || is_pending(contents->host.arrival);
+
+	for (unsigned int i = 0; !busy && i < mem->context->num_devices; i++)
+		busy = is_pending(contents->devices[i].arrival);
+	for (unsigned int i = 0; !busy && i < contents->writers->len; i++)
+		busy = is_pending(g_array_index(contents->writers, struct writer, i).fence);
+	return !busy;
+}
+
 enum direction {
 	UPLOAD,
 	DOWNLOAD,
@@ -135,22 +150,24 @@ static int move(cl_mem mem, enum direction direction, unsigned int device, struc
 	struct accel_place there = accel_at(ferry_memory_buffer(id_on(mem, device)), 0);
 	struct replica *on_device = &contents_of(mem)->devices[device];
 	struct replica *to = direction == UPLOAD ? on_device : on_host;
+	struct accel_queue **queue = is_quiet(mem) ? &mover->prompt : &mover->waiting;
 	accel_event arrival = NULL;
 	int err = 0;
 
 	g_mutex_lock(&mover->lock);
-	if (!mover->queue)
-		err = accel_queue_create(context->accel, &mover->queue);
+	if (!*queue)
+		err = accel_queue_create(context->accel, queue);
 	if (direction == UPLOAD) {
-		err = err ?: await_arrival(mover->queue, on_host);
+		err = err ?: await_arrival(*queue, on_host);
+		err = err ?: await_pending(*queue, on_device->arrival);
 		err = err   ?:
-			      accel_async_copy(mover->queue, there, accel_host(bytes), mem->size,
+			      accel_async_copy(*queue, there, accel_host(bytes), mem->size,
 					       &arrival);
 	} else {
-		err = err ?: await_arrival(mover->queue, on_device);
-		err = err ?: await_quiet(mover->queue, mem);
+		err = err ?: await_arrival(*queue, on_device);
+		err = err ?: await_quiet(*queue, mem);
 		err = err   ?:
-			      accel_async_copy(mover->queue, accel_host(bytes), there, mem->size,
+			      accel_async_copy(*queue, accel_host(bytes), there, mem->size,
 					       &arrival);
 	}
 	g_mutex_unlock(&mover->lock);
@@ -367,8 +384,10 @@ static int free_context(cl_device_id device, cl_context context)
 {
 	struct mover *movers = g_steal_pointer(&context->driver_migration_data);
 
-	for (unsigned int i = 0; movers && i < context->num_devices; i++)
-		accel_queue_destroy(movers[i].queue);
+	for (unsigned int i = 0; movers && i < context->num_devices; i++) {
+		accel_queue_destroy(movers[i].prompt);
+		accel_queue_destroy(movers[i].waiting);
+	}
 	g_free(movers);
 	return CL_SUCCESS;
 }

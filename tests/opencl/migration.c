@@ -171,6 +171,23 @@ static void test_to_host(void)
 	tap_eq(*mapped, 4, "but not what it is writing through a mapping");
 }
 
+/* If an upload had to wait for the kernel, the watchdog would end this. */
+static void test_beside_a_kernel(void)
+{
+	cl_mem flag = fixture_filled(&ocl, 1, 0), fresh;
+	cl_kernel kernel = fixture_kernel(&ocl, "await");
+	cl_command_queue beside = ocl_queue(&ocl, 0);
+	cl_int seen = 0, value = 7;
+
+	fresh = clCreateBuffer(ocl.context, CL_MEM_COPY_HOST_PTR, sizeof(value), &value, NULL);
+	OCL_ARG(kernel, 0, flag);
+	read_after(second, flag, &seen, fixture_launch(first, kernel, 1, NULL));
+	tap_ok(fixture_holds(beside, fresh, value),
+	       "a migration that waits for a kernel does not hold up another");
+	fill(beside, flag, 1, sizeof(cl_int), NULL);
+	OCL_CHECK(clFinish(second));
+}
+
 int main(void)
 {
 	cl_command_queue queues[2];
@@ -185,5 +202,6 @@ int main(void)
 	test_discard();
 	test_written_image();
 	test_to_host();
+	test_beside_a_kernel();
 	return tap_done();
 }
