@@ -141,6 +141,12 @@ static void test_headers(void)
 
 	OCL_CHECK(clCompileProgram(program, 0, NULL, NULL, 2, headers, names, NULL, NULL));
 	tap_ok(gives(link_one(program, NULL, NULL), 42), "headers may include each other");
+
+	program =
+		create("#include \"../up/b.h\"\nkernel void k(global int *out) { *out = 6 * B; }");
+	OCL_CHECK(clCompileProgram(program, 0, NULL, NULL, 1, &headers[1],
+				   (const char *[]){ "../up/b.h" }, NULL, NULL));
+	tap_ok(gives(link_one(program, NULL, NULL), 42), "and a name may lead upwards");
 }
 
 static cl_program from_binary(const char *options)
