@@ -53,7 +53,7 @@ static void warn_once(const char *reason)
 			pocl_cache_get_topdir(), reason);
 }
 
-static void store(const char *path, const void *data, size_t size)
+static void store(const char *path, const void *data, size_t size, int mode)
 {
 	g_autofree char *directory = g_path_get_dirname(path);
 
@@ -61,7 +61,7 @@ static void store(const char *path, const void *data, size_t size)
 	if (g_mkdir_with_parents(directory, 0700) ||
 	    !g_file_set_contents_full(
 		    path, data, size,
-		    G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0666, NULL))
+		    G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, mode, NULL))
 		warn_once(g_strerror(errno));
 }
 
@@ -72,14 +72,16 @@ void ferry_cache_write(const char *path, GBytes *contents)
 
 	memcpy(file, g_bytes_get_data(contents, NULL), size);
 	compute_digest(path, file, size, file + size);
-	store(path, file, size + DIGEST_BYTES);
+	store(path, file, size + DIGEST_BYTES, 0666);
 }
 
 void ferry_cache_write_text(const char *name, const char *text)
 {
 	g_autofree char *path = g_build_filename(pocl_cache_get_topdir(), name, NULL);
+	g_autofree char *known = NULL;
 
-	store(path, text, strlen(text));
+	if (!g_file_get_contents(path, &known, NULL, NULL) || strcmp(known, text) != 0)
+		store(path, text, strlen(text), 0600);
 }
 
 static bool has_room(const char *directory)

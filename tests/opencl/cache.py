@@ -77,9 +77,9 @@ def test_disks(disk: Path, warm: Path) -> None:
     disk.mkdir()
     cache = str(disk)
     check("a read-only cache", run(*on_disk(disk, "ro"), POCL_CACHE_DIR=cache), disk)
-    check("a read-only cache that has the kernels",
+    check("a read-only cache that has the kernels needs no warning",
           run(*on_disk(disk, "size=16m", f'cp -r "{warm}/." "$0" && mount -o remount,ro "$0"'),
-              POCL_CACHE_DIR=cache), disk)
+              POCL_CACHE_DIR=cache))
     for options in ("size=4k", "size=24k", "nr_inodes=6"):
         check(f"a cache that fills up, with {options}",
               run(*on_disk(disk, options), POCL_CACHE_DIR=cache), disk)
