@@ -13,13 +13,23 @@ static struct accel_buffer *buffer_of(cl_mem mem, cl_device_id device)
 	return ferry_memory_buffer(&mem->device_ptrs[device->global_mem_id]);
 }
 
+/* PoCL packs the values, so a handle may lie at any alignment. */
+static void *object_in(struct pocl_argument value)
+{
+	void *object = NULL;
+
+	if (value.value)
+		memcpy(&object, value.value, sizeof(object));
+	return object;
+}
+
 cl_mem ferry_args_memory(cl_kernel kernel, const struct pocl_argument *values, unsigned int index)
 {
 	const struct pocl_argument_info *info = &kernel->meta->arg_info[index];
 	bool memory = info->type == POCL_ARG_TYPE_IMAGE ||
 		      (info->type == POCL_ARG_TYPE_POINTER && !ARGP_IS_LOCAL(info));
 
-	return memory && values[index].value ? *(cl_mem *)values[index].value : NULL;
+	return memory ? object_in(values[index]) : NULL;
 }
 
 static uint64_t address_of(cl_mem mem, cl_device_id device)
@@ -81,7 +91,7 @@ static int set_argument(struct accel_kernel *to, unsigned int index, pocl_argume
 	}
 
 	/* For a sub-buffer, PoCL gives the parent and an offset. */
-	mem = value.value ? *(cl_mem *)value.value : NULL;
+	mem = object_in(value);
 	if (type == POCL_ARG_TYPE_POINTER)
 		return mem ? accel_kernel_set_buffer(to, index, buffer_of(mem, device),
 						     value.offset) :
