@@ -30,14 +30,14 @@ static struct {
 	void (*take)(struct context *context);
 	unsigned int weight;
 } steps[] = {
-	{ step_open, 1 },	    { step_close, 2 },		{ step_query, 2 },
-	{ step_observe, 1 },	    { step_buffer_create, 6 },	{ step_large_buffer, 1 },
-	{ step_buffer_close, 2 },   { step_buffer_export, 6 },	{ step_buffer_import, 6 },
-	{ step_reshape, 3 },	    { step_touch, 4 },		{ step_queue_create, 3 },
-	{ step_queue_destroy, 1 },  { step_submit, 40 },	{ step_wait, 6 },
-	{ step_point_export, 6 },   { step_syncobj_create, 2 }, { step_syncobj_change, 3 },
-	{ step_syncobj_share, 6 },  { step_sync_file, 4 },	{ step_dmabuf_fences, 5 },
-	{ step_send, 4 },	    { step_receive, 4 },
+	{ step_open, 1 },	   { step_close, 2 },	       { step_query, 2 },
+	{ step_observe, 1 },	   { step_buffer_create, 6 },  { step_large_buffer, 1 },
+	{ step_buffer_close, 2 },  { step_buffer_export, 6 },  { step_buffer_import, 6 },
+	{ step_reshape, 3 },	   { step_touch, 4 },	       { step_queue_create, 3 },
+	{ step_queue_destroy, 1 }, { step_submit, 40 },	       { step_wait, 6 },
+	{ step_point_export, 6 },  { step_syncobj_create, 2 }, { step_syncobj_change, 3 },
+	{ step_syncobj_share, 6 }, { step_sync_file, 4 },      { step_dmabuf_fences, 5 },
+	{ step_send, 4 },	   { step_receive, 4 },
 };
 
 static unsigned int total_weight;

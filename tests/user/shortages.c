@@ -81,6 +81,8 @@ static void test_embedded(void)
 	refused(first_launch(&fresh[1]), -EIO, "process is out of address space",
 		"and starting the cores");
 	set_limit(RLIMIT_AS, old);
+	rig_close(&fresh[0]);
+	rig_close(&fresh[1]);
 }
 
 /* The cores reserve their stacks beside a context's memory, so they need more than one context. */
