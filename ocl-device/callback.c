@@ -16,10 +16,25 @@
 #include "utlist.h"
 
 /*
- * How long a callback may run before it counts as blocked. This halves each time, so that a
- * program whose callbacks always block loses twice this in all.
+ * How long a callback may run before it counts as blocked. This halves with each that does, so
+ * that a program whose callbacks always block loses little. A slow one that ends restores it.
  */
-#define FIRST_PATIENCE_NS (500 * NS_PER_MS)
+#define MOST_PATIENCE_NS (500 * NS_PER_MS)
+#define LEAST_PATIENCE_NS (50 * NS_PER_MS)
+#define SLOW_NS NS_PER_MS
+
+static _Atomic uint64_t patience_ns = MOST_PATIENCE_NS;
+
+static void note_blocked(void)
+{
+	patience_ns = MAX(patience_ns / 2, LEAST_PATIENCE_NS);
+}
+
+static void note_ended(uint64_t began_ns)
+{
+	if (ferry_thread_now() - began_ns >= SLOW_NS)
+		patience_ns = MOST_PATIENCE_NS;
+}
 
 /**
  * struct job - One callback that is due.
@@ -39,16 +54,15 @@ struct job {
 };
 
 /**
- * struct runner - A thread that runs callbacks in turn.
+ * struct runner - The thread that runs commands' callbacks in turn.
  * @lock: Covers the rest.
  * @work: Wakes the thread.
  * @progress: Broadcast when a job begins or ends.
  * @jobs: What has not ended, oldest first.
- * @posted: The newest job's number.
+ * @posted: The newest job's number. It may be read atomically without @lock.
  * @ended: The number of the last job to end.
  * @began_ns: When the first of @jobs began, or 0 if it has not.
- * @patience_ns: How long it may run before it counts as blocked.
- * @blocked: It has run for longer.
+ * @blocked: It has run for too long.
  * @running: The thread exists.
  */
 struct runner {
@@ -59,32 +73,28 @@ struct runner {
 	uint64_t posted;
 	uint64_t ended;
 	uint64_t began_ns;
-	uint64_t patience_ns;
 	bool blocked;
 	bool running;
 };
 
-/* What a call of the program's causes has its own thread, and never waits behind a command's. */
-static struct runner for_commands, for_calls;
+static struct runner for_commands;
 
 static __thread const struct runner *own_runner;
 
-static void reset_runners(void)
+static void reset_runner(void)
 {
 	for_commands = (struct runner){
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.work = PTHREAD_COND_INITIALIZER,
 		.progress = PTHREAD_COND_INITIALIZER,
-		.patience_ns = FIRST_PATIENCE_NS,
 	};
-	for_calls = for_commands;
 }
 
-__attribute__((constructor)) static void init_runners(void)
+__attribute__((constructor)) static void init_runner(void)
 {
-	reset_runners();
-	/* A child has neither thread, and must not wait for its parent's callbacks. */
-	pthread_atfork(NULL, NULL, reset_runners);
+	reset_runner();
+	/* A child lacks the thread, and must not wait for its parent's callbacks. */
+	pthread_atfork(NULL, NULL, reset_runner);
 }
 
 static void *run(void *data)
@@ -107,6 +117,8 @@ static void *run(void *data)
 		job->function(job->data);
 
 		pthread_mutex_lock(&runner->lock);
+		if (!runner->blocked)
+			note_ended(runner->began_ns);
 		runner->began_ns = 0;
 		runner->blocked = false;
 		runner->ended = job->number;
@@ -117,8 +129,8 @@ static void *run(void *data)
 	return NULL;
 }
 
-/* Store the job's number in @number. If no thread can be had, the job runs here instead. */
-static void post(struct runner *runner, struct job job, uint64_t *number)
+/* If no thread can be had, the job runs here instead. */
+static void post(struct runner *runner, struct job job)
 {
 	bool running;
 
@@ -128,8 +140,7 @@ static void post(struct runner *runner, struct job job, uint64_t *number)
 	if (running) {
 		struct job *posted = g_memdup2(&job, sizeof(job));
 
-		posted->number = ++runner->posted;
-		__atomic_store_n(number, posted->number, __ATOMIC_RELAXED);
+		posted->number = __atomic_add_fetch(&runner->posted, 1, __ATOMIC_RELAXED);
 		DL_APPEND(runner->jobs, posted);
 		pthread_cond_signal(&runner->work);
 	}
@@ -145,7 +156,7 @@ static void await(struct runner *runner, uint64_t number)
 
 	pthread_mutex_lock(&runner->lock);
 	while (runner->ended < number && runner->jobs && !runner->blocked) {
-		uint64_t deadline = runner->began_ns + runner->patience_ns;
+		uint64_t deadline = runner->began_ns + patience_ns;
 
 		if (!runner->began_ns) {
 			pthread_cond_wait(&runner->progress, &runner->lock);
@@ -153,19 +164,62 @@ static void await(struct runner *runner, uint64_t number)
 			ferry_thread_wait_until(&runner->progress, &runner->lock, deadline);
 		} else {
 			runner->blocked = true;
-			runner->patience_ns /= 2;
+			note_blocked();
 		}
 	}
 	pthread_mutex_unlock(&runner->lock);
 }
 
+/**
+ * struct call - A callback that one of the program's calls causes. It has a thread to itself, so
+ *	that it never waits behind another that is blocked.
+ * @function: Calls it.
+ * @data: For @function.
+ * @lock: Covers @ended.
+ * @change: Signalled when it has.
+ * @ended: It has returned.
+ */
+struct call {
+	void (*function)(void *data);
+	void *data;
+	pthread_mutex_t lock;
+	pthread_cond_t change;
+	bool ended;
+};
+
+static void *run_call(void *data)
+{
+	struct call *call = data;
+
+	call->function(call->data);
+	pthread_mutex_lock(&call->lock);
+	call->ended = true;
+	pthread_cond_signal(&call->change);
+	pthread_mutex_unlock(&call->lock);
+	g_atomic_rc_box_release(call);
+	return NULL;
+}
+
 /* Have @function called for the call that this thread is in, and wait for it unless it blocks. */
 void ferry_callback_call(void (*function)(void *data), void *data)
 {
-	uint64_t number = 0;
+	uint64_t began_ns = ferry_thread_now(), deadline = began_ns + patience_ns;
+	struct call *call = g_atomic_rc_box_new(struct call);
 
-	post(&for_calls, (struct job){ .function = function, .data = data }, &number);
-	await(&for_calls, number);
+	*call = (struct call){ function, data, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
+			       false };
+	if (ferry_thread_start("ferry-callback", run_call, g_atomic_rc_box_acquire(call)))
+		run_call(call);
+
+	pthread_mutex_lock(&call->lock);
+	while (!call->ended && ferry_thread_now() < deadline)
+		ferry_thread_wait_until(&call->change, &call->lock, deadline);
+	if (call->ended)
+		note_ended(began_ns);
+	else
+		note_blocked();
+	pthread_mutex_unlock(&call->lock);
+	g_atomic_rc_box_release(call);
 }
 
 /* Have @function called for a command that has not retired yet. */
@@ -173,13 +227,19 @@ void ferry_callback_post(struct ferry_cl_command *command, void (*function)(void
 {
 	struct job job = { .function = function, .data = data, .queue = command->event->queue };
 
-	post(&for_commands, job, &command->last_callback);
+	post(&for_commands, job);
 }
 
-/* Wait for a retired command's callbacks, unless one blocks. */
+/* The command has posted all of its callbacks. */
+void ferry_callback_note_retired(struct ferry_cl_command *command)
+{
+	command->last_callback = __atomic_load_n(&for_commands.posted, __ATOMIC_RELAXED);
+}
+
+/* Wait for the callbacks of a retired command and of those before it, unless one blocks. */
 void ferry_callback_await_command(const struct ferry_cl_command *command)
 {
-	await(&for_commands, __atomic_load_n(&command->last_callback, __ATOMIC_RELAXED));
+	await(&for_commands, command->last_callback);
 }
 
 /* The same, for all of a queue's retired commands. */

@@ -70,11 +70,12 @@ struct ferry_queue {
  * @accel: The device's context.
  * @error: What clFinish() returns: CL_SUCCESS until the context has failed. Atomic.
  * @start_lock: Keeps each queue's commands in the order of its jobs.
- * @queues: The queues that carry commands, grouped by priority.
+ * @queues: The queues that carry commands, grouped by priority, lowest first.
  * @turn: Takes @queues in turn once all are busy.
  * @logging_launches: The launches with logs in flight, under the scheduler's lock.
  * @starved: Commands that wait for @logging_launches to fall, under the same lock.
- * @launch_waiters: The threads that wait for launches with no dependency, under that lock too.
+ * @launch_waiters: The threads that wait for launches with no dependency, by priority and
+ *	under that lock too.
  * @lock: Covers the rest.
  * @log_queue: Reads logs back, or NULL until it is first needed.
  * @spare_logs: Logs that no launch is using.
@@ -90,7 +91,7 @@ struct ferry_context {
 	unsigned int turn;
 	unsigned int logging_launches;
 	struct ferry_cl_command *starved;
-	struct ferry_waiter *launch_waiters;
+	struct ferry_waiter *launch_waiters[FERRY_PRIORITIES];
 
 	pthread_mutex_t lock;
 	struct accel_queue *log_queue;
@@ -120,7 +121,7 @@ enum ferry_command_state {
  * @launch: A kernel's launch, or NULL for other commands.
  * @error: Why it could not be started, or CL_SUCCESS.
  * @fence: Its jobs' end.
- * @last_callback: The number of its newest callback, or 0. Atomic.
+ * @last_callback: Once it has retired, the number of the newest callback of any command then.
  * @state: The scheduler's lock covers this and the rest.
  * @queue: Where it was started.
  * @started: When it was, by the scheduler's clock, or 0.
@@ -129,6 +130,7 @@ enum ferry_command_state {
  * @retiring: When a thread began to retire it.
  * @unblocked: Every event that it depends on has ended.
  * @running: Its event has been made to read CL_RUNNING.
+ * @marking: That is under way, so it must not retire and post later callbacks first.
  * @watched: Its fence will wake the scheduler's thread.
  * @logging: It counts in &ferry_context.logging_launches.
  * @list: The one list that it is in, or NULL.
@@ -151,6 +153,7 @@ struct ferry_cl_command {
 	uint64_t retiring;
 	bool unblocked;
 	bool running;
+	bool marking;
 	bool watched;
 	bool logging;
 	struct ferry_cl_command **list;
@@ -162,6 +165,7 @@ void ferry_callback_init_ops(struct pocl_device_ops *ops);
 void ferry_callback_call(void (*function)(void *data), void *data);
 void ferry_callback_post(struct ferry_cl_command *command, void (*function)(void *data),
 			 void *data);
+void ferry_callback_note_retired(struct ferry_cl_command *command);
 void ferry_callback_await_command(const struct ferry_cl_command *command);
 void ferry_callback_await_queue(cl_command_queue queue);
 
@@ -210,6 +214,12 @@ static inline size_t ferry_pixel_offset(cl_mem image, const size_t at[3])
 {
 	return at[0] * ferry_pixel_bytes(image) + at[1] * ferry_line_pitch(image) +
 	       at[2] * image->image_slice_pitch;
+}
+
+/* The priority of a command that has a queue, counted from 0 for the lowest. */
+static inline unsigned int ferry_command_priority(const struct ferry_cl_command *command)
+{
+	return (command->queue - command->context->queues) / FERRY_PRIORITY_QUEUES;
 }
 
 /* queue.c */

@@ -18,13 +18,16 @@
 /* Launches run one at a time, so they must leave queues for transfers to overlap them. */
 #define LAUNCH_QUEUES (FERRY_PRIORITY_QUEUES / 2)
 
-/* By group of queues. The first is for an OpenCL queue that gives no hint. */
+/* The group of an OpenCL queue that gives no hint. */
+#define MEDIUM_GROUP 1
+
+/* By group of queues. */
 static const struct {
 	cl_queue_priority_khr hint;
 	uint32_t flags;
 } priorities[FERRY_PRIORITIES] = {
-	{ CL_QUEUE_PRIORITY_MED_KHR, 0 },
 	{ CL_QUEUE_PRIORITY_LOW_KHR, ACCEL_QUEUE_LOW_PRIORITY },
+	[MEDIUM_GROUP] = { CL_QUEUE_PRIORITY_MED_KHR, 0 },
 	{ CL_QUEUE_PRIORITY_HIGH_KHR, ACCEL_QUEUE_HIGH_PRIORITY },
 };
 
@@ -36,16 +39,10 @@ static unsigned int group_of_command(const struct ferry_cl_command *command)
 	while (*property && *property != CL_QUEUE_PRIORITY_KHR)
 		property += 2;
 	if (!*property)
-		return 0;
+		return MEDIUM_GROUP;
 	while (group && priorities[group].hint != property[1])
 		group--;
 	return group;
-}
-
-static unsigned int group_of_queue(const struct ferry_context *context,
-				   const struct ferry_queue *queue)
-{
-	return (queue - context->queues) / FERRY_PRIORITY_QUEUES;
 }
 
 static const struct ferry_cl_command *last_command(const struct ferry_queue *queue)
@@ -64,7 +61,7 @@ static struct ferry_queue *find_chain(const struct ferry_cl_command *command, un
 
 		if (before->context != command->context || before->state != FERRY_COMMAND_STARTED ||
 		    before != last_command(before->queue) ||
-		    group_of_queue(command->context, before->queue) != group)
+		    ferry_command_priority(before) != group)
 			continue;
 		found = before->queue;
 		if (node->event->queue == command->event->queue)
@@ -113,9 +110,10 @@ struct ferry_queue *ferry_queue_choose(const struct ferry_cl_command *command)
 }
 
 /* A priority is only a hint, so one that the device refuses costs a warning and no more. */
-static int create_queue(struct ferry_context *context, struct ferry_queue *queue)
+static int create_queue(const struct ferry_cl_command *command, struct ferry_queue *queue)
 {
-	uint32_t flags = priorities[group_of_queue(context, queue)].flags;
+	struct ferry_context *context = command->context;
+	uint32_t flags = priorities[ferry_command_priority(command)].flags;
 	int err = accel_queue_create_with_flags(context->accel, flags, &queue->accel);
 	static bool warned;
 
@@ -142,7 +140,7 @@ int ferry_queue_start(struct ferry_queue *queue, struct ferry_cl_command *comman
 	int err = 0;
 
 	if (!queue->accel)
-		err = create_queue(command->context, queue);
+		err = create_queue(command, queue);
 	if (!err && count)
 		err = accel_queue_depend(queue->accel, count, fences);
 	if (err)

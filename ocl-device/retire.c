@@ -11,7 +11,8 @@
 /* Whether the oldest command of a queue can retire. */
 bool ferry_retire_is_due(const struct ferry_cl_command *command)
 {
-	return command->unblocked && accel_event_status(command->fence) != ACCEL_PENDING;
+	return command->unblocked && !command->marking &&
+	       accel_event_status(command->fence) != ACCEL_PENDING;
 }
 
 /* Find a command that can retire, in @context unless that is NULL. */
@@ -95,6 +96,17 @@ static void release_object(void *object, void *command)
 		ferry_callback_post(command, destroy_object, mem);
 }
 
+/* A map that has failed neither blocks others for writing, nor has anything to write back. */
+static void disarm_mapping(cl_event event)
+{
+	if (event->command_type != CL_COMMAND_MAP_BUFFER &&
+	    event->command_type != CL_COMMAND_MAP_IMAGE)
+		return;
+	POCL_LOCK_OBJ(event->mem_objs[0]);
+	event->command->command.map.mapping->map_flags = CL_MAP_READ;
+	POCL_UNLOCK_OBJ(event->mem_objs[0]);
+}
+
 static void end_event(struct ferry_cl_command *command)
 {
 	cl_event event = command->event;
@@ -103,6 +115,8 @@ static void end_event(struct ferry_cl_command *command)
 
 	if (status == CL_COMPLETE && ferry_command_is_profiled(command))
 		accel_event_get_times(command->fence, &event->time_start, &event->time_end);
+	if (status != CL_COMPLETE && !command->fence)
+		disarm_mapping(event);
 	pocl_update_event_finished(status, __func__, __LINE__, event, NULL);
 	g_slist_foreach(objects, release_object, command);
 	g_slist_free(objects);
@@ -129,6 +143,7 @@ void ferry_retire(struct ferry_cl_command *command)
 	ferry_schedule_lock();
 	accel_event_release(command->fence);
 	command->fence = NULL;
+	ferry_callback_note_retired(command);
 	command->state = FERRY_COMMAND_RETIRED;
 	ferry_command_move(command, NULL);
 	free_log_slot(command);

@@ -4,13 +4,20 @@
  *
  * The device does not say when a job begins, but it follows from the order: a command runs once
  * it is the oldest on its queue and all that it depends on has ended. A context's launches also
- * take turns on its cores, first come first served.
+ * take turns on its cores, by priority and then first come first served.
  */
 
 #include "schedule.h"
 
 #include "pocl_util.h"
 #include "utlist.h"
+
+static bool goes_before(const struct ferry_cl_command *one, const struct ferry_cl_command *other)
+{
+	if (ferry_command_priority(one) != ferry_command_priority(other))
+		return ferry_command_priority(one) > ferry_command_priority(other);
+	return one->ready < other->ready;
+}
 
 static bool waits_for_cores(const struct ferry_cl_command *command)
 {
@@ -19,7 +26,7 @@ static bool waits_for_cores(const struct ferry_cl_command *command)
 	for (int i = 0; command->launch && i < FERRY_CONTEXT_QUEUES; i++) {
 		const struct ferry_cl_command *other = queues[i].commands;
 
-		if (other && other->launch && other->ready && other->ready < command->ready)
+		if (other && other->launch && other->ready && goes_before(other, command))
 			return true;
 	}
 	return false;
@@ -39,13 +46,12 @@ static void mark(struct ferry_cl_command *command)
 	cl_event event = command->event;
 
 	command->running = true;
-	/* Another thread may retire the command while its callbacks are being posted. */
-	POCL_RETAIN_OBJECT_UNLOCKED(event);
+	command->marking = true;
 	ferry_schedule_unlock();
 	pocl_update_event_running_unlocked(event);
 	POCL_UNLOCK_OBJ(event);
-	event->dispatch->clReleaseEvent(event);
 	ferry_schedule_lock();
+	command->marking = false;
 }
 
 /* Mark one command that has begun. If there is one, this drops the scheduler's lock meanwhile. */

@@ -9,7 +9,7 @@
 #define NS_PER_MS (1000 * NS_PER_US)
 #define NS_PER_SECOND (1000 * NS_PER_MS)
 
-/* Start a thread that lasts as long as the process. Returns 0 or an errno. */
+/* Start a detached thread. Returns 0 or an errno. */
 int ferry_thread_start(const char *name, void *(*run)(void *), void *data);
 
 /* Nanoseconds on CLOCK_MONOTONIC, and a wait that ends at such a time. */

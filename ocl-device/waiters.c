@@ -2,9 +2,9 @@
 /*
  * The threads that wait for commands, and which of them to wake.
  *
- * A queue's jobs end in order, and so as a rule do a context's launches that wait only for its
- * cores. The threads that wait for such commands stand in one line. The first, the leader, waits
- * on a fence, and the others sleep until they lead or their command has retired. An end thus wakes
+ * A queue's jobs end in order, and so as a rule do a context's launches of one priority that wait
+ * only for its cores. The threads that wait for such commands stand in one line. The first waits
+ * on a fence, and the others sleep until they are first, as its leader, or their command has retired. An end thus wakes
  * one or two threads, however many are waiting. If a command ends out of turn, the scheduler's
  * thread retires it.
  */
@@ -55,8 +55,9 @@ void ferry_waiters_note_start(struct ferry_cl_command *command)
 {
 	struct ferry_waiter *waiter, *next;
 
-	command->line = command->launch && command->unblocked ? &command->context->launch_waiters :
-								&command->queue->waiters;
+	command->line = command->launch && command->unblocked ?
+				&command->context->launch_waiters[ferry_command_priority(command)] :
+				&command->queue->waiters;
 	DL_FOREACH_SAFE(unplaced, waiter, next) {
 		if (waiter->event != command->event)
 			continue;

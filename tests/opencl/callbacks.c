@@ -9,6 +9,8 @@
 
 #include "fixture.h"
 
+#include <CL/cl_ext.h>
+
 #define USER_ERROR (-1234)
 #define ROUNDS 100
 
@@ -100,12 +102,63 @@ static void test_awaited(void)
 	tap_eq(count, 4, "or clSetEventCallback, if the event has ended");
 }
 
+static void test_awaited_by_a_read(void)
+{
+	cl_mem buffer = fixture_filled(&ocl, 1, 0);
+	static atomic_int count;
+	int missed = 0;
+
+	for (int i = 1; i <= ROUNDS; i++) {
+		cl_event gate = fixture_user_event(&ocl);
+
+		OCL_CHECK(clSetEventCallback(marker(ocl.queue, gate), CL_COMPLETE, count_slowly,
+					     &count));
+		open_gate(gate);
+		tap_require(fixture_holds(ocl.queue, buffer, 0));
+		missed += count != i;
+	}
+	tap_eq(missed, 0, "or a blocking read of a later command");
+}
+
+static void CL_CALLBACK note_status(cl_event event, cl_int status, void *statuses)
+{
+	*(int *)statuses = 10 * *(int *)statuses + status + 1;
+}
+
+static void test_order_of_statuses(void)
+{
+	int wrong = 0;
+
+	for (int i = 0; i < ROUNDS; i++) {
+		cl_event gate = fixture_user_event(&ocl), event = marker(ocl.queue, gate);
+		static int seen[2];
+
+		seen[0] = 0;
+		seen[1] = 0;
+		for (cl_int status = CL_COMPLETE; status <= CL_RUNNING; status++) {
+			OCL_CHECK(clSetEventCallback(gate, status, note_status, &seen[0]));
+			OCL_CHECK(clSetEventCallback(event, status, note_status, &seen[1]));
+		}
+		open_gate(gate);
+		OCL_CHECK(clFinish(ocl.queue));
+		wrong += seen[0] != 21 || seen[1] != 21;
+	}
+	tap_eq(wrong, 0,
+	       "CL_RUNNING's callback comes before CL_COMPLETE's, whichever was set first");
+}
+
+static void CL_CALLBACK post_called(cl_event event, cl_int status, void *called)
+{
+	sem_post(called);
+}
+
 static void test_blocked(void)
 {
 	cl_mem buffer = fixture_filled(&ocl, 1, 1), doomed = fixture_filled(&ocl, 1, 1);
 	cl_event gate = fixture_user_event(&ocl);
 	cl_event event = fixture_affine(ocl.queue, affine, buffer, 2, 0, gate);
 	struct heard user, running, complete, late, destroyed;
+	static sem_t unblocked;
 
 	sem_init(&destroyed.called, 0, 0);
 	OCL_CHECK(clSetMemObjectDestructorCallback(doomed, object_destroyed, &destroyed));
@@ -121,6 +174,10 @@ static void test_blocked(void)
 	tap_eq(clWaitForEvents(1, &event), CL_SUCCESS, "so does a wait for their own event");
 	tap_eq(clFinish(ocl.queue), CL_SUCCESS, "and clFinish");
 	watch(event, CL_COMPLETE, &late);
+	sem_init(&unblocked, 0, 0);
+	OCL_CHECK(clSetEventCallback(event, CL_COMPLETE, post_called, &unblocked));
+	tap_ok(!sem_wait(&unblocked),
+	       "a callback that needs no lock passes those that wait for it");
 	pthread_mutex_unlock(&lock);
 
 	tap_ok(hear(&running) == CL_RUNNING && hear(&complete) == CL_COMPLETE,
@@ -273,6 +330,28 @@ static void test_running(void)
 	OCL_CHECK(clWaitForEvents(1, &beside));
 }
 
+static void test_running_by_priority(void)
+{
+	const cl_queue_properties low[] = { CL_QUEUE_PRIORITY_KHR, CL_QUEUE_PRIORITY_LOW_KHR, 0 };
+	cl_mem flags[] = { fixture_filled(&ocl, 1, 0), fixture_filled(&ocl, 1, 0) };
+	cl_event first, below, above;
+
+	tap_require(fixture_holds(ocl.queue, flags[0], 0) && fixture_holds(ocl.queue, flags[1], 0));
+	first = launch_await(ocl.queue, flags[0]);
+	usleep(GRACE_US);
+	below = launch_await(clCreateCommandQueueWithProperties(ocl.context, ocl.device, low, NULL),
+			     flags[1]);
+	above = launch_await(ocl_queue(&ocl, 0), flags[1]);
+	usleep(GRACE_US);
+	raise_flag(flags[0]);
+	OCL_CHECK(clWaitForEvents(1, &first));
+	while (fixture_status(above) > CL_RUNNING && fixture_status(below) > CL_RUNNING)
+		usleep(100);
+	tap_eq(fixture_status(below), CL_SUBMITTED, "of two that wait, the higher priority runs");
+	raise_flag(flags[1]);
+	OCL_CHECK(clWaitForEvents(1, &below));
+}
+
 int main(void)
 {
 	/* Freed memory is overwritten, so that a use of it shows. */
@@ -281,6 +360,8 @@ int main(void)
 	affine = fixture_kernel(&ocl, "affine");
 
 	test_awaited();
+	test_awaited_by_a_read();
+	test_order_of_statuses();
 	test_blocked();
 	test_blocked_report();
 	test_release();
@@ -288,5 +369,6 @@ int main(void)
 	test_finish(0, "in order");
 	test_finish(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, "out of order");
 	test_running();
+	test_running_by_priority();
 	return tap_done();
 }

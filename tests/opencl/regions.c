@@ -83,6 +83,7 @@ static cl_int map_image_error(cl_mem image, const size_t *origin, const size_t *
 static void test_write_maps(void)
 {
 	cl_mem buffer = ramp_buffer(), image = square(CL_MEM_OBJECT_IMAGE2D);
+	cl_command_queue doomed = ocl_queue(&ocl, 0);
 	cl_event gate = fixture_user_event(&ocl);
 	void *mapped;
 
@@ -110,6 +111,14 @@ static void test_write_maps(void)
 				  NULL),
 	       "a map may follow an unmap that has not run yet");
 	OCL_CHECK(clSetUserEventStatus(gate, CL_COMPLETE));
+
+	buffer = ramp_buffer();
+	gate = fixture_user_event(&ocl);
+	tap_require(clEnqueueMapBuffer(doomed, buffer, CL_FALSE, CL_MAP_WRITE, 0, 64, 1, &gate,
+				       NULL, NULL));
+	OCL_CHECK(clSetUserEventStatus(gate, -1));
+	clFinish(doomed);
+	tap_eq(map_error(buffer, CL_MAP_WRITE, 0, 64), CL_SUCCESS, "or a map that has failed");
 }
 
 static void test_buffer_bounds(void)
