@@ -41,7 +41,6 @@ static int ferry_query_limits(struct ferry_device *fdev, struct drm_ferry_query 
 		.job_buffers = FERRY_MAX_JOB_BUFFERS,
 		.timeout_ms = ferry_watchdog_timeout_ms(),
 		.context_memory_mib = ferry_mappings_limit_mib(),
-		.fence_timeout_ms = ferry_watchdog_fence_timeout_ms(),
 	};
 
 	return ferry_query_answer(fdev, args, &limits, sizeof(limits));

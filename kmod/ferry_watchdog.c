@@ -35,7 +35,7 @@ unsigned int ferry_watchdog_timeout_ms(void)
 }
 
 /* A job that may stand still for timeout_ms may also take that long. */
-unsigned int ferry_watchdog_fence_timeout_ms(void)
+static unsigned int ferry_watchdog_fence_timeout_ms(void)
 {
 	unsigned int hang = ferry_watchdog_timeout_ms(), fence = READ_ONCE(fence_timeout_ms);
 

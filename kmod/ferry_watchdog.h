@@ -17,7 +17,6 @@ static inline void ferry_watchdog_run_now(struct ferry_device *fdev)
 }
 
 unsigned int ferry_watchdog_timeout_ms(void);
-unsigned int ferry_watchdog_fence_timeout_ms(void);
 void ferry_watchdog_work(struct work_struct *work);
 
 #endif /* FERRY_WATCHDOG_H */

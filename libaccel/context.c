@@ -87,8 +87,8 @@ static void describe(struct accel_context *context, struct accel_fault *fault)
 	if (fault->cause == FERRY_CAUSE_OVERDUE)
 		snprintf(
 			fault->message, sizeof(fault->message),
-			"%s timed out: it ran, or waited for the cores, for %u ms while it held up a shared fence (raise --timeout)",
-			who, context->device->info.fence_timeout_ms);
+			"%s timed out: it ran, or waited for the cores, for too long while it held up a shared fence (raise --timeout)",
+			who);
 	else if (fault->error == -ETIMEDOUT)
 		snprintf(
 			fault->message, sizeof(fault->message),

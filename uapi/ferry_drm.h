@@ -91,8 +91,6 @@ struct drm_ferry_query {
  * @job_buffers: Buffers that one job lists.
  * @timeout_ms: How long a job may run with no progress, or 0 for ever.
  * @context_memory_mib: Device memory of one context, in MiB, or 0 for all of it.
- * @fence_timeout_ms: How long a job may hold up a shared fence, or 0 for ever.
- * @pad: Zero.
  */
 struct drm_ferry_limits {
 	__u64 memory_bytes;
@@ -107,8 +105,6 @@ struct drm_ferry_limits {
 	__u32 job_buffers;
 	__u32 timeout_ms;
 	__u32 context_memory_mib;
-	__u32 fence_timeout_ms;
-	__u32 pad;
 };
 
 /**
@@ -272,8 +268,8 @@ struct drm_ferry_buffer_info {
  * A fence is *shared* once others can wait for it: when it is exported, is given
  * to an out-sync, or is an implicit fence of an exported or imported buffer. The
  * kernel needs such a fence to signal in bounded time. So its job, and each job
- * that it waits for, may be the first in its queue for at most
- * &drm_ferry_limits.fence_timeout_ms, however much progress it makes. That time
+ * that it waits for, may be the first in its queue for at most the module's
+ * ``fence_timeout_ms``, however much progress it makes. That time
  * starts once the fence is shared and the job's in-syncs have signalled. It
  * includes the wait for the cores, even behind a launch of the same context
  * that has no limit itself, and which then fails with the context. The limit

@@ -132,7 +132,6 @@ static int device_open(struct accel_device *device, unsigned int index,
 	device->priv = to_pointer(fd);
 	device_describe_chip(device, &chip, limits.context_memory_mib * BYTES_PER_MIB);
 	device->info.timeout_ms = limits.timeout_ms;
-	device->info.fence_timeout_ms = limits.fence_timeout_ms;
 	device->info.max_contexts = limits.contexts;
 	device->info.max_queues = limits.context_queues;
 	return 0;

@@ -160,9 +160,6 @@ int accel_parse_size(const char *text, uint64_t *bytes);
  * @max_group_size: Work-items in a group.
  * @max_pattern_bytes: A fill's pattern.
  * @context_memory_bytes: The device memory that one context may have, or 0 for all of it.
- * @fence_timeout_ms: How long a job may hold up a shared fence, or 0 for ever. Only
- *	a program that exports events or uses dma-bufs, on the drm back end, has such fences.
- * @reserved: Zero.
  */
 struct accel_device_info {
 	char name[ACCEL_NAME_SIZE];
@@ -186,8 +183,6 @@ struct accel_device_info {
 	uint32_t max_group_size;
 	uint32_t max_pattern_bytes;
 	uint64_t context_memory_bytes;
-	uint32_t fence_timeout_ms;
-	uint32_t reserved;
 };
 
 /**

@@ -155,6 +155,15 @@ FERRY_TEST(buffer_info)
 	EXPECT_EQ(DRM_FERRY_BUFFER_HOST, good.kind);
 }
 
+/* Programs that were built for the first version compare the answer's size with their own. */
+FERRY_TEST(limits_keep_their_size)
+{
+	struct drm_ferry_query args = { .type = DRM_FERRY_QUERY_LIMITS };
+
+	EXPECT_EQ(0, try_ioctl(c->fd, DRM_IOCTL_FERRY_QUERY, &args));
+	EXPECT_EQ(56, args.size);
+}
+
 FERRY_TEST(queue_create_fields)
 {
 	struct drm_ferry_queue_create good = { .slots = 1 };

@@ -106,16 +106,20 @@ FERRY_TEST(long_running_fences_stay_inside)
 	EXPECT_EQ(0, finish(c, lasting, submit(c, lasting, waits)).error);
 }
 
-/* With no more than the watchdog's own time for a shared fence. */
+/* Leave a shared fence no more than the watchdog's own time. */
+static void shorten_limit(struct client *c)
+{
+	must(computes(c));
+	set_parameter("fence_timeout_ms", 1);
+	set_parameter("timeout_ms", LIMIT_MS);
+}
+
 #define LIMIT_TEST(name)                                                               \
 	static void limit_##name(struct __test_metadata *_metadata, struct client *c); \
 	FERRY_TEST(name)                                                               \
 	{                                                                              \
-		long before = set_parameter("fence_timeout_ms", 1);                    \
-		ASSERT_TRUE(computes(c));                                              \
-		set_parameter("timeout_ms", LIMIT_MS);                                 \
+		shorten_limit(c);                                                      \
 		limit_##name(_metadata, c);                                            \
-		set_parameter("fence_timeout_ms", before);                             \
 	}                                                                              \
 	static void limit_##name(struct __test_metadata *_metadata, struct client *c)
 
@@ -139,7 +143,6 @@ LIMIT_TEST(limit_starts_at_the_export)
 	uint64_t point = submit(c, c->queue, endless_job(c));
 	int64_t exported;
 
-	EXPECT_EQ(LIMIT_MS, query_limits(c).fence_timeout_ms);
 	EXPECT_TRUE(is_spared(c, c->queue, point));
 	exported = now_ns();
 	EXPECT_EQ(-ETIMEDOUT, fence_result(export_point(c, point_of(c->queue, point))));

@@ -9,6 +9,7 @@
 #include "fixture.h"
 
 #define FENCE_TIMEOUT "/sys/module/ferry/parameters/fence_timeout_ms"
+#define USUAL_FENCE_TIMEOUT_MS 60000
 #define GROUPS 200000
 #define TURNS 2000000
 
@@ -189,7 +190,7 @@ static void test_dependency_shares_nothing(void)
 	must(accel_queue_depend(rig.queue, 1, &slog.event));
 	must(accel_async_marker(rig.queue, &after));
 	tap_ok(outlasts_the_watchdog(after), "a job that another context depends on has no limit");
-	set_fence_timeout(rig.info.fence_timeout_ms);
+	set_fence_timeout(USUAL_FENCE_TIMEOUT_MS);
 
 	fd = must(accel_event_export(after));
 	tap_ok(is_sync_file(fd) && !is_readable(fd, 0),
@@ -209,15 +210,13 @@ static void test_shared_fence(void)
 
 	set_fence_timeout(1);
 	rig_open(&slow, 0);
-	tap_eq(slow.info.fence_timeout_ms, slow.info.timeout_ms,
-	       "a shared fence has at least the watchdog's time");
 	slog_begin(&slog, &slow, GROUPS, TURNS, false);
 	tap_ok(outlasts_the_watchdog(slog.event), "a job with progress has no limit by itself");
 	fd = must(accel_event_export(slog.event));
 	refused(accel_wait_group_events(1, &slog.event), -ETIMEDOUT, "shared fence",
 		"but it has once its event is exported");
 	tap_ok(is_readable(fd, PATIENCE_MS), "so the sync_file signals");
-	set_fence_timeout(rig.info.fence_timeout_ms);
+	set_fence_timeout(USUAL_FENCE_TIMEOUT_MS);
 
 	close(fd);
 	accel_buffer_destroy(slog.counts);
