@@ -269,11 +269,11 @@ struct drm_ferry_buffer_info {
  * to an out-sync, or is an implicit fence of an exported or imported buffer. The
  * kernel needs such a fence to signal in bounded time. So its job, and each job
  * that it waits for, may be the first in its queue for at most the module's
- * ``fence_timeout_ms``, however much progress it makes. That time
- * starts once the fence is shared and the job's in-syncs have signalled. It
- * includes the wait for the cores, even behind a launch of the same context
- * that has no limit itself, and which then fails with the context. The limit
- * is for each job, so a fence behind many can take as many times as long.
+ * ``fence_timeout_ms``, however much progress it makes. That time starts once
+ * the fence is shared and the job's in-syncs have signalled. It includes the
+ * wait for the cores, even behind a launch of the same context that has no limit
+ * itself, and which then fails with the context. The limit is for each job, so a
+ * fence behind many can take as many times as long.
  *
  * A job of a *long-running* queue has no time limit at all, not even without
  * progress, so its kernel may run until it is told to stop; the system cannot
