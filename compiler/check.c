@@ -16,8 +16,7 @@
 #include "check_origin.h"
 #include "ferry_check.h"
 #include "passes.h"
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#include "source.h"
 
 /* Fills the events that the kernel leaves unset, so that using one is found every time. */
 #define UNSET_EVENT_BYTE 0xa5
@@ -33,14 +32,14 @@ struct step {
  * struct pass - The state of the instrumentation.
  * @unit: The unit.
  * @origins: The pointers' origins.
- * @sources: For each debug-info file, a GPtrArray of its lines.
+ * @sources: The text of the source files.
  * @checks: Each pointer that has been checked, as a &struct check.
  * @lists: The variables that hold events.
  */
 struct pass {
 	struct ferry_unit *unit;
 	struct ferry_origins origins;
-	GHashTable *sources;
+	struct ferry_sources *sources;
 	GArray *checks;
 	GHashTable *lists;
 };
@@ -52,100 +51,15 @@ struct check {
 	LLVMValueRef value;
 };
 
-static GPtrArray *split_lines(const char *text)
-{
-	GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
-
-	if (g_str_has_prefix(text, BYTE_ORDER_MARK))
-		text += strlen(BYTE_ORDER_MARK);
-	while (*text) {
-		size_t length = strcspn(text, "\r\n");
-		char *line = g_strstrip(g_strndup(text, length));
-
-		/* With this, a line's number no longer tells where its text is. */
-		if (g_str_has_prefix(line, "#line")) {
-			g_free(line);
-			g_ptr_array_set_size(lines, 0);
-			break;
-		}
-		g_ptr_array_add(lines, line);
-		text += length;
-		text += g_str_has_prefix(text, "\r\n") ? 2 : !!*text;
-	}
-	return lines;
-}
-
-static char *file_path(LLVMMetadataRef file)
-{
-	unsigned int name_length, directory_length;
-	const char *name = LLVMDIFileGetFilename(file, &name_length);
-	const char *directory = LLVMDIFileGetDirectory(file, &directory_length);
-
-	if (!directory_length || (name_length && *name == '/'))
-		return g_strndup(name ?: "", name_length);
-	return g_strdup_printf("%.*s/%.*s", (int)directory_length, directory, (int)name_length,
-			       name);
-}
-
-/* Empty for the program's own source. */
-static char *file_name(struct pass *pass, LLVMMetadataRef file)
-{
-	const char *prefix = pass->unit->options->copy_prefix;
-	g_autofree char *path = file_path(file);
-	char *name = g_path_get_basename(path);
-
-	if (prefix && g_str_has_prefix(name, prefix))
-		*name = '\0';
-	return name;
-}
-
-/* The debug flags name the kept copy of the program's own source. */
-static char *read_source(struct pass *pass, LLVMMetadataRef location, LLVMMetadataRef file)
-{
-	g_autofree char *name = file_name(pass, file), *path = file_path(file);
-	char *text = NULL;
-
-	if (!*name) {
-		g_autofree char *directory = g_path_get_dirname(path);
-		g_autofree char *kept = llvm_debug_flags(location);
-
-		g_free(path);
-		path = g_build_filename(directory, kept, NULL);
-	}
-	if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
-		g_file_get_contents(path, &text, NULL, NULL);
-	return text;
-}
-
-static const char *line_text(struct pass *pass, LLVMMetadataRef location, LLVMMetadataRef file)
-{
-	GPtrArray *lines = g_hash_table_lookup(pass->sources, file);
-	unsigned int line = LLVMDILocationGetLine(location);
-
-	if (!lines) {
-		g_autofree char *source = read_source(pass, location, file);
-
-		lines = split_lines(source ?: "");
-		g_hash_table_insert(pass->sources, file, lines);
-	}
-	return line && line <= lines->len ? lines->pdata[line - 1] : "";
-}
-
 static LLVMValueRef make_site(struct pass *pass, const struct step *step, uint32_t flags)
 {
 	struct ferry_unit *u = pass->unit;
-	LLVMMetadataRef location = LLVMInstructionGetDebugLoc(step->instruction);
-	LLVMMetadataRef file = location ? LLVMDIScopeGetFile(LLVMDILocationGetScope(location)) :
-					  NULL;
-	unsigned int line = file ? LLVMDILocationGetLine(location) : 0;
-	g_autofree char *name = file ? file_name(pass, file) : g_strdup("");
+	struct ferry_line line = ferry_source_line(pass->sources,
+						   LLVMInstructionGetDebugLoc(step->instruction));
 	LLVMValueRef fields[] = {
-		ferry_check_text(u, name),
-		ferry_check_text(u, file ? line_text(pass, location, file) : ""),
-		ir_int(u->i32, line),
-		ir_int(u->i32, flags),
-		ir_int(u->i32, step->order),
-		ir_int(u->i32, step->loop_end),
+		ferry_check_text(u, line.file), ferry_check_text(u, line.text),
+		ir_int(u->i32, line.number),	ir_int(u->i32, flags),
+		ir_int(u->i32, step->order),	ir_int(u->i32, step->loop_end),
 	};
 
 	return ir_constant(u, LLVMConstStructInContext(u->context, fields, G_N_ELEMENTS(fields),
@@ -360,10 +274,11 @@ bool ferry_instrument(struct ferry_unit *u)
 {
 	LLVMValueRef start = LLVMGetNamedFunction(u->module, "ferry_dma_start");
 	g_autoptr(GArray) steps = list_steps(u->body);
-	g_autoptr(GHashTable) sources = ir_map_new((GDestroyNotify)g_ptr_array_unref);
 	g_autoptr(GArray) checks = g_array_new(false, false, sizeof(struct check));
 	g_autoptr(GHashTable) lists = ir_map_new(NULL);
-	struct pass pass = { .unit = u, .sources = sources, .checks = checks, .lists = lists };
+	struct pass pass = {
+		.unit = u, .sources = ferry_sources_new(u), .checks = checks, .lists = lists
+	};
 
 	ferry_origins_init(&pass.origins, u, start && LLVMGetFirstUse(start));
 	for (guint i = 0; i < steps->len; i++)
@@ -374,6 +289,7 @@ bool ferry_instrument(struct ferry_unit *u)
 		LLVMSetOperand(check->instruction, check->operand, check->value);
 	}
 	ferry_origins_clear(&pass.origins);
+	ferry_sources_free(pass.sources);
 	LLVMStripModuleDebugInfo(u->module);
 	return true;
 }
