@@ -59,7 +59,7 @@ static enum ferry_cause run_queue_command(struct context *context,
 	if (command->opcode == FERRY_ADMIN_DESTROY_QUEUE)
 		return queue && queue->context == context ? queue_destroy(queue, false) :
 							    FERRY_CAUSE_BAD_COMMAND;
-	if (queue || command->point > MAX_FIRST_POINT ||
+	if (queue || context->stopped || command->point > MAX_FIRST_POINT ||
 	    command->priority - FERRY_PRIORITY_LOW >= CHIP_PRIORITIES ||
 	    !ring_is_valid(command->address, command->completions, command->size))
 		return FERRY_CAUSE_BAD_COMMAND;
@@ -88,8 +88,15 @@ static enum ferry_cause run_command(struct ferry_model *model, const struct ferr
 
 	switch (command->opcode) {
 	case FERRY_ADMIN_KILL_CONTEXT:
-		context_kill(context);
+		context_kill(context, true);
 		return FERRY_CAUSE_NONE;
+	case FERRY_ADMIN_STOP_CONTEXT:
+		context_stop(context, true);
+		return FERRY_CAUSE_NONE;
+	case FERRY_ADMIN_READ_MEMORY:
+		return remains_read_memory(context, command);
+	case FERRY_ADMIN_READ_CRASH:
+		return remains_read_crash(context, command);
 	case FERRY_ADMIN_DESTROY_CONTEXT:
 		context_destroy(model, command->context);
 		return FERRY_CAUSE_NONE;

@@ -124,7 +124,8 @@ struct queue {
 struct memory {
 	int fd;
 	uint8_t *area, *window; /* what is reserved, and the aligned mapping in it */
-	uint64_t file_bytes, used;
+	_Atomic uint64_t file_bytes; /* the launcher reads it too */
+	uint64_t used;
 	void *allocations; /* a tsearch() tree */
 };
 
@@ -144,6 +145,9 @@ struct context {
 	struct queue_list queues;
 	struct fault fault;
 	atomic_bool failed; /* may be read without the lock */
+	bool wants_stops; /* it outlives its kill, so the cores should say where they stood */
+	bool stopped; /* the admin thread's own: it has no launcher any more */
+	struct ferry_crash *crash; /* with its stops, or NULL; it never changes once set */
 	uint64_t cores_ns, copy_ns;
 	struct turn turn;
 
@@ -235,7 +239,8 @@ void irq_run_locked(struct worker *worker);
 /* context.c */
 enum ferry_cause context_create(struct ferry_model *model, uint32_t number, uint64_t root);
 bool context_fail_locked(struct context *context, struct fault fault);
-void context_kill(struct context *context);
+void context_kill(struct context *context, bool wants_stops);
+void context_stop(struct context *context, bool wants_stops);
 void context_destroy(struct ferry_model *model, uint32_t number);
 
 /* queue.c */
@@ -264,6 +269,12 @@ void memory_release(struct context *context);
 enum ferry_cause memory_alloc(struct context *context, uint64_t address, uint64_t size);
 enum ferry_cause memory_free(struct context *context, uint64_t address, uint64_t size);
 uint8_t *memory_find(const struct context *context, uint64_t address, uint64_t *size);
+
+/* remains.c */
+void remains_save_crash_locked(struct context *context, const struct ferry_launch *launch,
+			       enum ferry_cause cause);
+enum ferry_cause remains_read_memory(struct context *context, const struct ferry_command *command);
+enum ferry_cause remains_read_crash(struct context *context, const struct ferry_command *command);
 
 /* copy.c */
 #define ENGINE_BUFFER_BYTES (64U << 10)

@@ -10,6 +10,7 @@ static void context_free(struct context *context)
 	memory_release(context);
 	pthread_rwlock_destroy(&context->map_lock);
 	pthread_cond_destroy(&context->launches.wake);
+	free(context->crash);
 	free(context);
 }
 
@@ -63,24 +64,33 @@ bool context_fail_locked(struct context *context, struct fault fault)
 	return true;
 }
 
-void context_kill(struct context *context)
+void context_kill(struct context *context, bool wants_stops)
 {
 	struct queue *queue;
 
 	pthread_mutex_lock(&context->model->lock);
+	context->wants_stops = wants_stops;
 	context_fail_locked(context, FAULT(KILLED, 0));
 	TAILQ_FOREACH(queue, &context->queues, sibling)
 		queue_await_locked(queue);
 	pthread_mutex_unlock(&context->model->lock);
 }
 
+/* End all that runs, and leave only the memory and the crash record. */
+void context_stop(struct context *context, bool wants_stops)
+{
+	context_kill(context, wants_stops);
+	while (!TAILQ_EMPTY(&context->queues))
+		queue_destroy(TAILQ_FIRST(&context->queues), true);
+	worker_join(&context->launcher);
+	context->stopped = true;
+}
+
 void context_destroy(struct ferry_model *model, uint32_t number)
 {
 	struct context *context = model->contexts[number];
 
-	context_kill(context);
-	while (!TAILQ_EMPTY(&context->queues))
-		queue_destroy(TAILQ_FIRST(&context->queues), true);
+	context_stop(context, false);
 	set_context(model, number, NULL);
 	context_free(context);
 }

@@ -12,6 +12,10 @@
 
 #define FIRST_SPARE_FD (FERRY_FD_MEMORY + 1)
 
+/* Other contexts' admin commands wait meanwhile, so cores that do not halt get only this long. */
+#define HALT_NS 250000000
+#define HALT_POLL_NS 10000000
+
 struct cores {
 	struct ferry_mailbox *mailbox;
 	/* The program may reap children that are not its own, so a bare id could go stale. */
@@ -126,6 +130,20 @@ enum ferry_cause cores_death(struct cores *cores)
 		return FERRY_CAUSE_NONE;
 	return info.si_code != CLD_EXITED && info.si_status == SIGSYS ? FERRY_CAUSE_SYSTEM_CALL :
 									FERRY_CAUSE_CORE_LOST;
+}
+
+void cores_halt(struct cores *cores, uint32_t count)
+{
+	const struct timespec poll = { .tv_nsec = HALT_POLL_NS };
+	struct ferry_signal *halted = &cores->mailbox->halted;
+	uint64_t deadline = ferry_time_ns() + HALT_NS;
+	uint32_t seen;
+
+	for (uint32_t i = 0; i < count; i++)
+		pidfd_send_signal(cores->pidfd, FERRY_HALT_SIGNAL, NULL, 0);
+	while ((seen = ferry_signal_read(halted)) < count && ferry_time_ns() < deadline &&
+	       !cores_death(cores))
+		ferry_signal_wait(halted, seen, &poll);
 }
 
 void cores_stop(struct cores *cores)

@@ -2,6 +2,8 @@
 #ifndef FERRY_MODEL_CORES_H
 #define FERRY_MODEL_CORES_H
 
+#include <stdint.h>
+
 #include "ferry_mailbox.h"
 
 /* The process that is one context's cores. It dies with the thread that starts it. */
@@ -13,6 +15,9 @@ struct ferry_mailbox *cores_mailbox(struct cores *cores);
 
 /* Returns FERRY_CAUSE_NONE while the process lives. */
 enum ferry_cause cores_death(struct cores *cores);
+
+/* Ask @count cores to halt and fill in their stops, and wait a short while for that. */
+void cores_halt(struct cores *cores, uint32_t count);
 
 /* When this returns, the process is gone. */
 void cores_stop(struct cores *cores);

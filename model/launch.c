@@ -150,6 +150,7 @@ static void post_launch(struct queue *queue, struct ferry_mailbox *mailbox)
 		mailbox->rest = queue->job.rest;
 	else
 		mailbox->rest.groups = 0;
+	mailbox->memory_bytes = queue->context->memory.file_bytes;
 	queue->context->launches_posted++;
 	ferry_signal_post(&mailbox->request);
 }
@@ -191,8 +192,10 @@ struct fault launch_run_locked(struct queue *queue)
 	if (job->groups)
 		fault = start_cores_locked(context) ? take_turn_locked(queue) : FAULT(CORE_LOST, 0);
 
-	if (fault.cause)
+	if (fault.cause) {
+		remains_save_crash_locked(context, &job->packet.launch, fault.cause);
 		stop_cores_locked(context);
+	}
 	if (!job->rest.groups)
 		job_packet_ended(queue);
 	return fault;

@@ -13,7 +13,7 @@ model_chip_sources = files(
   'memory.c',
   'priority.c',
   'queue.c',
-  'registers.c',
+  'registers.c', 'remains.c',
   'ring.c',
   'window.c',
   'worker.c',

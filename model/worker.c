@@ -95,4 +95,5 @@ void worker_join(struct worker *worker)
 	pthread_cond_broadcast(&worker->pool->wake);
 	pthread_mutex_unlock(&worker->model->lock);
 	pthread_join(worker->thread, NULL);
+	worker->started = false;
 }

@@ -211,6 +211,10 @@ const struct ferry_item *ferry_self(void);
  * @format: The record's tag, which names its format to the host.
  * @bytes: The size of the arguments.
  *
+ * The host reads the log of a launch that was cut short too. So that it finds no
+ * half-written record, give ``FERRY_RECORD_PADDING`` here, and store the tag in
+ * the record's header after the arguments.
+ *
  * Return: Where to store them, aligned to 8 bytes; NULL if the log is full.
  */
 void *ferry_print_reserve(__u32 format, __u32 bytes);

@@ -39,12 +39,13 @@
  *
  * A fault or a hang fails the context for good. Its jobs end with an error,
  * and calls that make a buffer, a queue or a job fail with ``ECANCELED``.
- * Other contexts go on, unless the chip had to be reset.
+ * Other contexts go on, unless the chip had to be reset. What the context left
+ * on the chip can still be read, with ``DRM_IOCTL_FERRY_READ``.
  */
 
 #define DRM_FERRY_NAME "ferry"
 #define DRM_FERRY_MAJOR 1
-#define DRM_FERRY_MINOR 1
+#define DRM_FERRY_MINOR 2
 
 /**
  * enum drm_ferry_query_type - What ``DRM_IOCTL_FERRY_QUERY`` returns.
@@ -490,6 +491,32 @@ struct drm_ferry_export {
 	__s32 fd;
 };
 
+/* In place of a handle: the crash record, which ferry_crash.h describes. */
+#define DRM_FERRY_READ_CRASH 0
+
+/**
+ * struct drm_ferry_read - Argument of ``DRM_IOCTL_FERRY_READ``.
+ * @handle: A device buffer, or ``DRM_FERRY_READ_CRASH``.
+ * @pad: Zero.
+ * @offset: The first byte to read.
+ * @size: The bytes to read, at least 1.
+ * @pointer: Where they go.
+ *
+ * A context that has faulted or timed out runs no copy, so this reads its remains.
+ * A device buffer keeps its contents, and its memory, until its handle is closed.
+ *
+ * ``EINVAL``: the range passes the end, or the buffer is of another kind.
+ * ``ENODATA``: the context has not failed in that way, the chip is too old, or it
+ * has since been reset or suspended.
+ */
+struct drm_ferry_read {
+	__u32 handle;
+	__u32 pad;
+	__u64 offset;
+	__u64 size;
+	__u64 pointer;
+};
+
 #define DRM_FERRY_QUERY 0x00
 #define DRM_FERRY_BUFFER_CREATE 0x01
 #define DRM_FERRY_BUFFER_INFO 0x02
@@ -498,6 +525,7 @@ struct drm_ferry_export {
 #define DRM_FERRY_SUBMIT 0x05
 #define DRM_FERRY_WAIT 0x06
 #define DRM_FERRY_EXPORT 0x07
+#define DRM_FERRY_READ 0x08
 
 #define DRM_FERRY_IOWR(name, type) DRM_IOWR(DRM_COMMAND_BASE + DRM_FERRY_##name, struct type)
 
@@ -509,5 +537,6 @@ struct drm_ferry_export {
 #define DRM_IOCTL_FERRY_SUBMIT DRM_FERRY_IOWR(SUBMIT, drm_ferry_submit)
 #define DRM_IOCTL_FERRY_WAIT DRM_FERRY_IOWR(WAIT, drm_ferry_wait)
 #define DRM_IOCTL_FERRY_EXPORT DRM_FERRY_IOWR(EXPORT, drm_ferry_export)
+#define DRM_IOCTL_FERRY_READ DRM_FERRY_IOWR(READ, drm_ferry_read)
 
 #endif /* FERRY_DRM_H */

@@ -20,7 +20,7 @@
  */
 
 #define FERRY_HW_MAJOR 1
-#define FERRY_HW_MINOR 1
+#define FERRY_HW_MINOR 2
 
 /* QEMU's vendor, and a device number from its range for experiments. */
 #define FERRY_PCI_VENDOR 0x1af4
@@ -423,6 +423,14 @@ struct ferry_completion {
  *	this ``address`` and ``size``.
  * @FERRY_ADMIN_INVALIDATE: Forget the translations of ``context``. When the
  *	command ends, no access through an old one is under way.
+ * @FERRY_ADMIN_STOP_CONTEXT: Kill ``context``, and destroy its queues. It can have
+ *	no new one, so the chip no longer uses its page table. Its device memory
+ *	and its crash record stay. This and the next two are new in version 1.2.
+ * @FERRY_ADMIN_READ_MEMORY: Write ``size`` bytes of one allocation of ``context``,
+ *	from ``address`` on, to the bus address ``destination``. The size is from 1
+ *	to ``FERRY_MAX_READ_BYTES``.
+ * @FERRY_ADMIN_READ_CRASH: Likewise from the offset ``address`` in the crash
+ *	record of ``context``, which ferry_crash.h describes.
  */
 enum ferry_admin_opcode {
 	FERRY_ADMIN_NOP,
@@ -434,7 +442,12 @@ enum ferry_admin_opcode {
 	FERRY_ADMIN_ALLOC,
 	FERRY_ADMIN_FREE,
 	FERRY_ADMIN_INVALIDATE,
+	FERRY_ADMIN_STOP_CONTEXT,
+	FERRY_ADMIN_READ_MEMORY,
+	FERRY_ADMIN_READ_CRASH,
 };
+
+#define FERRY_MAX_READ_BYTES (32U << 10)
 
 /**
  * struct ferry_command - One command in the admin ring.
@@ -448,6 +461,7 @@ enum ferry_admin_opcode {
  * @address: An address.
  * @size: A size.
  * @completions: The bus address of a completion ring.
+ * @destination: The bus address that a read writes to.
  * @point: A point, below 2^63.
  *
  * A command that fails changes nothing. Commands work on a failed context too.
@@ -462,7 +476,10 @@ struct ferry_command {
 	};
 	__le64 address;
 	__le64 size;
-	__le64 completions;
+	union {
+		__le64 completions;
+		__le64 destination;
+	};
 	__le64 point;
 };
 

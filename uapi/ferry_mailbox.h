@@ -4,11 +4,13 @@
 
 #include <linux/futex.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "ferry_crash.h"
 #include "ferry_hw.h"
 
 /**
@@ -27,6 +29,11 @@
  * count; it need not wait for the process to start first. After a fault, or if
  * it cannot start, the firmware sets ``cause``, posts ``done`` and exits.
  *
+ * Before it reports a fault, the core that has it fills in ``crash`` and its own
+ * element of ``stops``. To learn where a launch hangs, the model queues one
+ * ``FERRY_HALT_SIGNAL`` for each core. A core that takes it fills in its stop,
+ * posts ``halted``, and never runs again.
+ *
  * Priorities act in two ways. While ``held`` is set, a core that would start a
  * group waits for ``released`` to be posted. Once ``yield`` is set, the cores
  * stop between groups, fill in ``rest`` and post ``done``; the model later posts
@@ -34,10 +41,12 @@
  *
  * Kernels can write the whole mailbox, so the model trusts none of it.
  */
-#define FERRY_MAILBOX_VERSION 2
+#define FERRY_MAILBOX_VERSION 3
 
 #define FERRY_FD_MAILBOX 3
 #define FERRY_FD_MEMORY 4
+
+#define FERRY_HALT_SIGNAL SIGRTMIN
 
 #define FERRY_MAX_CORES 256
 #define FERRY_CACHE_LINE 64
@@ -99,6 +108,10 @@ struct ferry_rest {
  * @args: The rest of the packet.
  * @progress: For the watchdog, which sums it over the cores.
  * @rest: What is left of the launch.
+ * @memory_bytes: The size of ``FERRY_FD_MEMORY`` when the launch was posted.
+ * @halted: Counts the cores that have halted.
+ * @crash: What the cores know of the access at fault.
+ * @stops: Where each core stood.
  */
 struct ferry_mailbox {
 	__u32 version;
@@ -115,6 +128,10 @@ struct ferry_mailbox {
 	__u8 args[FERRY_MAX_ARGS_BYTES];
 	struct ferry_progress progress[FERRY_MAX_CORES];
 	struct ferry_rest rest;
+	__u64 memory_bytes;
+	struct ferry_signal halted;
+	struct ferry_crash crash;
+	struct ferry_stop stops[FERRY_MAX_CORES];
 };
 
 /* The clock behind the TIME register. */

@@ -138,7 +138,7 @@ struct ferry_command guest_take_command(struct input *input)
 {
 	uint32_t queue = take(input, 1) % RIG_QUEUES;
 	struct ferry_command command = {
-		.opcode = take(input, 1) % (FERRY_ADMIN_INVALIDATE + 2),
+		.opcode = take(input, 1) % (FERRY_ADMIN_READ_CRASH + 2),
 		.address = RIG_ADDRESS(root),
 	};
 

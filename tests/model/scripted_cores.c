@@ -56,6 +56,10 @@ enum ferry_cause cores_death(struct cores *cores)
 	return cores->death;
 }
 
+void cores_halt(struct cores *cores, uint32_t count)
+{
+}
+
 void cores_stop(struct cores *cores)
 {
 	/* A test may still be within the post that ended these cores, so they go with the next. */
