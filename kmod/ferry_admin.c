@@ -38,6 +38,26 @@ static int ferry_admin_exchange(struct ferry_device *fdev, const struct ferry_co
 	return min_t(u32, le32_to_cpu(READ_ONCE(completion->cause)), FERRY_CAUSE_COUNT);
 }
 
+static bool ferry_admin_has_remains(struct ferry_context *ctx)
+{
+	return ctx->fdev->running && ctx->remains == ctx->fdev->starts;
+}
+
+/* A context that has stopped has no queue on the chip, and the chip ignores its page table. */
+static bool ferry_admin_is_for_remains(struct ferry_context *ctx,
+				       const struct ferry_command *command)
+{
+	switch (le32_to_cpu(command->opcode)) {
+	case FERRY_ADMIN_READ_MEMORY:
+	case FERRY_ADMIN_READ_CRASH:
+	case FERRY_ADMIN_FREE:
+	case FERRY_ADMIN_DESTROY_CONTEXT:
+		return ferry_admin_has_remains(ctx);
+	default:
+		return false;
+	}
+}
+
 /*
  * Run a command of @ctx. Unless it @may_fail, the chip has let go of whatever
  * the command takes from it when this returns, by reset if need be.
@@ -47,7 +67,7 @@ static int ferry_admin_run(struct ferry_context *ctx, struct ferry_command *comm
 	struct ferry_device *fdev = ctx->fdev;
 	int cause;
 
-	if (ctx->stopped)
+	if (ctx->stopped && !ferry_admin_is_for_remains(ctx, command))
 		return ctx->error;
 	if (!fdev->running)
 		return -ENODEV;
@@ -113,8 +133,41 @@ void ferry_admin_destroy_context(struct ferry_context *ctx)
 	lockdep_assert_held(&ctx->fdev->chip_lock);
 
 	ferry_admin_run(ctx, &command, false);
+	ctx->remains = 0;
 	if (!ctx->stopped)
 		ferry_flight_stop(ctx, -ECANCELED);
+}
+
+/* The same, but if the context is to blame, leave its remains on the chip. */
+void ferry_admin_stop_context(struct ferry_context *ctx)
+{
+	struct ferry_command command = { .opcode = cpu_to_le32(FERRY_ADMIN_STOP_CONTEXT) };
+	struct ferry_device *fdev = ctx->fdev;
+	bool guilty;
+
+	lockdep_assert_held(&fdev->chip_lock);
+
+	scoped_guard(spinlock_irq, &fdev->job_lock)
+		guilty = ctx->state.state == DRM_FERRY_STATE_FAULT ||
+			 ctx->state.state == DRM_FERRY_STATE_TIMEOUT;
+	if (guilty && fdev->has_remains && !ferry_admin_run(ctx, &command, false)) {
+		ctx->remains = fdev->starts;
+		ferry_flight_stop(ctx, -ECANCELED);
+	} else {
+		ferry_admin_destroy_context(ctx);
+	}
+}
+
+/* Run a command that reads a failed context's remains. */
+int ferry_admin_read_remains(struct ferry_context *ctx, struct ferry_command *command)
+{
+	guard(mutex)(&ctx->fdev->chip_lock);
+	/* User space can hear of a fault before the watchdog has acted on it. */
+	if (ferry_context_error(ctx) && !ctx->stopped)
+		ferry_admin_stop_context(ctx);
+	if (!ferry_admin_has_remains(ctx) || ferry_admin_run(ctx, command, true))
+		return ferry_refuse(ctx->fdev, -ENODATA, "the chip has no remains of this context");
+	return 0;
 }
 
 /* Have the chip make the queue, with all up to the job at @point behind it. */

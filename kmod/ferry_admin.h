@@ -13,6 +13,8 @@ int ferry_admin_command(struct ferry_context *ctx, struct ferry_command *command
 void ferry_admin_revoke(struct ferry_context *ctx, struct ferry_command *command);
 int ferry_admin_create_context(struct ferry_context *ctx);
 void ferry_admin_destroy_context(struct ferry_context *ctx);
+void ferry_admin_stop_context(struct ferry_context *ctx);
+int ferry_admin_read_remains(struct ferry_context *ctx, struct ferry_command *command);
 int ferry_admin_create_queue(struct ferry_context *ctx, struct ferry_ring *ring);
 int ferry_admin_restore_queue(struct ferry_context *ctx, struct ferry_ring *ring, u64 point);
 void ferry_admin_destroy_queue(struct ferry_context *ctx, struct ferry_ring *ring, u64 point);

@@ -21,6 +21,7 @@ void ferry_chip_enable(struct ferry_device *fdev)
 
 	memset(admin->rings, 0, sizeof(*admin->rings));
 	admin->point = 0;
+	fdev->starts++;
 	pci_set_master(to_pci_dev(fdev->drm.dev));
 	ferry_write64(fdev, FERRY_REG_ADMIN_RING_LO, admin->bus);
 	ferry_write64(fdev, FERRY_REG_ADMIN_COMPLETIONS_LO,

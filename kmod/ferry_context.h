@@ -43,6 +43,7 @@ struct ferry_engine_time {
  * @error: The error of innocent jobs once it has failed, under the job lock.
  * @state: Why it failed, under the job lock.
  * @stopped: The chip has let go of it. Set under the chip and job locks.
+ * @remains: The chip has its remains while &ferry_device.starts equals this.
  * @lingered: Woken when a job ends whose fence cannot signal yet.
  * @cores_time: Its time on the cores, under the job lock.
  * @copy_time: Its time on the copy engines, likewise.
@@ -74,6 +75,7 @@ struct ferry_context {
 	int error;
 	struct drm_ferry_context_state state;
 	bool stopped;
+	u64 remains;
 	wait_queue_head_t lingered;
 	struct ferry_engine_time cores_time;
 	struct ferry_engine_time copy_time;

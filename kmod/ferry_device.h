@@ -41,6 +41,8 @@
  * by command, by reset or for want of bus mastering: only then does a job end
  * without a completion. It is *detached* when its DMA memory has been given
  * back, at close or, since an IOMMU's domain goes with the device, at unbind.
+ * If it is to blame for its failure, the chip keeps its *remains* until the close:
+ * its device memory and its crash record.
  *
  * Files, mappings and dma-bufs keep the &struct ferry_device after an unbind. The
  * fence of a job that has ended needs only the module, which it keeps loaded.
@@ -84,6 +86,7 @@ struct ferry_admin {
  * @pci_state: The configuration space to restore after a bus error.
  * @info: What the chip has.
  * @has_priorities: It is of version 1.1 or later.
+ * @has_remains: It is of version 1.2 or later.
  * @context_ids: The chip's context numbers that are taken.
  * @queue_ids: Its queue numbers that are taken.
  * @last_points: For each queue number, the last point that any user rang.
@@ -93,6 +96,7 @@ struct ferry_admin {
  * @admin: The admin queue.
  * @live: The contexts that have not stopped.
  * @running: The chip takes commands. Written under @chip_lock and @job_lock.
+ * @starts: How often it has been started, each time with no context. Under @chip_lock.
  * @revive_work: Resets the PCI function, after the chip's own reset failed.
  * @job_lock: Protects rings, jobs in flight, failures, @active and @hurried.
  * @active: The queues that have entries on the chip.
@@ -114,6 +118,7 @@ struct ferry_device {
 	struct pci_saved_state *pci_state;
 	struct ferry_chip_info info;
 	bool has_priorities;
+	bool has_remains;
 	struct ida context_ids;
 	struct ida queue_ids;
 	u64 *last_points;
@@ -125,6 +130,7 @@ struct ferry_device {
 	struct ferry_admin admin;
 	struct list_head live;
 	bool running;
+	u64 starts;
 	struct work_struct revive_work;
 
 	spinlock_t job_lock; /* taken in the interrupt */

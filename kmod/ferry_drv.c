@@ -22,6 +22,7 @@
 #include "ferry_pm.h"
 #include "ferry_query.h"
 #include "ferry_queue_ioctl.h"
+#include "ferry_remains.h"
 #include "ferry_submit.h"
 #include "ferry_wait.h"
 #include "ferry_watchdog.h"
@@ -37,6 +38,7 @@ static const struct drm_ioctl_desc ferry_ioctls[] = {
 	DRM_IOCTL_DEF_DRV(FERRY_SUBMIT, ferry_submit_ioctl, 0),
 	DRM_IOCTL_DEF_DRV(FERRY_WAIT, ferry_wait_ioctl, 0),
 	DRM_IOCTL_DEF_DRV(FERRY_EXPORT, ferry_export_ioctl, 0),
+	DRM_IOCTL_DEF_DRV(FERRY_READ, ferry_remains_read_ioctl, 0),
 };
 
 /* DRM closes a file's handles before postclose, which would make running jobs fault. */

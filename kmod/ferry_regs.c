@@ -115,6 +115,7 @@ int ferry_regs_identify(struct ferry_device *fdev)
 				     major, FERRY_HW_MAJOR);
 
 	fdev->has_priorities = version > major << FERRY_VERSION_SHIFT;
+	fdev->has_remains = version >= (major << FERRY_VERSION_SHIFT | 2);
 	__ioread32_copy(info, fdev->regs + FERRY_REG_INFO, sizeof(*info) / sizeof(u32));
 	info->triple[FERRY_NAME_SIZE - 1] = '\0';
 	info->cpu[FERRY_NAME_SIZE - 1] = '\0';

@@ -177,7 +177,7 @@ static void ferry_watchdog_run(struct ferry_device *fdev)
 	list_for_each_entry_safe(ctx, next, &fdev->live, live_node) {
 		ferry_watchdog_check_context(ctx);
 		if (ferry_context_error(ctx))
-			ferry_admin_destroy_context(ctx);
+			ferry_admin_stop_context(ctx);
 		/* That may have taken a reset, which empties the list. */
 		if (list_empty(&fdev->live))
 			return;

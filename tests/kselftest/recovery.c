@@ -6,6 +6,7 @@
 #include <sys/socket.h>
 #include <sys/syscall.h>
 
+#include "ferry_crash.h"
 #include "fixture.h"
 #include "trace.h"
 
@@ -77,6 +78,50 @@ static struct drm_ferry_status kernel_faults(struct __test_metadata *_metadata, 
 	EXPECT_EQ(-EIO, status.error);
 	EXPECT_EQ(DRM_FERRY_STATE_FAULT, query_state(&guilty).state);
 	return status;
+}
+
+static int try_read(struct client *client, uint32_t handle, uint64_t offset, void *to, size_t size)
+{
+	struct drm_ferry_read args = { handle, 0, offset, size, address_of(to) };
+
+	return try_ioctl(client->fd, DRM_IOCTL_FERRY_READ, &args);
+}
+
+FERRY_TEST(remains_can_be_read)
+{
+	const struct test_args wild = { .out = WILD_ADDRESS };
+	uint64_t before = query_usage(c).memory_bytes;
+	static uint32_t words[MIB / sizeof(uint32_t)];
+	struct buffer kept, host;
+	struct ferry_crash crash;
+	struct client guilty;
+
+	client_open(&guilty, 0);
+	kept = device_buffer(&guilty, MIB);
+	host = host_buffer(&guilty, PAGE);
+	ASSERT_EQ(0, run(&guilty, fill_job(&guilty, kept.address + PAGE, 7, MIB - PAGE)));
+	EXPECT_EQ(-ENODATA, try_read(&guilty, kept.handle, 0, words, PAGE));
+	ASSERT_EQ(-EIO, run(&guilty, launch_job(&guilty, TEST_ENTRY_WILD_STORE, 1, wild)));
+
+	EXPECT_EQ(0, try_read(&guilty, kept.handle, PAGE, words, MIB - PAGE));
+	EXPECT_TRUE(all_words_are(words, MIB - PAGE, 7));
+	EXPECT_EQ(0, try_read(&guilty, DRM_FERRY_READ_CRASH, 0, &crash, sizeof(crash)));
+	EXPECT_EQ(FERRY_CRASH_VERSION, crash.version);
+	EXPECT_EQ(TEST_ENTRY_WILD_STORE, crash.entry);
+
+	EXPECT_EQ(-EINVAL, try_read(&guilty, kept.handle, 0, words, 0));
+	EXPECT_EQ(-EINVAL, try_read(&guilty, kept.handle, 1, words, MIB));
+	EXPECT_EQ(-EINVAL, try_read(&guilty, kept.handle, UINT64_MAX, words, 2));
+	EXPECT_EQ(-EINVAL, try_read(&guilty, host.handle, 0, words, 1));
+	EXPECT_EQ(-EINVAL, try_read(&guilty, DRM_FERRY_READ_CRASH, FERRY_CRASH_BYTES(crash.cores),
+				    words, 1));
+	EXPECT_EQ(-EFAULT, try_read(&guilty, kept.handle, 0, NULL, 1));
+	buffer_close(&guilty, kept);
+	EXPECT_EQ(-ENOENT, try_read(&guilty, kept.handle, 0, words, 1));
+
+	client_close(&guilty);
+	EXPECT_EQ(before, query_usage(c).memory_bytes);
+	EXPECT_TRUE(computes(c));
 }
 
 FERRY_TEST(endless_kernel)
