@@ -113,6 +113,30 @@ int accel_buffer_map(struct accel_buffer *buffer, void **pointer)
 	return 0;
 }
 
+int accel_buffer_salvage(struct accel_buffer *buffer, uint64_t offset, void *to, uint64_t size)
+{
+	struct accel_context *context = buffer->context;
+	struct accel_fault fault = {};
+
+	if (buffer->kind != BUFFER_DEVICE)
+		return fail(-EINVAL, "only device memory needs salvaging; map a host buffer");
+	if (offset > buffer->size || size > buffer->size - offset)
+		return fail(-EINVAL,
+			    "%" PRIu64 " bytes at offset %" PRIu64 " pass the buffer's %" PRIu64,
+			    size, offset, buffer->size);
+	if (is_inherited(buffer))
+		return fail(-ENODEV, "the buffer belongs to the parent process");
+
+	context_reap(context);
+	context->device->backend->context_fault(context, &fault);
+	if (!fault.error)
+		return fail(-EBUSY, "the context has not failed; use accel_async_copy()");
+	if (!size)
+		return 0;
+	return check_host_range(to, size, true) ?:
+		       context->device->backend->read_remains(context, buffer, offset, to, size);
+}
+
 uint64_t accel_buffer_address(const struct accel_buffer *buffer)
 {
 	return buffer->address;

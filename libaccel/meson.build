@@ -24,7 +24,7 @@ libaccel = shared_library('accel', libaccel_pure,
   # Its threads outlive a dlclose().
   link_args: ['-Wl,--version-script=' + libaccel_map, '-Wl,-z,nodelete'],
   link_depends: libaccel_map,
-  version: '1.1.0',
+  version: '1.2.0',
   install: true,
   install_rpath: '$ORIGIN/ferry')
 

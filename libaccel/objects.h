@@ -104,6 +104,9 @@ struct backend {
 	void (*context_destroy)(struct accel_context *context);
 	/* Fill in all but the message. */
 	void (*context_fault)(struct accel_context *context, struct accel_fault *fault);
+	/* Read a failed context's device @buffer, or with NULL its crash record. No queue is used. */
+	int (*read_remains)(struct accel_context *context, struct accel_buffer *buffer,
+			    uint64_t offset, void *to, uint64_t size);
 
 	/* Give it an address, and a pointer unless it is device memory. */
 	int (*buffer_create)(struct accel_buffer *buffer);

@@ -189,6 +189,24 @@ static void context_fault(struct accel_context *context, struct accel_fault *fau
 	fault->address = state.address;
 }
 
+static int read_remains(struct accel_context *context, struct accel_buffer *buffer, uint64_t offset,
+			void *to, uint64_t size)
+{
+	struct drm_ferry_read args = {
+		.handle = buffer ? buffer->handle : DRM_FERRY_READ_CRASH,
+		.offset = offset,
+		.size = size,
+		.pointer = (uintptr_t)to,
+	};
+
+	if (!drmIoctl(context_fd(context), DRM_IOCTL_FERRY_READ, &args))
+		return 0;
+	/* A driver that lacks the call gives EINVAL. */
+	if (errno == ENODATA || errno == EINVAL)
+		return fail(-ENODATA, "the device has not kept the failed context's memory");
+	return fail_driver("read the failed context's memory");
+}
+
 const struct backend drm_backend = {
 	.device_count = device_count,
 	.device_open = device_open,
@@ -197,6 +215,7 @@ const struct backend drm_backend = {
 	.context_create = context_create,
 	.context_destroy = context_destroy,
 	.context_fault = context_fault,
+	.read_remains = read_remains,
 	.buffer_create = drm_buffer_create,
 	.buffer_destroy = drm_buffer_destroy,
 	.buffer_export = drm_buffer_export,

@@ -136,6 +136,27 @@ static void context_fault(struct accel_context *owner, struct accel_fault *fault
 	fault->guilty = fault->cause != FERRY_CAUSE_NONE;
 }
 
+static int read_remains(struct accel_context *owner, struct accel_buffer *buffer, uint64_t offset,
+			void *to, uint64_t size)
+{
+	struct embedded_context *context = owner->priv;
+	struct ferry_command command = { .opcode = FERRY_ADMIN_KILL_CONTEXT,
+					 .context = context->number };
+	int error;
+
+	/* After a copy's fault, a launch on another queue may still be running. */
+	error = chip_command(context->chip, &command);
+
+	command.opcode = buffer ? FERRY_ADMIN_READ_MEMORY : FERRY_ADMIN_READ_CRASH;
+	for (uint64_t at = 0; !error && at < size; at += command.size) {
+		command.address = (buffer ? buffer->address : 0) + offset + at;
+		command.destination = (uintptr_t)to + at;
+		command.size = MIN(size - at, FERRY_MAX_READ_BYTES);
+		error = chip_command(context->chip, &command);
+	}
+	return error;
+}
+
 const struct backend embedded_backend = {
 	.device_count = device_count,
 	.device_open = device_open,
@@ -144,6 +165,7 @@ const struct backend embedded_backend = {
 	.context_create = context_create,
 	.context_destroy = context_destroy,
 	.context_fault = context_fault,
+	.read_remains = read_remains,
 	.buffer_create = embedded_buffer_create,
 	.buffer_destroy = embedded_buffer_destroy,
 	.buffer_export = embedded_buffer_export,

@@ -344,6 +344,21 @@ int accel_buffer_export(struct accel_buffer *buffer);
 int accel_buffer_map(struct accel_buffer *buffer, void **pointer);
 
 /**
+ * accel_buffer_salvage() - Read device memory of a context that has failed.
+ * @buffer: A device buffer.
+ * @offset: The first byte to read.
+ * @to: Where the bytes go.
+ * @size: How many they are.
+ *
+ * A failed context starts no copy. This reads a buffer as the context's jobs
+ * left it, such as the print log of the launch that faulted.
+ *
+ * Return: 0; -EINVAL; -EFAULT; -EBUSY if the context has not failed; -ENODATA if
+ * the memory was lost to a reset or a suspend; -ENOMEM; or -ENODEV.
+ */
+int accel_buffer_salvage(struct accel_buffer *buffer, uint64_t offset, void *to, uint64_t size);
+
+/**
  * accel_buffer_address() - Get a buffer's address in its context.
  * @buffer: The buffer.
  *
