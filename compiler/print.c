@@ -5,9 +5,10 @@
  * It assumes that all such calls are in the body, and fails unless each format is a string literal
  * or a choice of them. It leaves no call of printf(), and the formats in the unit's table.
  *
- *	printf("%d\n", x);	=>	long *record = ferry_print_reserve(0, 8);
- *					if (record) record[0] = x;
+ *	printf("%d\n", x);	=>	long *record = ferry_print_reserve(PADDING, 8);
+ *					if (record) { record[0] = x; tag_of(record) = 0; }
  */
+#include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -165,6 +166,15 @@ static void store_arguments(struct call *call, LLVMValueRef slot, uint64_t slot_
 	}
 }
 
+/* The tag comes last, so the host skips a record whose core was stopped while it filled it in. */
+static void publish(struct ferry_unit *u, LLVMValueRef record, LLVMValueRef tag)
+{
+	uint64_t back = offsetof(struct ferry_record, tag) - sizeof(struct ferry_record);
+	LLVMValueRef store = LLVMBuildStore(u->builder, tag, ir_offset(u, record, back));
+
+	LLVMSetOrdering(store, LLVMAtomicOrderingRelease);
+}
+
 static bool lower_call(struct ferry_unit *u, LLVMValueRef instruction, unsigned int *entries)
 {
 	unsigned int count = LLVMGetNumArgOperands(instruction) - 1;
@@ -174,7 +184,7 @@ static bool lower_call(struct ferry_unit *u, LLVMValueRef instruction, unsigned 
 	g_autoptr(GHashTable) seen = ir_map_new(NULL);
 	struct call call = { u, instruction, arguments, count, formats, texts };
 	LLVMBasicBlockRef before = LLVMGetInstructionParent(instruction), fill, after;
-	LLVMValueRef args[2], record, full, result;
+	LLVMValueRef args[2], tag, record, full, result;
 	uint64_t slot_bytes;
 
 	if (!find_formats(&call, LLVMGetOperand(instruction, 0), seen))
@@ -184,12 +194,14 @@ static bool lower_call(struct ferry_unit *u, LLVMValueRef instruction, unsigned 
 	fill = LLVMInsertBasicBlockInContext(u->context, after, "");
 	LLVMInstructionEraseFromParent(LLVMGetBasicBlockTerminator(before));
 	LLVMPositionBuilderAtEnd(u->builder, before);
+	LLVMSetCurrentDebugLocation2(u->builder, LLVMInstructionGetDebugLoc(instruction));
 	for (unsigned int i = 0; i < count; i++)
 		describe_argument(&call, i);
 	for (guint i = 0; i < texts->len; i++)
 		find_strings(&call, texts->pdata[i]);
 
-	args[0] = add_entries(&call, entries);
+	tag = add_entries(&call, entries);
+	args[0] = ir_int(u->i32, FERRY_RECORD_PADDING);
 	args[1] = record_bytes(&call, &slot_bytes);
 	record = ir_call_named(u, "ferry_print_reserve", u->ptr, args, 2);
 	full = LLVMBuildIsNull(u->builder, record, "");
@@ -198,6 +210,7 @@ static bool lower_call(struct ferry_unit *u, LLVMValueRef instruction, unsigned 
 
 	LLVMPositionBuilderAtEnd(u->builder, fill);
 	store_arguments(&call, record, slot_bytes);
+	publish(u, record, tag);
 	LLVMBuildBr(u->builder, after);
 	ir_replace(instruction, result);
 	return true;
@@ -216,7 +229,6 @@ bool ferry_lower_printf(struct ferry_unit *u)
 		return false;
 
 	instructions = ir_instructions(u->body);
-	LLVMSetCurrentDebugLocation2(u->builder, NULL);
 	for_each_value(instruction, instructions)
 		if (!strcmp(ir_callee(instruction), "printf") &&
 		    !lower_call(u, instruction, &entries))

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include "log.h"
 
+#include "arch.h"
+#include "ferry_mailbox.h"
+
 /*
  * Cores that reserve each record fight over the log's cache lines. So one that has made many takes
  * a stretch at a time, but not near the log's end, where what it left over would be missed.
@@ -10,9 +13,31 @@
 #define MAX_SHARED_BYTES (SHARE_BYTES / 32)
 #define TAIL_BYTES (1U << 20)
 
+/* After this many tries, the lock's holder is taken to be waiting for a CPU. */
+#define LOCK_SPINS 64
+
 static __u64 record_bytes(__u32 bytes)
 {
 	return roundup(sizeof(struct ferry_record) + bytes, FERRY_RECORD_ALIGN);
+}
+
+/*
+ * A core can be stopped at any instruction, by a fault or the watchdog, and the host still reads
+ * the log. So a record's header is written before the count that covers it, which takes a lock.
+ */
+static struct {
+	_Alignas(FERRY_CACHE_LINE) bool taken;
+} lock;
+
+static void take_lock(void)
+{
+	for (unsigned int turn = 0; __atomic_exchange_n(&lock.taken, true, __ATOMIC_ACQUIRE);
+	     turn++) {
+		if (turn < LOCK_SPINS)
+			arch_relax();
+		else
+			sched_yield();
+	}
 }
 
 void *log_reserve(const struct ferry_buffer_ref *buffer, __u32 tag, __u32 bytes)
@@ -21,22 +46,30 @@ void *log_reserve(const struct ferry_buffer_ref *buffer, __u32 tag, __u32 bytes)
 	__u64 size = record_bytes(bytes);
 	struct ferry_record *record;
 	struct range room;
+	bool fits;
 	__u64 at;
 
 	if (buffer->size < sizeof(*log))
 		return NULL;
 
 	room = (struct range){ 0, buffer->size - sizeof(*log) };
-	at = __atomic_fetch_add(&log->used, size, __ATOMIC_RELAXED);
-	record = to_pointer(to_address(log + 1) + at);
-	if (range_holds(room, at, size) && size <= UINT32_MAX) {
-		*record = (struct ferry_record){ size, tag };
-		return record + 1;
+	if (__atomic_load_n(&log->used, __ATOMIC_RELAXED) > room.size) {
+		__atomic_add_fetch(&log->lost, 1, __ATOMIC_RELAXED);
+		return NULL;
 	}
 
+	take_lock();
+	at = log->used;
+	record = to_pointer(to_address(log + 1) + at);
+	fits = range_holds(room, at, size) && size <= UINT32_MAX;
 	/* The first record that does not fit ends the log, ahead of any stale bytes. */
 	if (range_holds(room, at, sizeof(*record)))
-		*record = (struct ferry_record){ 0 };
+		*record = fits ? (struct ferry_record){ size, tag } : (struct ferry_record){ 0 };
+	__atomic_store_n(&log->used, at + size, __ATOMIC_RELEASE);
+	__atomic_store_n(&lock.taken, false, __ATOMIC_RELEASE);
+
+	if (fits)
+		return record + 1;
 	__atomic_add_fetch(&log->lost, 1, __ATOMIC_RELAXED);
 	return NULL;
 }
@@ -73,11 +106,13 @@ void *log_reserve_shared(const struct ferry_buffer_ref *buffer, struct log_share
 		return log_reserve(buffer, tag, bytes);
 
 	record = share->next;
-	*record = (struct ferry_record){ size, tag };
 	share->next = to_pointer(to_address(record) + size);
 	share->left -= size;
 	if (share->left)
 		*share->next = (struct ferry_record){ share->left, FERRY_RECORD_PADDING };
+	/* Until now, the padding has covered the new padding's header too. */
+	__atomic_signal_fence(__ATOMIC_RELEASE);
+	*record = (struct ferry_record){ size, tag };
 	return record + 1;
 }
 

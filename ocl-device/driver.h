@@ -188,6 +188,7 @@ void ferry_launch_init_ops(struct pocl_device_ops *ops);
 cl_int ferry_launch_create(struct ferry_cl_command *command);
 bool ferry_launch_has_logs(const struct ferry_launch_command *launch);
 int ferry_launch_start(struct ferry_cl_command *command, struct accel_queue *queue);
+cl_int ferry_launch_deliver(struct ferry_cl_command *command);
 cl_int ferry_launch_end(struct ferry_cl_command *command, cl_int status);
 
 /* memory.c */

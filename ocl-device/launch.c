@@ -121,7 +121,7 @@ static int start_logs(struct ferry_cl_command *command, struct accel_queue *queu
 			continue;
 		err = ferry_log_get(command->context, launch->log_bytes[id], &launch->logs[id]);
 		if (!err)
-			err = ferry_log_clear(launch->logs[id], queue, &command->fence);
+			err = ferry_log_clear(launch->logs[id], queue);
 	}
 	return err;
 }
@@ -180,24 +180,35 @@ static cl_int consume_log(struct ferry_cl_command *command, enum ferry_log_id id
 }
 
 /**
- * ferry_launch_end() - Hand over a launch's records, and free it.
+ * ferry_launch_deliver() - Hand over a launch's records, however it has ended.
  * @command: Its command, of which no job is left on the device.
- * @status: How the command has ended so far.
  *
- * Return: How it ends.
+ * Return: CL_SUCCESS, or an error if a log could not be read.
  */
-cl_int ferry_launch_end(struct ferry_cl_command *command, cl_int status)
+cl_int ferry_launch_deliver(struct ferry_cl_command *command)
 {
 	struct ferry_launch_command *launch = command->launch;
+	cl_int status = CL_SUCCESS;
 
 	for (int id = 0; id < FERRY_LOG_KINDS; id++) {
 		if (!launch->logs[id])
 			continue;
-		if (status == CL_COMPLETE)
-			status = consume_log(command, id);
+		status = consume_log(command, id) ?: status;
 		ferry_log_put(command->context, launch->logs[id]);
 	}
-	free_launch(launch);
+	return status;
+}
+
+/**
+ * ferry_launch_end() - Free a launch whose records have been handed over.
+ * @command: Its command.
+ * @status: How the command has ended.
+ *
+ * Return: @status.
+ */
+cl_int ferry_launch_end(struct ferry_cl_command *command, cl_int status)
+{
+	free_launch(command->launch);
 	return status;
 }
 

@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include <glib.h>
+
 #include "decode.h"
 #include "ferry_core.h"
 #include "findings.h"
@@ -100,12 +102,12 @@ void ferry_log_put(struct ferry_context *context, struct ferry_log_buffer *log)
 	pthread_mutex_unlock(&context->lock);
 }
 
-int ferry_log_clear(struct ferry_log_buffer *log, struct accel_queue *queue, accel_event *fence)
+int ferry_log_clear(struct ferry_log_buffer *log, struct accel_queue *queue)
 {
 	const char zero = 0;
 
 	return accel_async_fill(queue, accel_at(log->accel, 0), &zero, sizeof(zero),
-				sizeof(struct ferry_log), fence);
+				sizeof(struct ferry_log), &log->cleared);
 }
 
 /* Logs have a queue of their own, where they never wait behind a later launch. */
@@ -125,6 +127,9 @@ static cl_int read_start(struct ferry_context *context, struct ferry_log_buffer 
 				       size, &event);
 	if (!err)
 		err = accel_wait_group_events(1, &event);
+	/* This launch, or a later one, may have failed the context. */
+	if (err == -ECANCELED)
+		err = accel_buffer_salvage(log->accel, 0, dst, size);
 	return err ? ferry_context_error(context, err, "read a launch's records") : CL_SUCCESS;
 }
 
@@ -140,10 +145,14 @@ static cl_int read_start(struct ferry_context *context, struct ferry_log_buffer 
 cl_int ferry_log_read(struct ferry_context *context, struct ferry_log_buffer *log, void **copy,
 		      size_t *size)
 {
+	accel_event cleared = g_steal_pointer(&log->cleared);
 	struct ferry_log header = { 0 };
 	cl_int err;
 
 	*copy = NULL;
+	/* If it was never zeroed, its launch did not run, and it has an earlier one's records. */
+	if (!cleared || accel_wait_group_events(1, &cleared))
+		return CL_SUCCESS;
 	err = read_start(context, log, &header, sizeof(header));
 	if (err || (!header.used && !header.lost))
 		return err;

@@ -10,6 +10,7 @@
  * A log is a device buffer in which a launch leaves records for the host. It
  * starts with a &struct ferry_log, which is zeroed before the launch. What was
  * used is read back and handed to the log's kind before the event completes.
+ * That holds for a launch that faults or times out too.
  */
 
 /**
@@ -39,11 +40,13 @@ struct ferry_log_kind {
  * struct ferry_log_buffer - A log, which launches of its context use in turn.
  * @accel: Its device memory.
  * @copy: Room on the host to read it into. It is kept, as fresh pages cost more than the copy.
+ * @cleared: The event of its zeroing, from then until it is read.
  * @next: In &ferry_context.spare_logs.
  */
 struct ferry_log_buffer {
 	struct accel_buffer *accel;
 	void *copy;
+	accel_event cleared;
 	struct ferry_log_buffer *next;
 };
 
@@ -51,7 +54,7 @@ extern const struct ferry_log_kind *const ferry_log_kinds[FERRY_LOG_KINDS];
 
 cl_int ferry_log_init_device(cl_device_id device);
 int ferry_log_get(struct ferry_context *context, size_t size, struct ferry_log_buffer **log);
-int ferry_log_clear(struct ferry_log_buffer *log, struct accel_queue *queue, accel_event *fence);
+int ferry_log_clear(struct ferry_log_buffer *log, struct accel_queue *queue);
 cl_int ferry_log_read(struct ferry_context *context, struct ferry_log_buffer *log, void **copy,
 		      size_t *size);
 void ferry_log_put(struct ferry_context *context, struct ferry_log_buffer *log);

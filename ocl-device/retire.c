@@ -32,8 +32,10 @@ struct ferry_cl_command *ferry_retire_find(cl_context context)
 
 static cl_int final_status(struct ferry_cl_command *command)
 {
+	/* First, so that what a kernel printed comes before the report of its fault. */
+	cl_int unread = command->launch ? ferry_launch_deliver(command) : CL_SUCCESS;
 	int err = command->fence ? accel_wait_all(1, &command->fence, ACCEL_FOREVER) : 0;
-	cl_int status = command->error;
+	cl_int status = command->error ?: unread;
 
 	if (command->event->dependency_failed)
 		status = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
