@@ -12,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "library.h"
 #include "passes.h"
 
 static LLVMModuleRef open_bitcode(struct ferry_unit *u, const char *path)
@@ -76,7 +77,8 @@ static char *source_name(const char *symbol, const char **parameters)
  * PoCL's headers rename the built-ins, as its library expects, but take most of a second to parse.
  * Programs are compiled with Clang's own declarations instead, and renamed here.
  */
-static void use_library_name(struct ferry_unit *u, LLVMValueRef function, LLVMModuleRef library)
+static void use_library_name(struct ferry_unit *u, LLVMValueRef function,
+			     struct ferry_library *library)
 {
 	const char *parameters;
 	g_autofree char *name = source_name(ir_name(function), &parameters);
@@ -86,15 +88,16 @@ static void use_library_name(struct ferry_unit *u, LLVMValueRef function, LLVMMo
 
 	if (twin)
 		LLVMReplaceAllUsesWith(function, twin);
-	else if (LLVMGetNamedFunction(library, symbol))
+	else if (ferry_library_has(library, symbol))
 		LLVMSetValueName2(function, symbol, strlen(symbol));
 }
 
 static bool link_library(struct ferry_unit *u)
 {
 	g_autoptr(GPtrArray) missing = g_ptr_array_new();
+	struct ferry_library *library;
 	LLVMValueRef own_printf;
-	LLVMModuleRef library;
+	LLVMModuleRef part;
 
 	for_each_function(function, u->module)
 		if (ferry_is_missing(function))
@@ -102,16 +105,20 @@ static bool link_library(struct ferry_unit *u)
 	if (!missing->len)
 		return true;
 
-	library = open_bitcode(u, u->target->library);
+	library = ferry_library_get(u->target->library);
 	if (!library)
-		return false;
-	/* The "print" pass takes the calls, so the library's must not be found. */
-	own_printf = LLVMGetNamedFunction(library, "printf");
-	if (own_printf)
-		LLVMSetValueName2(own_printf, "", 0);
+		return ferry_unit_fail(u, "%s is damaged, or cannot be read", u->target->library);
 	for_each_value(function, missing)
 		use_library_name(u, function, library);
-	return llvm_link_needed(u->module, library);
+	part = ferry_library_extract(library, u->module);
+	if (!part)
+		return ferry_unit_fail(u, "%s is damaged", u->target->library);
+
+	/* The "print" pass takes the calls, so the library's must not be found. */
+	own_printf = LLVMGetNamedFunction(part, "printf");
+	if (own_printf)
+		LLVMSetValueName2(own_printf, "", 0);
+	return llvm_link_needed(u->module, part);
 }
 
 static bool all_is_defined(struct ferry_unit *u)

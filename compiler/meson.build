@@ -19,13 +19,14 @@ compiler_includes = include_directories('.')
 compiler_sources = print_format_source + files(
   'body.c', 'check.c', 'check_origin.c', 'compiler.c', 'components.c', 'counters.c', 'cuts.c',
   'emit.c', 'entry.c', 'hazards.c', 'homes.c', 'ids.c', 'inline.c', 'ir.c', 'items.c', 'link.c',
+  'library.cc',
   'llvm_extras.cc', 'loops.c', 'names.c', 'pipeline.c', 'prepare.c', 'print.c', 'region.c',
   'signature.c', 'simplify.c', 'source.c', 'syncs.c', 'table.c', 'target.c', 'unit.c', 'unspecified.c',
   'validate.c', 'variables.c', 'varying.c', 'vectors.c', 'widen.c', 'widen_access.c',
   'widen_emit.c', 'widen_flow.c', 'widen_lanes.c', 'widen_shape.c')
 compiler_headers = files(
   'check_origin.h', 'compiler.h', 'emit.h', 'format.h', 'group.h', 'ir.h', 'language.h',
-  'llvm_extras.h', 'passes.h', 'source.h', 'unit.h', 'widen.h', 'widen_lanes.h',
+  'library.h', 'llvm_extras.h', 'passes.h', 'source.h', 'unit.h', 'widen.h', 'widen_lanes.h',
   '../uapi/ferry_check.h', '../uapi/ferry_core.h', '../uapi/ferry_kernels.h')
 
 # Names the compiler's files in the kernel cache, so that no other compiler's are ever used.
