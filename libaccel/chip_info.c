@@ -23,7 +23,7 @@ void device_describe_chip(struct accel_device *device, const struct ferry_chip_i
 	info->dma_bandwidth_mbps = chip->dma_bandwidth_mbps;
 	info->max_contexts = chip->contexts;
 	info->max_jobs_in_flight = QUEUE_SLOTS;
-	info->max_args_bytes = FERRY_MAX_ARGS_BYTES;
+	info->max_args_bytes = MAX_DECLARED_ARGS_BYTES;
 	info->max_group_size = FERRY_MAX_GROUP_SIZE;
 	info->max_pattern_bytes = FERRY_MAX_PATTERN_BYTES;
 }

@@ -6,6 +6,7 @@
 #include "image.h"
 #include "launch.h"
 #include "locals.h"
+#include "queue.h"
 
 #define SAME_KIND(kind) \
 	_Static_assert((int)ACCEL_ARG_##kind == (int)FERRY_ARGUMENT_##kind, "kinds are passed on")
@@ -83,6 +84,17 @@ static int no_such_kernel(const struct accel_image *image, const char *name)
 	return fail(-ENOENT, "the image has no kernel '%s'; it has %s", name, list);
 }
 
+/* The size of the arguments as OpenCL counts it: an object is a handle, and nothing is padded. */
+static uint64_t declared_bytes(const struct ferry_argument_record *arguments, size_t count)
+{
+	uint64_t bytes = 0;
+
+	for (size_t i = 0; i < count; i++)
+		bytes += arguments[i].kind == FERRY_ARGUMENT_VALUE ? arguments[i].bytes :
+								     sizeof(void *);
+	return bytes;
+}
+
 static int kernel_new(struct accel_image *image, uint32_t index, struct accel_kernel **kernel)
 {
 	const struct kernel_table *table = &image->table;
@@ -95,11 +107,12 @@ static int kernel_new(struct accel_image *image, uint32_t index, struct accel_ke
 
 	if (count)
 		bytes = (uint64_t)arguments[count - 1].offset + arguments[count - 1].bytes;
-	if (bytes > FERRY_MAX_ARGS_BYTES)
+	if (declared_bytes(arguments, count) > MAX_DECLARED_ARGS_BYTES ||
+	    bytes > FERRY_MAX_ARGS_BYTES)
 		return fail(
 			-ENOSPC,
 			"the arguments of kernel '%s' take more than %d bytes; pass the large ones in a buffer",
-			name, FERRY_MAX_ARGS_BYTES);
+			name, MAX_DECLARED_ARGS_BYTES);
 
 	made = calloc(1, sizeof(*made) + bytes +
 				 count * (sizeof(struct local_arg) + sizeof(struct accel_buffer *) +
@@ -451,7 +464,7 @@ int accel_async_launch_kernel(struct accel_queue *queue, struct accel_kernel *ke
 
 	pthread_mutex_lock(&kernel->lock);
 	error = finish_arguments(kernel, &launch);
-	error = error ?: accel_async_launch(queue, &launch, sizeof(launch), event);
+	error = error ?: launch_enqueue(queue, &launch, event);
 	pthread_mutex_unlock(&kernel->lock);
 	return error;
 }

@@ -49,9 +49,6 @@ static int check_launch(struct accel_queue *queue, const struct accel_launch *la
 		return fail(-EINVAL, "a launch needs an image");
 	if (launch->flags & ~(ACCEL_LAUNCH_SPMD | ACCEL_LAUNCH_FLUSH_DENORMALS))
 		return fail(-EINVAL, "the launch flags %#x are unknown", launch->flags);
-	if (launch->args_bytes > FERRY_MAX_ARGS_BYTES)
-		return fail(-EINVAL, "the arguments take %u bytes, but may take %d; use a buffer",
-			    launch->args_bytes, FERRY_MAX_ARGS_BYTES);
 	if ((launch->args_bytes && !launch->args) || (launch->buffer_count && !launch->buffers))
 		return fail(-EINVAL, "a launch has a size for its args or buffers, but no pointer");
 	if (launch_check_scratchpad(queue->device, launch->name ?: "?", launch->scratchpad_bytes))
@@ -95,40 +92,50 @@ static void write_packet(struct ferry_launch *packet, uint32_t bytes,
 		memcpy(packet + 1, launch->args, launch->args_bytes);
 }
 
-int accel_async_launch(struct accel_queue *queue, const struct accel_launch *launch, size_t size,
-		       accel_event *event)
+int launch_enqueue(struct accel_queue *queue, const struct accel_launch *launch, accel_event *event)
 {
+	int error = check_launch(queue, launch);
 	struct ferry_launch *packet;
-	struct accel_launch known;
 	struct job *job;
 	uint32_t bytes;
-	int error;
 
-	error = struct_in(&known, sizeof(known), offsetofend(struct accel_launch, flags), launch,
-			  size);
-	if (!error)
-		error = check_launch(queue, &known);
 	if (error)
 		return error;
 
-	bytes = sizeof(*packet) + roundup(known.args_bytes, FERRY_PACKET_ALIGN);
+	bytes = sizeof(*packet) + roundup(launch->args_bytes, FERRY_PACKET_ALIGN);
 	/* The image and the two kinds of record come on top of the caller's list. */
 	job = job_new(bytes + (queue->tracer ? sizeof(struct trace_packets) : 0),
-		      known.buffer_count + 3ULL, known.name ?: "");
+		      launch->buffer_count + 3ULL, launch->name ?: "");
 	if (!job)
 		return fail_no_memory();
 	job->packet_bytes = bytes;
 	packet = job->packets;
-	write_packet(packet, bytes, &known);
+	write_packet(packet, bytes, launch);
 
-	error = hold(queue, job, known.image->buffer, &packet->image);
-	error = error ?: hold(queue, job, known.print, &packet->print);
-	error = error ?: hold(queue, job, known.findings, &packet->findings);
-	for (uint32_t i = 0; !error && i < known.buffer_count; i++)
-		error = hold(queue, job, known.buffers[i], NULL);
+	error = hold(queue, job, launch->image->buffer, &packet->image);
+	error = error ?: hold(queue, job, launch->print, &packet->print);
+	error = error ?: hold(queue, job, launch->findings, &packet->findings);
+	for (uint32_t i = 0; !error && i < launch->buffer_count; i++)
+		error = hold(queue, job, launch->buffers[i], NULL);
 	if (error) {
 		job_free(job);
 		return error;
 	}
 	return queue_add(queue, job, event);
+}
+
+int accel_async_launch(struct accel_queue *queue, const struct accel_launch *launch, size_t size,
+		       accel_event *event)
+{
+	struct accel_launch known;
+	int error;
+
+	error = struct_in(&known, sizeof(known), offsetofend(struct accel_launch, flags), launch,
+			  size);
+	if (error)
+		return error;
+	if (known.args_bytes > MAX_DECLARED_ARGS_BYTES)
+		return fail(-EINVAL, "the arguments take %u bytes, but may take %d; use a buffer",
+			    known.args_bytes, MAX_DECLARED_ARGS_BYTES);
+	return launch_enqueue(queue, &known, event);
 }

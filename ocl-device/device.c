@@ -21,12 +21,6 @@
 
 #define MAX_CONSTANT_ARGS 128
 
-/*
- * Arguments take up to this many times their own size in a launch: a pointer takes 16 bytes, an
- * image takes more, and there is padding between them.
- */
-#define ARGS_GROWTH 4
-
 /* The chip's one clock, which stamps its jobs, counts nanoseconds. */
 #define CLOCK_MHZ 1000
 
@@ -67,7 +61,7 @@ static void describe_execution(cl_device_id cl, const struct accel_device_info *
 	cl->max_work_group_size = info->max_group_size;
 	for (int i = 0; i < 3; i++)
 		cl->max_work_item_sizes[i] = info->max_group_size;
-	cl->max_parameter_size = info->max_args_bytes / ARGS_GROWTH;
+	cl->max_parameter_size = info->max_args_bytes;
 	cl->execution_capabilities = CL_EXEC_KERNEL;
 	cl->on_host_queue_props = CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE |
 				  CL_QUEUE_PROFILING_ENABLE;

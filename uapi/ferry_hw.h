@@ -585,13 +585,15 @@ struct ferry_buffer_ref {
 #define FERRY_LAUNCH_FLUSH_DENORMALS (1U << 1)
 #define FERRY_LAUNCH_FLAGS (FERRY_LAUNCH_SPMD | FERRY_LAUNCH_FLUSH_DENORMALS)
 
-#define FERRY_MAX_ARGS_BYTES 8192
+/* Room for 8 KiB of a kernel's arguments, whose slots and padding may take four times that. */
+#define FERRY_MAX_ARGS_BYTES 32768
 #define FERRY_MAX_GROUP_SIZE 4096
 
 /**
  * struct ferry_launch - Run a kernel on the cores.
  * @header: ``FERRY_PACKET_LAUNCH``. The arguments follow this structure and
- *	fill the rest of the packet, up to ``FERRY_MAX_ARGS_BYTES``.
+ *	fill the rest of the packet, up to ``FERRY_MAX_ARGS_BYTES``. A chip of
+ *	version 1.0 takes only 8 KiB.
  * @image: The kernel image, in the core ABI's format.
  * @image_id: Names the image's contents within the context. The cores may
  *	keep an image under this number, and not read @image again.

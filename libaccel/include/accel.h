@@ -156,7 +156,8 @@ int accel_parse_size(const char *text, uint64_t *bytes);
  * @max_queues: Queues in a context.
  * @max_jobs_in_flight: Jobs that a queue hands to the device at a time. libaccel
  *	holds further ones back until there is room.
- * @max_args_bytes: A launch's arguments.
+ * @max_args_bytes: A launch's arguments. For a kernel, a pointer counts as 8
+ *	bytes and padding between arguments does not count.
  * @max_group_size: Work-items in a group.
  * @max_pattern_bytes: A fill's pattern.
  * @context_memory_bytes: The device memory that one context may have, or 0 for all of it.

@@ -2,6 +2,9 @@
 /* The sizes that a launch may have. */
 
 #include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "fixture.h"
 
@@ -67,10 +70,43 @@ static void test_arguments(void)
 	free(source);
 }
 
+/* A pointer and a structure that take @bytes together. Returns the launch's error. */
+static cl_int launch_with_bytes(size_t bytes, cl_mem out)
+{
+	const char *source = "typedef struct { char c[N]; } block;"
+			     "kernel void k(global int *out, block b) { *out = b.c[N - 1]; }";
+	const size_t size = bytes - sizeof(cl_mem), items = 1;
+	char *block = calloc(size, 1), options[32];
+	cl_kernel kernel;
+
+	snprintf(options, sizeof(options), "-DN=%zu", size);
+	kernel = ocl_kernel(ocl_build(&ocl, source, options), "k");
+	block[size - 1] = 7;
+	OCL_ARG(kernel, 0, out);
+	OCL_CHECK(clSetKernelArg(kernel, 1, size, block));
+	free(block);
+	return clEnqueueNDRangeKernel(ocl.queue, kernel, 1, NULL, &items, NULL, 0, NULL, NULL);
+}
+
+static void test_argument_limit(void)
+{
+	cl_mem out = fixture_filled(&ocl, 1, 0);
+	cl_int error;
+
+	tap_ok(!launch_with_bytes(8192, out) && fixture_holds(ocl.queue, out, 7),
+	       "arguments of exactly 8,192 bytes run, with a pointer among them");
+	fixture_capture_begin();
+	error = launch_with_bytes(8193, out);
+	tap_ok(strstr(fixture_capture_end(), "more than 8192 bytes") &&
+		       error == CL_OUT_OF_RESOURCES,
+	       "one byte more is refused");
+}
+
 int main(void)
 {
 	ocl_open(&ocl);
 	test_arguments();
+	test_argument_limit();
 	test_grids();
 	return tap_done();
 }
