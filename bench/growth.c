@@ -118,6 +118,27 @@ static void run_kernels(int size)
 	free(kernels);
 }
 
+/* The last one mapped is the first to be unmapped. */
+static void run_maps(int size)
+{
+	cl_mem buffer = clCreateBuffer(ocl.context, 0, size, NULL, NULL);
+	void **mapped = array_of(size, sizeof(void *));
+	cl_int error;
+
+	start_clocks();
+	for (int i = 0; i < size; i++) {
+		mapped[i] = clEnqueueMapBuffer(ocl.queue, buffer, CL_FALSE, CL_MAP_WRITE, i, 1, 0,
+					       NULL, NULL, &error);
+		OCL_CHECK(error);
+	}
+	for (int i = size - 1; i >= 0; i--)
+		OCL_CHECK(clEnqueueUnmapMemObject(ocl.queue, buffer, mapped[i], 0, NULL, NULL));
+	OCL_CHECK(clFinish(ocl.queue));
+	stop_clocks();
+	OCL_CHECK(clReleaseMemObject(buffer));
+	free(mapped);
+}
+
 static void run_wait_list(int size)
 {
 	cl_event *events = array_of(size, sizeof(cl_event));
@@ -228,13 +249,10 @@ static void measure(const struct measurement *measurement)
 int main(int argc, char **argv)
 {
 	static const struct measurement measurements[] = {
-		{ "barriers", run_barriers, 200 },
-		{ "markers", run_markers, 200 },
-		{ "kernels", run_kernels, 2000 },
-		{ "wait-list", run_wait_list, 2000 },
-		{ "command-list", run_command_list, 2000 },
-		{ "threads", run_threads, 4 },
-		{ "sharing-threads", run_sharing_threads, 4 },
+		{ "barriers", run_barriers, 200 },    { "markers", run_markers, 200 },
+		{ "kernels", run_kernels, 2000 },     { "maps", run_maps, 2000 },
+		{ "wait-list", run_wait_list, 2000 }, { "command-list", run_command_list, 2000 },
+		{ "threads", run_threads, 4 },	      { "sharing-threads", run_sharing_threads, 4 },
 	};
 
 	for (size_t i = 0; argc == 2 && i < sizeof(measurements) / sizeof(*measurements); i++) {
@@ -244,5 +262,5 @@ int main(int argc, char **argv)
 		}
 	}
 	errx(EXIT_FAILURE,
-	     "usage: growth barriers|markers|kernels|wait-list|command-list|threads|sharing-threads");
+	     "usage: growth barriers|markers|kernels|maps|wait-list|command-list|threads|sharing-threads");
 }

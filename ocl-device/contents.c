@@ -52,7 +52,8 @@ struct writer {
  * struct contents - Where a buffer's or an image's contents are.
  * @lock: Covers the rest. A command takes its objects' locks in the order of their ids.
  * @writers: A &struct writer for each queue that has written to it.
- * @write_mappings: Its mappings for writing, from the start of the map to that of the unmap.
+ * @write_mappings: The set of its mappings for writing, each from the start of its map to the start
+ *	of its unmap.
  * @staging_bytes: Host memory between two devices, or NULL while only one has the object.
  *	PoCL's host copy would not do, because mappings point into it.
  * @staging: The state of @staging_bytes.
@@ -62,7 +63,7 @@ struct writer {
 struct contents {
 	GMutex lock;
 	GArray *writers;
-	GPtrArray *write_mappings;
+	GHashTable *write_mappings;
 	void *staging_bytes;
 	struct replica staging;
 	struct replica host;
@@ -107,32 +108,25 @@ static int await_pending(struct accel_queue *queue, accel_event fence)
 	return is_pending(fence) ? accel_queue_depend(queue, 1, &fence) : 0;
 }
 
-/* Wait for all that changes the object, and for all that reads the host memory behind it. */
-static int await_quiet(struct accel_queue *queue, cl_mem mem)
+static void add_if_pending(GPtrArray *fences, accel_event fence)
 {
-	const struct contents *contents = contents_of(mem);
-	int err = await_pending(queue, contents->staging.arrival);
-
-	err = err ?: await_pending(queue, contents->host.arrival);
-	for (unsigned int i = 0; !err && i < mem->context->num_devices; i++)
-		err = await_pending(queue, contents->devices[i].arrival);
-	for (unsigned int i = 0; !err && i < contents->writers->len; i++)
-		err = await_pending(queue,
-				    g_array_index(contents->writers, struct writer, i).fence);
-	return err;
+	if (is_pending(fence))
+		g_ptr_array_add(fences, fence);
 }
 
-/* Whether await_quiet() would have nothing to wait for. */
-static bool is_quiet(cl_mem mem)
+/* The fences of all that is changing the object, or is reading the host memory behind it. */
+static GPtrArray *find_pending(cl_mem mem)
 {
 	const struct contents *contents = contents_of(mem);
-	bool busy = is_pending(contents->staging.arrival) || is_pending(contents->host.arrival);
+	GPtrArray *fences = g_ptr_array_new();
 
-	for (unsigned int i = 0; !busy && i < mem->context->num_devices; i++)
-		busy = is_pending(contents->devices[i].arrival);
-	for (unsigned int i = 0; !busy && i < contents->writers->len; i++)
-		busy = is_pending(g_array_index(contents->writers, struct writer, i).fence);
-	return !busy;
+	add_if_pending(fences, contents->staging.arrival);
+	add_if_pending(fences, contents->host.arrival);
+	for (unsigned int i = 0; i < mem->context->num_devices; i++)
+		add_if_pending(fences, contents->devices[i].arrival);
+	for (unsigned int i = 0; i < contents->writers->len; i++)
+		add_if_pending(fences, g_array_index(contents->writers, struct writer, i).fence);
+	return fences;
 }
 
 enum direction {
@@ -150,7 +144,8 @@ static int move(cl_mem mem, enum direction direction, unsigned int device, struc
 	struct accel_place there = accel_at(ferry_memory_buffer(id_on(mem, device)), 0);
 	struct replica *on_device = &contents_of(mem)->devices[device];
 	struct replica *to = direction == UPLOAD ? on_device : on_host;
-	struct accel_queue **queue = is_quiet(mem) ? &mover->prompt : &mover->waiting;
+	g_autoptr(GPtrArray) pending = find_pending(mem);
+	struct accel_queue **queue = pending->len ? &mover->waiting : &mover->prompt;
 	accel_event arrival = NULL;
 	int err = 0;
 
@@ -165,7 +160,8 @@ static int move(cl_mem mem, enum direction direction, unsigned int device, struc
 					       &arrival);
 	} else {
 		err = err ?: await_arrival(*queue, on_device);
-		err = err ?: await_quiet(*queue, mem);
+		for (unsigned int i = 0; !err && i < pending->len; i++)
+			err = await_pending(*queue, pending->pdata[i]);
 		err = err   ?:
 			      accel_async_copy(*queue, accel_host(bytes), there, mem->size,
 					       &arrival);
@@ -215,7 +211,7 @@ static int bring_to_host(cl_mem mem)
 	struct contents *contents = contents_of(mem);
 
 	if (!(mem->flags & CL_MEM_USE_HOST_PTR) || contents->host.current ||
-	    contents->write_mappings->len)
+	    g_hash_table_size(contents->write_mappings))
 		return 0;
 	return move(mem, DOWNLOAD, find_holder(mem), &contents->host, mem->mem_host_ptr);
 }
@@ -290,9 +286,9 @@ static void note_write(const struct ferry_access *access, cl_mem mem, accel_even
 static void note_mapping(const _cl_command_node *node, struct contents *contents)
 {
 	if (is_map(node) && node->command.map.mapping->map_flags != CL_MAP_READ)
-		g_ptr_array_add(contents->write_mappings, node->command.map.mapping);
+		g_hash_table_add(contents->write_mappings, node->command.map.mapping);
 	else if (node->type == CL_COMMAND_UNMAP_MEM_OBJECT)
-		g_ptr_array_remove(contents->write_mappings, node->command.unmap.mapping);
+		g_hash_table_remove(contents->write_mappings, node->command.unmap.mapping);
 }
 
 void ferry_contents_end(const struct ferry_access *access, accel_event fence)
@@ -332,7 +328,7 @@ bool ferry_contents_prepare(cl_mem mem)
 			     mem->context->num_devices * sizeof(*contents->devices));
 	g_mutex_init(&contents->lock);
 	contents->writers = g_array_new(false, false, sizeof(struct writer));
-	contents->write_mappings = g_ptr_array_new();
+	contents->write_mappings = g_hash_table_new(NULL, NULL);
 	contents->host.current = mem->flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR);
 	id_on(mem, 0)->extra_ptr = contents;
 	return true;
@@ -360,7 +356,7 @@ void ferry_contents_free(cl_mem mem)
 	for (unsigned int i = 0; i < contents->writers->len; i++)
 		accel_event_release(g_array_index(contents->writers, struct writer, i).fence);
 	g_array_unref(contents->writers);
-	g_ptr_array_unref(contents->write_mappings);
+	g_hash_table_unref(contents->write_mappings);
 	g_mutex_clear(&contents->lock);
 	free(contents->staging_bytes);
 	g_free(contents);

@@ -121,6 +121,41 @@ static void test_write_maps(void)
 	tap_eq(map_error(buffer, CL_MAP_WRITE, 0, 64), CL_SUCCESS, "or a map that has failed");
 }
 
+static void *map_byte(cl_mem buffer, cl_map_flags flags, size_t offset)
+{
+	return clEnqueueMapBuffer(ocl.queue, buffer, CL_TRUE, flags, offset, 1, NO_EVENTS, NULL);
+}
+
+/* Random maps and unmaps of single bytes, against a count of each byte's mappings. */
+static void test_many_maps(void)
+{
+	enum {
+		PLACES = 64,
+		STEPS = 4000
+	};
+	cl_mem buffer = ramp_buffer();
+	unsigned int live[PLACES] = { 0 }, wrong = 0;
+	char *start = map_byte(buffer, CL_MAP_READ, PLACES) - PLACES;
+
+	fixture_seed(1);
+	for (int step = 0; step < STEPS; step++) {
+		size_t at = fixture_random(PLACES);
+		bool for_writing = at % 2, allowed, done;
+
+		if (fixture_random(2)) {
+			allowed = !for_writing || !live[at];
+			done = map_byte(buffer, for_writing ? CL_MAP_WRITE : CL_MAP_READ, at);
+			live[at] += done;
+		} else {
+			allowed = live[at];
+			done = !clEnqueueUnmapMemObject(ocl.queue, buffer, start + at, NO_EVENTS);
+			live[at] -= done;
+		}
+		wrong += done != allowed;
+	}
+	tap_eq(wrong, 0, "each of many mappings is unmapped exactly once, in any order");
+}
+
 static void test_buffer_bounds(void)
 {
 	cl_mem whole = ramp_buffer(), part = quarter(ramp_buffer(), 1);
@@ -246,6 +281,7 @@ int main(void)
 		ramp[i] = i;
 	ocl_open(&ocl);
 	test_write_maps();
+	test_many_maps();
 	test_buffer_bounds();
 	test_image_bounds();
 	test_line_array();
