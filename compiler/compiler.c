@@ -110,6 +110,22 @@ static bool extract_kernel(struct ferry_unit *u, GBytes *program)
 	return true;
 }
 
+void ferry_find_inputs(const struct ferry_target *target, GBytes *program, const char *kernel,
+		       bool *is_input, unsigned int count)
+{
+	const struct ferry_options options = { 0 };
+	struct ferry_unit u;
+	bool ready = ferry_unit_init(&u, target, &options);
+
+	u.name = kernel;
+	/* Clang keeps every pointer in a variable, and SROA takes it out of there. */
+	ready = ready && extract_kernel(&u, program) && ferry_prepare_functions(&u) &&
+		ferry_run_llvm(&u, "function(sroa)") && LLVMCountParams(u.kernel) == count;
+	for (unsigned int i = 0; i < count; i++)
+		is_input[i] = ready && ferry_is_only_read(LLVMGetParam(u.kernel, i));
+	ferry_unit_finish(&u, NULL);
+}
+
 /**
  * struct job - One call of ferry_compile().
  * @target: As given.

@@ -136,6 +136,17 @@ GBytes *ferry_compile(const struct ferry_target *target, GBytes *program,
 		      const struct ferry_options *options, GError **error);
 
 /**
+ * ferry_find_inputs() - Find the pointer arguments through which a kernel provably never writes.
+ * @target: The cores.
+ * @program: What ferry_link_program() gave for @target.
+ * @kernel: The kernel's name.
+ * @is_input: Takes the answer for each argument. After an error, all are false.
+ * @count: The length of @is_input.
+ */
+void ferry_find_inputs(const struct ferry_target *target, GBytes *program, const char *kernel,
+		       bool *is_input, unsigned int count);
+
+/**
  * ferry_compiler_hash() - Tell this build of the compiler from all others.
  *
  * Return: Hexadecimal digits, for the names of cached files.

@@ -23,7 +23,7 @@ compiler_sources = print_format_source + files(
   'llvm_extras.cc', 'loops.c', 'names.c', 'pipeline.c', 'prepare.c', 'print.c', 'region.c',
   'signature.c', 'simplify.c', 'source.c', 'syncs.c', 'table.c', 'target.c', 'unit.c', 'unspecified.c',
   'validate.c', 'variables.c', 'varying.c', 'vectors.c', 'widen.c', 'widen_access.c',
-  'widen_emit.c', 'widen_flow.c', 'widen_lanes.c', 'widen_shape.c')
+  'widen_emit.c', 'widen_flow.c', 'widen_lanes.c', 'widen_shape.c', 'writes.c')
 compiler_headers = files(
   'check_origin.h', 'compiler.h', 'emit.h', 'format.h', 'group.h', 'ir.h', 'language.h',
   'library.h', 'llvm_extras.h', 'passes.h', 'source.h', 'unit.h', 'widen.h', 'widen_lanes.h',

@@ -108,6 +108,9 @@ bool ferry_rewrites_components(LLVMValueRef store);
 LLVMValueRef ferry_safe_divisor(struct ferry_unit *u, LLVMOpcode opcode, LLVMValueRef dividend,
 				LLVMValueRef divisor);
 
+/* writes.c: whether it is proven that nothing is written through a kernel's argument. */
+bool ferry_is_only_read(LLVMValueRef argument);
+
 /* body.c: tells LLVM that nothing writes to a function's arguments and ids. */
 void ferry_mark_constant_params(LLVMValueRef function);
 

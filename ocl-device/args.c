@@ -5,6 +5,7 @@
 
 #include "common.h"
 #include "ferry_kernels.h"
+#include "program.h"
 
 G_STATIC_ASSERT(sizeof(dev_image_t) == FERRY_PICTURE_SLOT_BYTES);
 
@@ -126,17 +127,45 @@ int ferry_args_set_all(struct accel_kernel *to, cl_kernel kernel,
 	return err;
 }
 
-size_t ferry_args_find_written(cl_kernel kernel, const struct pocl_argument *values,
-			       cl_mem *written)
+/* Returns a flag for each argument, which lasts as long as the program's build. */
+static const bool *find_inputs(cl_kernel kernel, unsigned int device_i)
+{
+	struct ferry_program *program = kernel->program->data[device_i];
+	bool *is_input;
+
+	g_mutex_lock(&program->lock);
+	is_input = g_hash_table_lookup(program->inputs, kernel->meta);
+	if (!is_input) {
+		is_input = g_new(bool, kernel->meta->num_args);
+		ferry_find_inputs(ferry_target_of(kernel->program->devices[device_i]),
+				  program->linked, kernel->name, is_input, kernel->meta->num_args);
+		g_hash_table_insert(program->inputs, kernel->meta, is_input);
+	}
+	g_mutex_unlock(&program->lock);
+	return is_input;
+}
+
+static bool may_write(cl_kernel kernel, unsigned int device_i, unsigned int index)
+{
+	const struct pocl_argument_info *info = &kernel->meta->arg_info[index];
+
+	if (info->type == POCL_ARG_TYPE_IMAGE)
+		return info->access_qualifier != CL_KERNEL_ARG_ACCESS_READ_ONLY;
+	if (info->address_qualifier == CL_KERNEL_ARG_ADDRESS_CONSTANT)
+		return false;
+	/* A proof takes time, and all that it gains is that devices can share the buffer. */
+	return kernel->context->num_devices == 1 || !find_inputs(kernel, device_i)[index];
+}
+
+size_t ferry_args_find_written(cl_kernel kernel, unsigned int device_i,
+			       const struct pocl_argument *values, cl_mem *written)
 {
 	size_t count = 0;
 
 	for (unsigned int i = 0; i < kernel->meta->num_args; i++) {
-		const struct pocl_argument_info *info = &kernel->meta->arg_info[i];
 		cl_mem mem = ferry_args_memory(kernel, values, i);
 
-		if (!mem || values[i].is_readonly || mem->flags & CL_MEM_READ_ONLY ||
-		    info->address_qualifier == CL_KERNEL_ARG_ADDRESS_CONSTANT)
+		if (!mem || mem->flags & CL_MEM_READ_ONLY || !may_write(kernel, device_i, i))
 			continue;
 		while (mem->parent)
 			mem = mem->parent;

@@ -15,7 +15,7 @@ int ferry_args_set_all(struct accel_kernel *to, cl_kernel kernel,
 cl_mem ferry_args_memory(cl_kernel kernel, const struct pocl_argument *values, unsigned int index);
 
 /* List the objects that a launch may change, at most one for each argument. Returns how many. */
-size_t ferry_args_find_written(cl_kernel kernel, const struct pocl_argument *values,
-			       cl_mem *written);
+size_t ferry_args_find_written(cl_kernel kernel, unsigned int device_i,
+			       const struct pocl_argument *values, cl_mem *written);
 
 #endif /* FERRY_ARGS_H */

@@ -82,8 +82,8 @@ cl_int ferry_launch_create(struct ferry_cl_command *command)
 	launch = calloc(1, sizeof(*launch) + run->kernel->meta->num_args * sizeof(cl_mem));
 	if (!launch)
 		return CL_OUT_OF_HOST_MEMORY;
-	launch->written_count = ferry_args_find_written(run->kernel, run->arguments,
-							launch->written);
+	launch->written_count = ferry_args_find_written(run->kernel, node->program_device_i,
+							run->arguments, launch->written);
 
 	err = accel_kernel_create(image, run->kernel->name, &launch->kernel);
 	err = err ?: ferry_args_set_all(launch->kernel, run->kernel, run->arguments, node->device);

@@ -86,6 +86,7 @@ static void forget_program(cl_program program, unsigned int device_i)
 	if (!own)
 		return;
 	g_hash_table_unref(own->images);
+	g_hash_table_unref(own->inputs);
 	g_mutex_clear(&own->lock);
 	g_bytes_unref(own->linked);
 	g_free(own->path);
@@ -158,6 +159,7 @@ static int post_build_program(cl_program program, cl_uint device_i)
 	own->linked = linked;
 	own->path = g_steal_pointer(&path);
 	own->images = ferry_image_table_new();
+	own->inputs = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	g_mutex_init(&own->lock);
 	program->data[device_i] = own;
 	return CL_SUCCESS;

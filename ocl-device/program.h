@@ -10,14 +10,16 @@
  * @linked: Its bitcode with the built-ins linked in.
  * @path: Where that is in PoCL's kernel cache.
  *	The names of its kernels' files start with this too.
- * @lock: Guards @images, and is held while one is compiled.
+ * @lock: Guards @images and @inputs, and is held while one is made.
  * @images: Its kernels' images so far; see image.c.
+ * @inputs: From a kernel's metadata to what ferry_find_inputs() has said of it; see args.c.
  */
 struct ferry_program {
 	GBytes *linked;
 	char *path;
 	GMutex lock;
 	GHashTable *images;
+	GHashTable *inputs;
 };
 
 /* language.c: the path of a file in Ferry's private directory, to be freed. */

@@ -11,7 +11,7 @@ foreach name : ['buffers', 'events', 'faults', 'images', 'leaks', 'locals', 'pla
              kwargs: staged_test)
 endforeach
 
-foreach name : ['builds', 'cached', 'launches', 'migration', 'pixels', 'regions']
+foreach name : ['builds', 'cached', 'inputs', 'launches', 'migration', 'pixels', 'regions']
   executable('opencl-' + name, name + '.c',
              link_with: opencl_fixture,
              dependencies: [ocl_dep, tap_dep, meson.get_compiler('c').find_library('m')],
