@@ -65,11 +65,14 @@ class Test:
 
     def run(self, scratch: str) -> tuple[str, str]:
         """Return "pass", "skip", "sample" or "fail", and the output."""
+        seconds = self.sample_after if self.sample else TIME_LIMIT
         try:
-            return self.run_within(self.sample_after if self.sample else TIME_LIMIT, scratch)
-        except subprocess.TimeoutExpired:
+            if seconds:
+                return self.run_within(seconds, scratch)
+        except subprocess.TimeoutExpired as expired:
             if not self.sample:
-                return "fail", f"It had not ended after {TIME_LIMIT} s."
+                output = (expired.output or b"").decode(errors="replace")
+                return "fail", f"{output}\nIt had not ended after {TIME_LIMIT} s."
         result, output = replace(self, argv=self.argv + self.sample, sample=[]).run(scratch)
         return ("sample" if result == "pass" else result,
                 f"Sampled with: {' '.join(self.sample)}\n{output}")
