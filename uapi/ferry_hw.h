@@ -442,7 +442,8 @@ enum ferry_admin_opcode {
 	FERRY_ADMIN_ALLOC,
 	FERRY_ADMIN_FREE,
 	FERRY_ADMIN_INVALIDATE,
-	FERRY_ADMIN_STOP_CONTEXT,
+	/* One number stays unknown, for programs that test how a bad command is refused. */
+	FERRY_ADMIN_STOP_CONTEXT = FERRY_ADMIN_INVALIDATE + 2,
 	FERRY_ADMIN_READ_MEMORY,
 	FERRY_ADMIN_READ_CRASH,
 };

@@ -57,7 +57,7 @@ static void test_bad_commands(void)
 		const char *name;
 		struct ferry_command command;
 	} cases[] = {
-		{ "an unknown opcode", { .opcode = FERRY_ADMIN_READ_CRASH + 1 } },
+		{ "an unknown opcode", { .opcode = FERRY_ADMIN_INVALIDATE + 1 } },
 		{ "a reserved field", { .opcode = FERRY_ADMIN_NOP, .reserved = 1 } },
 		{ "a context twice", { .opcode = FERRY_ADMIN_CREATE_CONTEXT } },
 		{ "a context past the limit",
