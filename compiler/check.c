@@ -4,8 +4,7 @@
  *
  * It assumes a body with everything inlined, which the optimiser has not seen. So each access is
  * one that the source makes, and none has been hoisted or merged. It leaves every access that could
- * stray behind a call of the checker, every sync as the checker's form of it, and no debug
- * information.
+ * stray behind a call of the checker, and every sync as the checker's form of it.
  *
  *	store i32 %x, ptr %p	=>	%q = call ptr @ferry_check_access(%p, 4, %origin, @site)
  *					store i32 %x, ptr %q
@@ -290,6 +289,5 @@ bool ferry_instrument(struct ferry_unit *u)
 	}
 	ferry_origins_clear(&pass.origins);
 	ferry_sources_free(pass.sources);
-	LLVMStripModuleDebugInfo(u->module);
 	return true;
 }

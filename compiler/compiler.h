@@ -50,12 +50,18 @@ struct ferry_target {
  * @FERRY_MODE_LOOPS: As vectorised loops between barriers.
  * @FERRY_MODE_SPMD: Each on a hardware thread.
  * @FERRY_MODE_CHECK: As @FERRY_MODE_SPMD, with the checker's instrumentation.
+ * @FERRY_MODE_DEBUG: As @FERRY_MODE_SPMD, not optimised, and with all of the
+ *	program's debug information.
  */
 enum ferry_mode {
 	FERRY_MODE_LOOPS,
 	FERRY_MODE_SPMD,
 	FERRY_MODE_CHECK,
+	FERRY_MODE_DEBUG,
 };
+
+/* What a debugger calls the source of an OpenCL program, which is in no file. */
+#define FERRY_PROGRAM_FILE "program.cl"
 
 /* The variables with which users of the compiler let their users set two of the options. */
 #define FERRY_VALIDATE_VARIABLE "FERRY_COMPILER_VALIDATE"

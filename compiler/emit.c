@@ -77,8 +77,8 @@ static bool run_linker(const struct ferry_output *output, const char *linker, co
 	pid_t child;
 	int failure;
 
-	g_strv_builder_add_many(words, linker, "-shared", "-Bsymbolic", "-s", "-z", "noexecstack",
-				"-z", "now", "-e", entry, "-o", image, NULL);
+	g_strv_builder_add_many(words, linker, "-shared", "-Bsymbolic", "--eh-frame-hdr", "-z",
+				"noexecstack", "-z", "now", "-e", entry, "-o", image, NULL);
 	for (guint i = 0; i < output->objects->len; i++)
 		g_strv_builder_add(words, output->objects->pdata[i]);
 	argv = g_strv_builder_end(words);

@@ -26,6 +26,9 @@ char *llvm_constant_string(LLVMValueRef pointer);
 /* What -dwarf-debug-flags gave the compilation that a debug location is from, to be freed. */
 char *llvm_debug_flags(LLVMMetadataRef location);
 
+/* A copy of a debug location, with this discriminator. */
+LLVMMetadataRef llvm_with_discriminator(LLVMMetadataRef location, unsigned int discriminator);
+
 /*
  * A function's metadata of one kind, and an operand of that. The operand is NULL if there is none.
  */

@@ -11,7 +11,11 @@
  *	b();				frame->e = __ferry_group_copy();
  *					for (id...) next = region1(id);
  */
+#include <llvm-c/DebugInfo.h>
+#include <string.h>
+
 #include "group.h"
+#include "lines.h"
 
 /*
  * With up to this many syncs the regions are inlined into one function, which keeps the frame in
@@ -27,7 +31,6 @@
  * @args: The arguments for a region's function.
  * @extra: Those of @args that follow the body's parameters.
  * @exits: Where each region's sync is called. The first is where the kernel ends.
- * @diverged: Where the launch fails.
  */
 struct assembly {
 	struct ferry_group *g;
@@ -35,7 +38,6 @@ struct assembly {
 	LLVMValueRef function;
 	LLVMValueRef *args, *extra;
 	LLVMBasicBlockRef *exits;
-	LLVMBasicBlockRef diverged;
 };
 
 /* Says which parameters alias nothing else. Inlining would lose that, so it is forbidden. */
@@ -53,10 +55,41 @@ static void keep_apart(struct ferry_unit *u, LLVMValueRef function)
 	}
 }
 
+/* Each region has a call of its own, with the line of a sync at which its work-items can stop. */
+static LLVMBasicBlockRef fail_launch(struct assembly *a, const struct ferry_region *region)
+{
+	struct ferry_unit *u = a->u;
+	LLVMBasicBlockRef block = ir_new_block(u, a->function);
+	LLVMMetadataRef first = NULL;
+	LLVMValueRef call;
+
+	LLVMPositionBuilderAtEnd(u->builder, block);
+	call = ir_call_named(u, "ferry_barrier_diverged", LLVMVoidTypeInContext(u->context), NULL,
+			     0);
+	LLVMBuildUnreachable(u->builder);
+	ir_add_attribute(call, LLVMAttributeFunctionIndex, "nomerge", 0);
+
+	for (guint i = 0; i < region->exits->len; i++) {
+		const struct ferry_sync *sync = region->exits->pdata[i];
+		LLVMMetadataRef location = ferry_location_of(sync->call);
+
+		if (location &&
+		    (!first || LLVMDILocationGetLine(location) < LLVMDILocationGetLine(first)))
+			first = location;
+	}
+	LLVMInstructionSetDebugLoc(call, first);
+	if (region->exits->len > 1)
+		LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex,
+					 LLVMCreateStringAttribute(u->context, FERRY_NEAR_ATTRIBUTE,
+								   strlen(FERRY_NEAR_ATTRIBUTE), "",
+								   0));
+	return block;
+}
+
 static void run_region(struct assembly *a, const struct ferry_sync *after)
 {
 	struct ferry_unit *u = a->u;
-	LLVMBasicBlockRef here = LLVMGetInsertBlock(u->builder);
+	LLVMBasicBlockRef here = LLVMGetInsertBlock(u->builder), diverged;
 	struct ferry_region region = ferry_extract_region(a->g, after);
 	LLVMValueRef shortcut = after && !region.uniform ? ferry_extract_shortcut(a->g, after) :
 							   NULL;
@@ -67,8 +100,9 @@ static void run_region(struct assembly *a, const struct ferry_sync *after)
 	else
 		keep_apart(u, items);
 
+	diverged = fail_launch(a, &region);
 	LLVMPositionBuilderAtEnd(u->builder, here);
-	choice = LLVMBuildSwitch(u->builder, ir_call(u, items, a->args), a->diverged,
+	choice = LLVMBuildSwitch(u->builder, ir_call(u, items, a->args), diverged,
 				 region.exits->len + 1);
 	if (region.ends)
 		LLVMAddCase(choice, ir_int(u->i32, FERRY_REGION_END), a->exits[FERRY_REGION_END]);
@@ -150,7 +184,6 @@ static LLVMValueRef assemble(struct ferry_group *g)
 	begin_function(&a);
 	for (guint i = 0; i <= g->syncs->len; i++)
 		exits[i] = ir_new_block(u, a.function);
-	a.diverged = ir_new_block(u, a.function);
 
 	run_region(&a, NULL);
 	for (guint i = 0; i < g->syncs->len; i++) {
@@ -163,9 +196,6 @@ static LLVMValueRef assemble(struct ferry_group *g)
 
 	LLVMPositionBuilderAtEnd(u->builder, exits[FERRY_REGION_END]);
 	LLVMBuildRetVoid(u->builder);
-	LLVMPositionBuilderAtEnd(u->builder, a.diverged);
-	ir_call_named(u, "ferry_barrier_diverged", LLVMVoidTypeInContext(u->context), NULL, 0);
-	LLVMBuildUnreachable(u->builder);
 	return a.function;
 }
 

@@ -24,10 +24,12 @@ compiler_sources = print_format_source + files(
   'signature.c', 'simplify.c', 'source.c', 'syncs.c', 'table.c', 'target.c', 'unit.c', 'unspecified.c',
   'validate.c', 'variables.c', 'varying.c', 'vectors.c', 'widen.c', 'widen_access.c',
   'widen_emit.c', 'widen_flow.c', 'widen_lanes.c', 'widen_shape.c', 'writes.c')
+compiler_sources += files('keep.c', 'line_table.c', 'lines.c')
 compiler_headers = files(
   'check_origin.h', 'compiler.h', 'emit.h', 'format.h', 'group.h', 'ir.h', 'language.h',
   'library.h', 'llvm_extras.h', 'passes.h', 'source.h', 'unit.h', 'widen.h', 'widen_lanes.h',
   '../uapi/ferry_check.h', '../uapi/ferry_core.h', '../uapi/ferry_kernels.h')
+compiler_headers += files('lines.h', '../uapi/ferry_lines.h')
 
 # Names the compiler's files in the kernel cache, so that no other compiler's are ever used.
 compiler_hash = custom_target(

@@ -84,6 +84,7 @@ bool ferry_build_body(struct ferry_unit *u);
 bool ferry_inline_calls(struct ferry_unit *u);
 bool ferry_replace_variables(struct ferry_unit *u);
 bool ferry_lower_ids(struct ferry_unit *u);
+bool ferry_note_objects(struct ferry_unit *u);
 bool ferry_instrument(struct ferry_unit *u);
 bool ferry_lower_printf(struct ferry_unit *u);
 bool ferry_simplify_body(struct ferry_unit *u);
@@ -94,6 +95,8 @@ bool ferry_split_counters(struct ferry_unit *u);
 bool ferry_find_homes(struct ferry_unit *u);
 bool ferry_form_loops(struct ferry_unit *u);
 bool ferry_build_entry(struct ferry_unit *u);
+bool ferry_keep_lines(struct ferry_unit *u);
+bool ferry_describe_lines(struct ferry_unit *u);
 
 /* link.c: brings in those of Ferry's built-ins that the module calls. */
 bool ferry_link_builtins(struct ferry_unit *u);

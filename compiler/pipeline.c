@@ -33,9 +33,12 @@ const struct ferry_pass ferry_kernel_passes[] = {
 	{ "inline", ferry_inline_calls, ALWAYS, FACT(INLINED), FACT(COMPONENTS) | FACT(DEFINED) },
 	{ "variables", ferry_replace_variables, ALWAYS, FACT(NO_VARIABLES), 0 },
 	{ "ids", ferry_lower_ids, ALWAYS, FACT(LOWERED), 0 },
+	{ "objects", ferry_note_objects, ALWAYS, 0, 0 },
 	{ "check", ferry_instrument, CHECK, 0, 0 },
 	{ "print", ferry_lower_printf, ALWAYS, FACT(NO_PRINTF), 0 },
+	{ "keep", ferry_keep_lines, LOOPS, 0, 0 },
 	{ "simplify", ferry_simplify_body, LOOPS, 0, 0 },
+	{ "keep", ferry_keep_lines, LOOPS, 0, 0 },
 	{ "syncs", ferry_isolate_syncs, LOOPS, FACT(SYNCS_ALONE), 0 },
 	{ "varying", ferry_find_varying, LOOPS, FACT(VARYING), 0 },
 	{ "cuts", ferry_cut_regions, LOOPS, 0, 0 },
@@ -44,7 +47,10 @@ const struct ferry_pass ferry_kernel_passes[] = {
 	{ "loops", ferry_form_loops, LOOPS, FACT(NO_BARRIERS),
 	  FACT(SYNCS_PINNED) | FACT(INLINED) | FACT(SYNCS_ALONE) | FACT(VARYING) | FACT(HOMES) },
 	{ "entry", ferry_build_entry, ALWAYS, FACT(SEALED), FACT(SYNCS_PINNED) | FACT(INLINED) },
+	{ "keep", ferry_keep_lines, ALWAYS, 0, 0 },
 	{ "optimise", optimise, ALWAYS, 0, 0 },
+	{ "keep", ferry_keep_lines, ALWAYS, 0, 0 },
+	{ "lines", ferry_describe_lines, ALWAYS, 0, FACT(SEALED) },
 	{ 0 },
 };
 

@@ -18,8 +18,6 @@
  *
  * - In loops mode each __ferry_group_*() function stays a call, until the "loops" pass.
  */
-#include <llvm-c/DebugInfo.h>
-
 #include "passes.h"
 
 /* @function may be a call. Attribute 0 is the result's. */
@@ -55,10 +53,22 @@ static void prepare_definition(struct ferry_unit *u, LLVMValueRef function)
 	}
 }
 
+/* A program that was built with -g says where its variables are. Only the lines are kept. */
+static void drop_variable_information(struct ferry_unit *u)
+{
+	for_each_function(function, u->module) {
+		if (!LLVMGetIntrinsicID(function) ||
+		    !g_str_has_prefix(ir_name(function), "llvm.dbg."))
+			continue;
+		while (LLVMGetFirstUse(function))
+			LLVMInstructionEraseFromParent(LLVMGetUser(LLVMGetFirstUse(function)));
+	}
+}
+
 bool ferry_prepare_functions(struct ferry_unit *u)
 {
-	if (u->mode != FERRY_MODE_CHECK)
-		LLVMStripModuleDebugInfo(u->module);
+	if (u->mode != FERRY_MODE_DEBUG)
+		drop_variable_information(u);
 
 	for_each_function(function, u->module) {
 		const char *name = ir_name(function);

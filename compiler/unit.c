@@ -84,6 +84,8 @@ bool ferry_unit_init(struct ferry_unit *u, const struct ferry_target *target,
 		.names = g_string_chunk_new(256),
 		.arguments = g_array_new(false, false, sizeof(struct ferry_argument)),
 		.formats = g_string_new(NULL),
+		.locations = g_ptr_array_new(),
+		.line_objects = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
 	};
 	LLVMContextSetDiagnosticHandler(context, log_diagnostic, u);
 
@@ -119,6 +121,8 @@ bool ferry_unit_finish(struct ferry_unit *u, GError **error)
 	g_array_unref(u->arguments);
 	g_string_chunk_free(u->names);
 	g_string_free(u->formats, true);
+	g_ptr_array_unref(u->locations);
+	g_hash_table_unref(u->line_objects);
 	g_string_free(u->log, true);
 	return !failed;
 }

@@ -98,6 +98,8 @@ struct ferry_object {
  * @objects: Each &struct ferry_object, in the order of @body's parameters.
  * @names: Holds the names of those.
  * @formats: The table of printf calls.
+ * @locations: The debug locations that the "keep" pass has saved.
+ * @line_objects: Which object each line uses; see keep.c.
  * @scratchpad_bytes: What the kernel's __local variables need.
  * @item_stack_bytes: The stack that each work-item needs in loops mode.
  */
@@ -127,6 +129,8 @@ struct ferry_unit {
 	GArray *objects;
 	GStringChunk *names;
 	GString *formats;
+	GPtrArray *locations;
+	GHashTable *line_objects;
 	uint64_t scratchpad_bytes;
 	uint64_t item_stack_bytes;
 };

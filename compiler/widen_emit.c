@@ -12,6 +12,8 @@
  */
 #include <llvm-c/Target.h>
 
+#include <llvm-c/DebugInfo.h>
+
 #include "group.h"
 #include "widen_lanes.h"
 
@@ -262,6 +264,7 @@ static void emit_block(struct emitter *e, unsigned int index)
 		LLVMPositionBuilderAtEnd(e->b, rest);
 	}
 	for_each_instruction(instruction, e->block->block) {
+		LLVMSetCurrentDebugLocation2(e->b, LLVMInstructionGetDebugLoc(instruction));
 		if (LLVMIsABranchInst(instruction))
 			emit_branch(e, instruction);
 		else if (LLVMIsAReturnInst(instruction))

@@ -15,7 +15,7 @@
 ; CHECK: store i64 16, ptr [[AT]]
 ; CHECK: call void @ferry_barrier(i32 1, i64 1)
 ; CHECK: call void @ferry_barrier(i32 1, i64 2)
-; CHECK: call ptr @ferry_print_reserve(i32 0, i32 8)
+; CHECK: call ptr @ferry_print_reserve(i32 -1, i32 8)
 ; CHECK: define void @entry(
 @format = constant [3 x i8] c"%d\00"
 
