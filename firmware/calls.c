@@ -16,12 +16,33 @@ void *ferry_print_reserve(__u32 format, __u32 bytes)
 	return log_reserve_shared(&launch.packet.print, &this_core->print, format, bytes);
 }
 
-static inline void require_reach(const struct core *core, __u64 address, __u64 extent)
+static _Noreturn void refuse_copy(__u64 address, __u32 flags)
+{
+	fault_raise_access(FERRY_CAUSE_BAD_DESCRIPTOR,
+			   (struct fault_access){ address, 0, flags | FERRY_CRASH_COPY });
+}
+
+/*
+ * A copy faults here, while its kernel still stands at the line that starts it. Memory may have
+ * been allocated since the launch began, so only touching it tells.
+ */
+static __attribute__((noinline, cold)) void examine_reach(const struct core *core, __u64 address,
+							  __u64 extent, __u32 flags)
+{
+	if (range_holds(core->scratchpad, address, 1))
+		refuse_copy(core->scratchpad.start + core->scratchpad.size, flags);
+	if (!range_holds(device_window(), address, extent))
+		refuse_copy(address, flags);
+	fault_probe(MAX(address, launch.memory.start + launch.memory.size), flags);
+	fault_probe(address + extent - 1, flags);
+}
+
+static inline void require_reach(const struct core *core, __u64 address, __u64 extent, __u32 flags)
 {
 	if (!range_holds(core->scratchpad, address, extent) &&
-	    !range_holds(device_window(), address, extent) &&
+	    !range_holds(launch.memory, address, extent) &&
 	    !range_holds(launch.image, address, extent))
-		fault_raise(FERRY_CAUSE_BAD_DESCRIPTOR, address);
+		examine_reach(core, address, extent, flags);
 }
 
 static void start_copy(struct core *core, const struct ferry_descriptor *descriptor, __u64 event)
@@ -32,12 +53,12 @@ static void start_copy(struct core *core, const struct ferry_descriptor *descrip
 		return;
 	if (!descriptor_is_plain(descriptor)) {
 		if (descriptor_bytes(descriptor) > chip.device_window_bytes)
-			fault_raise(FERRY_CAUSE_BAD_DESCRIPTOR, descriptor->dst);
+			refuse_copy(descriptor->dst, FERRY_CRASH_WRITE);
 		src_extent = descriptor_extent(descriptor, descriptor_src(descriptor));
 		dst_extent = descriptor_extent(descriptor, descriptor_dst(descriptor));
 	}
-	require_reach(core, descriptor->src, src_extent);
-	require_reach(core, descriptor->dst, dst_extent);
+	require_reach(core, descriptor->src, src_extent, FERRY_CRASH_READ);
+	require_reach(core, descriptor->dst, dst_extent, FERRY_CRASH_WRITE);
 	dma_start(core->dma, descriptor, event);
 }
 

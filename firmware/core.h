@@ -16,6 +16,8 @@
  * @number: Its number, from 1.
  * @entry: Its entry point.
  * @image: Its loaded image.
+ * @unwind_table: That image's.
+ * @memory: The part of the device window that is known not to fault.
  * @groups: Its groups in all.
  * @earlier_findings: The bytes in its findings log from before it last yielded.
  * @items: The work-items of a group.
@@ -27,6 +29,8 @@ struct launch {
 	__u64 number;
 	ferry_entry_fn entry;
 	struct range image;
+	const void *unwind_table;
+	struct range memory;
 	__u64 groups;
 	__u64 earlier_findings;
 	unsigned int items;

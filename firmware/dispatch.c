@@ -71,7 +71,7 @@ void dispatch_init(void)
 	for (unsigned int i = 0; i < chip.cores; i++) {
 		cores[i] = core_create(i);
 		if (i)
-			sandbox_add_thread(follow, cores[i]);
+			sandbox_add_core(follow, cores[i]);
 	}
 	this_core = cores[0];
 }
@@ -110,6 +110,8 @@ static void read_launch(void)
 
 	image = image_cache_get(packet);
 	launch.image = image->memory;
+	launch.unwind_table = image->unwind_table;
+	launch.memory = (struct range){ chip.device_window, mailbox->memory_bytes };
 	launch.entry = loader_entry(image, packet->entry);
 	if (!launch.entry)
 		fault_raise(FERRY_CAUSE_BAD_IMAGE, packet->image.address);

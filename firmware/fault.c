@@ -1,74 +1,152 @@
 // SPDX-License-Identifier: MIT
+/*
+ * A core's last act: it fills in its part of the crash record, and tells the model.
+ *
+ * The kernel may have wrecked its stack, so walking that can fault in turn. The core then arrives
+ * here a second time, and reports what it has written so far.
+ */
 #include "fault.h"
 
-#include <signal.h>
 #include <stdlib.h>
 
-#include "arena.h"
+#include "arch.h"
+#include "backtrace.h"
 #include "core.h"
 
-#define SIGNAL_STACK_BYTES (64UL << 10)
+static _Thread_local enum {
+	RUNNING,
+	FAULTING,
+	HALTING
+} state;
 
-void fault_raise(enum ferry_cause cause, __u64 address)
+/* What fault_probe() is doing, as FERRY_CRASH_* flags. */
+static _Thread_local volatile __u32 probing;
+
+static _Noreturn void sleep_for_ever(void)
+{
+	static struct ferry_signal never;
+
+	for (;;)
+		ferry_signal_wait(&never, 0, NULL);
+}
+
+static _Noreturn void conclude(void)
+{
+	if (state == FAULTING) {
+		ferry_signal_post(&mailbox->done);
+		_exit(EXIT_FAILURE);
+	}
+	ferry_signal_post(&mailbox->halted);
+	sleep_for_ever();
+}
+
+static struct ferry_stop *own_stop(void)
+{
+	return &mailbox->stops[this_core->group.core];
+}
+
+static void record_group(struct ferry_stop *stop, const struct core *core)
+{
+	__u64 id[3];
+
+	for (int d = 0; d < 3; d++)
+		stop->group_id[d] = core->group.group_id[d];
+	stop->scratchpad = core->scratchpad.start;
+	stop->flags |= FERRY_STOP_GROUP;
+	if (!core->spmd.current)
+		return;
+	spmd_local_id(core->spmd.current - core->spmd.items, id);
+	for (int d = 0; d < 3; d++)
+		stop->local_id[d] = id[d];
+	stop->flags |= FERRY_STOP_ITEM;
+}
+
+/* This runs on the stack of a work-item that waits, as if that had called it. */
+static _Noreturn void record_waiting_item(void)
+{
+	record_group(own_stop(), this_core);
+	backtrace_kernel(own_stop()->frames, FERRY_STOP_FRAMES);
+	conclude();
+}
+
+static _Noreturn void record_and_conclude(bool in_group)
+{
+	struct core *core = this_core;
+	struct work_item *waiting;
+
+	if (in_group)
+		record_group(own_stop(), core);
+	backtrace_kernel(own_stop()->frames, FERRY_STOP_FRAMES);
+	if (own_stop()->frames[0]) {
+		record_group(own_stop(), core);
+		conclude();
+	}
+
+	/* Between two rounds no work-item runs, so take one that stands at a barrier. */
+	waiting = core->spmd.current ? NULL : spmd_first_waiting(core);
+	if (!waiting)
+		conclude();
+	core->spmd.current = waiting;
+	fiber_call(waiting->fiber, record_waiting_item);
+}
+
+static bool is_of_a_group(enum ferry_cause cause)
+{
+	return cause != FERRY_CAUSE_BAD_IMAGE && cause != FERRY_CAUSE_BAD_LAUNCH &&
+	       cause != FERRY_CAUSE_NO_MEMORY && cause != FERRY_CAUSE_CORE_LOST;
+}
+
+void fault_raise_access(enum ferry_cause cause, struct fault_access access)
 {
 	static bool raised;
 
+	if (state != RUNNING)
+		conclude();
 	/* The first fault is the one to report, and its core ends this one too. */
 	if (__atomic_exchange_n(&raised, true, __ATOMIC_RELAXED))
-		for (;;)
-			sched_yield();
+		sleep_for_ever();
 
+	state = FAULTING;
 	mailbox->cause = cause;
-	mailbox->address = address;
-	ferry_signal_post(&mailbox->done);
-	_exit(EXIT_FAILURE);
+	mailbox->address = access.address;
+	mailbox->crash.bytes = access.bytes;
+	mailbox->crash.flags = access.flags;
+	if (!this_core || !is_of_a_group(cause))
+		conclude();
+	own_stop()->flags = FERRY_STOP_GUILTY;
+	record_and_conclude(true);
 }
 
-static bool is_stack_guard(__u64 address)
+void fault_raise(enum ferry_cause cause, __u64 address)
+{
+	fault_raise_access(cause, (struct fault_access){ .address = address });
+}
+
+void fault_probe(__u64 address, __u32 flags)
+{
+	probing = flags | FERRY_CRASH_COPY;
+	(void)*(volatile char *)to_pointer(address);
+	probing = 0;
+}
+
+void fault_in_memory(struct fault_access access, __u64 stack_pointer)
 {
 	const struct core *core = this_core;
 
-	return core && (range_holds(core->group_stack.arena, address, 1) ||
-			range_holds(core->item_stacks.arena, address, 1));
+	if (probing)
+		access = (struct fault_access){ .address = access.address, .flags = probing };
+	if (core && (stacks_overflowed(&core->group_stack, access.address, stack_pointer) ||
+		     stacks_overflowed(&core->item_stacks, access.address, stack_pointer)))
+		fault_raise(FERRY_CAUSE_STACK_OVERFLOW, access.address);
+	fault_raise_access(FERRY_CAUSE_CORE_ACCESS, access);
 }
 
-static void on_signal(int number, siginfo_t *info, void *context)
+void fault_halt(void)
 {
-	__u64 address = to_address(info->si_addr);
-
-	switch (number) {
-	case SIGSYS:
-		fault_raise(FERRY_CAUSE_SYSTEM_CALL, to_address(info->si_call_addr));
-	case SIGSEGV:
-	case SIGBUS:
-		fault_raise(is_stack_guard(address) ? FERRY_CAUSE_STACK_OVERFLOW :
-						      FERRY_CAUSE_CORE_ACCESS,
-			    address);
-	default:
-		fault_raise(FERRY_CAUSE_ILLEGAL_INSTRUCTION, address);
-	}
-}
-
-void fault_init(void)
-{
-	static const int faults[] = { SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS };
-	struct sigaction action = { .sa_sigaction = on_signal,
-				    .sa_flags = SA_SIGINFO | SA_ONSTACK };
-	sigset_t blocked;
-
-	/* A terminal signals the whole process group, but only the parent is meant. */
-	sigfillset(&blocked);
-	for (size_t i = 0; i < ARRAY_SIZE(faults); i++) {
-		sigaction(faults[i], &action, NULL);
-		sigdelset(&blocked, faults[i]);
-	}
-	sigprocmask(SIG_SETMASK, &blocked, NULL);
-}
-
-void fault_init_thread(void)
-{
-	stack_t stack = { .ss_sp = arena_alloc(SIGNAL_STACK_BYTES), .ss_size = SIGNAL_STACK_BYTES };
-
-	if (sigaltstack(&stack, NULL))
-		fault_raise(FERRY_CAUSE_CORE_LOST, 0);
+	if (state != RUNNING)
+		conclude();
+	state = HALTING;
+	if (!this_core)
+		conclude();
+	record_and_conclude(false);
 }

@@ -245,6 +245,10 @@ bool loader_load(struct image *image, struct range file, __u64 base)
 		case PT_NOTE:
 			has_note |= has_abi_note(file, header);
 			break;
+		case PT_GNU_EH_FRAME:
+			image->unwind_table = find_bytes(image, header->p_vaddr, header->p_memsz,
+							 PF_R);
+			break;
 		case PT_INTERP:
 		case PT_TLS:
 			return false;

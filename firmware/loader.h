@@ -11,11 +11,13 @@
  * @memory: The whole pages that it takes.
  * @segments: Its loaded segments, in address order.
  * @segment_count: Their number.
+ * @unwind_table: Its section .eh_frame_hdr, or NULL. Nothing in it has been checked.
  */
 struct image {
 	struct range memory;
 	Elf64_Phdr segments[FERRY_MAX_LOADED_SEGMENTS];
 	unsigned int segment_count;
+	const void *unwind_table;
 };
 
 /*

@@ -9,11 +9,13 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 
+#include "backtrace.h"
 #include "core.h"
 #include "dispatch.h"
 #include "fault.h"
 #include "image.h"
 #include "sandbox.h"
+#include "signals.h"
 
 struct ferry_mailbox *mailbox;
 struct ferry_chip_info chip;
@@ -51,8 +53,9 @@ int main(void)
 		fault_raise(FERRY_CAUSE_CORE_LOST, 0);
 
 	map_device_window();
-	fault_init();
-	fault_init_thread();
+	backtrace_init();
+	signals_init();
+	signals_init_thread(true);
 	image_cache_init();
 	dispatch_init();
 	sandbox_enter();

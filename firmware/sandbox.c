@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "fault.h"
+#include "signals.h"
 #include "util.h"
 
 /* Kernels run on stacks of their own. */
@@ -19,6 +20,7 @@
 struct thread_start {
 	void (*run)(void *data);
 	void *data;
+	bool is_core;
 };
 
 /* A system call that is allowed, if need be only with one value of one argument. */
@@ -53,25 +55,35 @@ static void *thread_main(void *data)
 {
 	const struct thread_start *start = data;
 
-	fault_init_thread();
+	signals_init_thread(start->is_core);
 	__atomic_sub_fetch(&starting, 1, __ATOMIC_RELEASE);
 	start->run(start->data);
 	return NULL;
 }
 
-void sandbox_add_thread(void (*run)(void *data), void *data)
+static void add_thread(void (*run)(void *data), void *data, bool is_core)
 {
 	struct thread_start *start = malloc(sizeof(*start));
 	pthread_attr_t attributes;
 	pthread_t thread;
 
 	require(start);
-	*start = (struct thread_start){ run, data };
+	*start = (struct thread_start){ run, data, is_core };
 	__atomic_add_fetch(&starting, 1, __ATOMIC_RELAXED);
 	pthread_attr_init(&attributes);
 	pthread_attr_setstacksize(&attributes, THREAD_STACK_BYTES);
 	require(!pthread_create(&thread, &attributes, thread_main, start));
 	pthread_attr_destroy(&attributes);
+}
+
+void sandbox_add_core(void (*run)(void *data), void *data)
+{
+	add_thread(run, data, true);
+}
+
+void sandbox_add_thread(void (*run)(void *data), void *data)
+{
+	add_thread(run, data, false);
 }
 
 void sandbox_enter(void)

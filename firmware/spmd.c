@@ -26,6 +26,17 @@ void spmd_suspend(struct core *core)
 	fiber_switch(&item->fiber, next ? next->fiber : core->thread);
 }
 
+struct work_item *spmd_first_waiting(struct core *core)
+{
+	for (unsigned int i = 0; launch_is_spmd() && i < launch.items; i++) {
+		struct work_item *item = &core->spmd.items[i];
+
+		if (item->fiber && !item->ended)
+			return item;
+	}
+	return NULL;
+}
+
 void spmd_local_id(unsigned int number, __u64 id[3])
 {
 	for (int d = 0; d < 3; d++) {

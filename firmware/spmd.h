@@ -55,6 +55,9 @@ void spmd_run_round(struct core *core, struct work_item *first);
 /* Let the round go on without the calling work-item. */
 void spmd_suspend(struct core *core);
 
+/* Between two rounds: the first work-item that has not ended, or NULL. */
+struct work_item *spmd_first_waiting(struct core *core);
+
 /* The local id of the launch's work-item with this linear number. */
 void spmd_local_id(unsigned int number, __u64 id[3]);
 

@@ -58,6 +58,18 @@ void *stacks_top(const struct stacks *stacks, unsigned int index)
 			  index % COLOURS * COLOUR_BYTES);
 }
 
+bool stacks_overflowed(const struct stacks *stacks, __u64 address, __u64 stack_pointer)
+{
+	__u64 guard;
+
+	if (!stacks->stride || !range_holds(stacks->arena, stack_pointer, 1))
+		return false;
+	/* A large frame probes each page, so the first fault is near the stack pointer. */
+	guard = stack_pointer - (stack_pointer - stacks->arena.start) % stacks->stride;
+	return range_holds((struct range){ guard, GUARD_BYTES }, address, 1) &&
+	       address + 2 * FERRY_PAGE_SIZE >= stack_pointer;
+}
+
 void stacks_release(struct stacks *stacks)
 {
 	if (stacks->count)

@@ -25,6 +25,9 @@ void stacks_prepare(struct stacks *stacks, unsigned int count, __u64 bytes);
 
 void *stacks_top(const struct stacks *stacks, unsigned int index);
 
+/* Whether a fault at @address is one of these stacks running out, and not a stray pointer. */
+bool stacks_overflowed(const struct stacks *stacks, __u64 address, __u64 stack_pointer);
+
 /* Give all of their memory and mappings back to the host. */
 void stacks_release(struct stacks *stacks);
 

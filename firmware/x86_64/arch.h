@@ -36,4 +36,7 @@ void *fiber_make(void *top, void (*run)(void *data), void *data);
 /* Suspend the caller as the fiber *@save, and resume the fiber @next. */
 void fiber_switch(void **save, void *next);
 
+/* Abandon the caller, and have the suspended @fiber call @run from where it stands. */
+_Noreturn void fiber_call(void *fiber, void (*run)(void));
+
 #endif /* FIRMWARE_X86_64_ARCH_H */

@@ -64,6 +64,7 @@ void rig_start(struct rig *rig, struct ferry_chip_info config)
 	rig->mailbox->version = FERRY_MAILBOX_VERSION;
 	rig->mailbox->parent = getpid();
 	rig->mailbox->chip = config;
+	rig->mailbox->memory_bytes = RIG_MEMORY_BYTES;
 	rig->image.size = sizeof(test_image);
 	rig->image.address = address_of(
 		memcpy(rig_alloc(rig, sizeof(test_image)), test_image, sizeof(test_image)));
