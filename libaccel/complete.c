@@ -2,6 +2,7 @@
 /* The way up: seeing that jobs have ended, and sleeping until they do. */
 #include <stdio.h>
 
+#include "scene.h"
 #include "trace.h"
 
 void context_note_failure(struct accel_context *context, const char *culprit)
@@ -13,6 +14,17 @@ void context_note_failure(struct accel_context *context, const char *culprit)
 	}
 	pthread_mutex_unlock(&context->culprit_lock);
 	context->failed = true;
+}
+
+/* Only one job is ever guilty. Its buffers and its image must still be there. */
+static void note_report(struct accel_context *context, const struct job *job)
+{
+	struct report report;
+
+	report_make(&report, context, job);
+	pthread_mutex_lock(&context->culprit_lock);
+	context->report = report;
+	pthread_mutex_unlock(&context->culprit_lock);
 }
 
 static bool has_ended(struct accel_queue *queue, struct fence *fence, struct outcome *outcome)
@@ -38,6 +50,8 @@ static void retire(struct accel_queue *queue, struct job *job, const struct outc
 	if (queue->tracer)
 		trace_job_ended(queue, job, outcome);
 	queue->error = queue->error ?: outcome->error;
+	if (outcome->guilty && job->image && !is_inherited(queue))
+		note_report(queue->context, job);
 	if (outcome->error && !outcome->skipped)
 		context_note_failure(queue->context, outcome->guilty ? job->name ?: "" : NULL);
 

@@ -5,9 +5,12 @@
 #include <unistd.h>
 
 #include "ferry_cause.h"
+#include "ferry_crash.h"
 #include "queue.h"
 
 #define CULPRIT_MS 500
+
+#define ADVICE "Run the program under 'ferry check', which finds a mistake where it is made."
 
 int accel_context_create(struct accel_device *device, struct accel_context **context)
 {
@@ -73,15 +76,15 @@ static const char *name_cause(const struct accel_context *context, uint32_t caus
 	return ferry_cause_name(cause);
 }
 
+/* Write the cause in @fault->message. The culprit's lock is held. */
 static void describe(struct accel_context *context, struct accel_fault *fault)
 {
 	char who[MAX_KERNEL_NAME + 16] = "a job", where[32] = "";
 
-	pthread_mutex_lock(&context->culprit_lock);
 	if (context->culprit[0])
 		snprintf(who, sizeof(who), "kernel '%s'", context->culprit);
-	pthread_mutex_unlock(&context->culprit_lock);
-	if (fault->address || fault->cause == FERRY_CAUSE_CORE_ACCESS)
+	if ((fault->address || fault->cause == FERRY_CAUSE_CORE_ACCESS) &&
+	    !(context->report.flags & FERRY_CRASH_NO_ADDRESS))
 		snprintf(where, sizeof(where), " at 0x%" PRIx64, fault->address);
 
 	if (fault->cause == FERRY_CAUSE_OVERDUE)
@@ -102,26 +105,83 @@ static void describe(struct accel_context *context, struct accel_fault *fault)
 			 fault->error == -ENODEV ? "is gone" : "was reset");
 }
 
+static bool has_text(const char *text)
+{
+	return text && *text;
+}
+
+/* These are the faults that a kernel's source can be to blame for. */
+static bool checker_may_help(const struct accel_context *context, const struct accel_fault *fault)
+{
+	return has_text(context->report.full) && fault->cause != FERRY_CAUSE_SYSTEM_CALL &&
+	       fault->cause != FERRY_CAUSE_OVERDUE;
+}
+
+/* Fill in all of @fault, and make the context's explanation if it has failed. */
+static void find_fault(struct accel_context *context, struct accel_fault *fault)
+{
+	const struct report *report = &context->report;
+	size_t used;
+	bool advise;
+
+	*fault = (struct accel_fault){};
+	context_reap(context);
+	context->device->backend->context_fault(context, fault);
+	if (fault->guilty)
+		find_culprit(context);
+
+	pthread_mutex_lock(&context->culprit_lock);
+	describe(context, fault);
+	advise = checker_may_help(context, fault);
+	if (fault->error && !context->explanation &&
+	    asprintf(&context->explanation, "%s\n%s%s", fault->message, report->full ?: "",
+		     advise ? "  " ADVICE "\n" : "") < 0)
+		context->explanation = NULL;
+	used = strlen(fault->message);
+	if (has_text(report->brief))
+		snprintf(fault->message + used, sizeof(fault->message) - used, ": %s%s",
+			 report->brief, advise ? "; try 'ferry check'" : "");
+	pthread_mutex_unlock(&context->culprit_lock);
+}
+
 int accel_context_get_fault(struct accel_context *context, struct accel_fault *fault, size_t size)
 {
-	struct accel_fault found = {};
+	struct accel_fault found;
 
-	context_reap(context);
-	context->device->backend->context_fault(context, &found);
-	if (found.guilty)
-		find_culprit(context);
-	describe(context, &found);
+	find_fault(context, &found);
 	return struct_out(fault, size, offsetofend(struct accel_fault, message), &found,
 			  sizeof(found));
 }
 
+const char *accel_context_get_report(struct accel_context *context)
+{
+	struct accel_fault fault;
+
+	find_fault(context, &fault);
+	if (!fault.error)
+		return "";
+	return context->explanation ?: "the context has failed\n";
+}
+
+/* accel_last_error() is one line, so the report's lines become its clauses. */
+static int fail_with_report(int error, const char *report)
+{
+	int length = (int)strcspn(report, "\n");
+
+	set_last_error("%.*s; the context is lost, so make a new one", length, report);
+	for (report += length; *(report += strspn(report, "\n ")); report += length) {
+		length = (int)strcspn(report, "\n");
+		set_last_error("%s | %.*s", accel_last_error(), length, report);
+	}
+	return error;
+}
+
 int context_explain(struct accel_context *context, int error)
 {
-	struct accel_fault fault = {};
+	const char *report = accel_context_get_report(context);
 
-	accel_context_get_fault(context, &fault, sizeof(fault));
-	if (fault.error)
-		return fail(error, "%s; the context is lost, so make a new one", fault.message);
+	if (*report)
+		return fail_with_report(error, report);
 	if (error == -ECANCELED)
 		return fail(error, "a job did not run, because an event that it depends on failed");
 	return fail(error, "a job could not be started: %s", strerror(-error));

@@ -5,7 +5,7 @@
 
 #include "util.h"
 
-static __thread char last_error[2 * ACCEL_MESSAGE_SIZE];
+static __thread char last_error[4 * ACCEL_MESSAGE_SIZE];
 
 void set_last_error(const char *format, ...)
 {

@@ -25,6 +25,17 @@ static int read_image(struct accel_image *image, const struct accel_device_info 
 	return image_file_check_cpu(&file, table->strings + table->head->cpu, device->cpu);
 }
 
+static int keep_lines(struct accel_image *image, const void *data, size_t size)
+{
+	if (!image->table.count)
+		return 0;
+	image->file = malloc(size);
+	if (!image->file)
+		return fail_no_memory();
+	memcpy(image->file, data, size);
+	return 0;
+}
+
 static int upload(struct accel_image *image, struct accel_context *context, const void *data,
 		  size_t size)
 {
@@ -58,21 +69,13 @@ int accel_image_create(struct accel_context *context, const void *data, size_t s
 	made->refs = 1;
 
 	error = read_image(made, &context->device->info, data, size);
+	error = error ?: keep_lines(made, data, size);
 	error = error ?: upload(made, context, data, size);
 	if (error)
 		accel_image_destroy(made);
 	else
 		*image = made;
 	return error;
-}
-
-void accel_image_destroy(struct accel_image *image)
-{
-	if (!image || !ref_put(&image->refs))
-		return;
-	accel_buffer_destroy(image->buffer);
-	kernel_table_free(&image->table);
-	free(image);
 }
 
 const char *accel_image_kernel_name(const struct accel_image *image, unsigned int index)

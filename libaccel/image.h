@@ -5,12 +5,14 @@
 #include "kernel_table.h"
 #include "objects.h"
 
-/* Only @refs changes. Kernels hold a reference, and launches hold only @buffer. */
+/* Only @refs changes. Kernels and launches hold a reference. */
 struct accel_image {
 	atomic_uint refs;
 	struct accel_buffer *buffer;
 	uint64_t id;
 	struct kernel_table table;
+	/* A copy for a fault's report, if it has kernels. A stray store may overwrite @buffer. */
+	void *file;
 };
 
 #endif /* ACCEL_IMAGE_H */

@@ -33,6 +33,7 @@ void job_free(struct job *job)
 {
 	for (unsigned int i = 0; i < job->buffer_count; i++)
 		accel_buffer_destroy(job->buffers[i]);
+	accel_image_destroy(job->image);
 	fence_set_clear(&job->dependencies);
 	fence_put(job->fence);
 	free(job);

@@ -109,6 +109,8 @@ int launch_enqueue(struct accel_queue *queue, const struct accel_launch *launch,
 	if (!job)
 		return fail_no_memory();
 	job->packet_bytes = bytes;
+	job->image = launch->image;
+	ref_get(&job->image->refs);
 	packet = job->packets;
 	write_packet(packet, bytes, launch);
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* Keeping devices, contexts, buffers and queues alive, and freeing them after their last user. */
+/* Keeping devices, contexts, buffers, images and queues alive until their last user is done. */
+#include "image.h"
 #include "queue.h"
 
 void accel_device_close(struct accel_device *device)
@@ -16,6 +17,9 @@ void accel_context_destroy(struct accel_context *context)
 		return;
 	context->device->backend->context_destroy(context);
 	accel_device_close(context->device);
+	free(context->report.brief);
+	free(context->report.full);
+	free(context->explanation);
 	free(context);
 }
 
@@ -49,6 +53,16 @@ void accel_buffer_destroy(struct accel_buffer *buffer)
 	buffer->context->device->backend->buffer_destroy(buffer);
 	accel_context_destroy(buffer->context);
 	free(buffer);
+}
+
+void accel_image_destroy(struct accel_image *image)
+{
+	if (!image || !ref_put(&image->refs))
+		return;
+	accel_buffer_destroy(image->buffer);
+	kernel_table_free(&image->table);
+	free(image->file);
+	free(image);
 }
 
 void queue_put(struct accel_queue *queue)

@@ -34,6 +34,18 @@ struct accel_device {
 	struct accel_device_info info;
 };
 
+/**
+ * struct report - Where the launch that failed a context stood. The strings may be NULL.
+ * @brief: In a few words.
+ * @full: In whole lines, each indented.
+ * @flags: ``FERRY_CRASH_*``.
+ */
+struct report {
+	char *brief;
+	char *full;
+	uint32_t flags;
+};
+
 struct accel_context {
 	atomic_uint refs;
 	unsigned int generation;
@@ -54,6 +66,9 @@ struct accel_context {
 	pthread_mutex_t culprit_lock;
 	char culprit[MAX_KERNEL_NAME];
 	atomic_bool culprit_known;
+	struct report report;
+	/* What accel_context_get_report() gives, once it has been asked. */
+	char *explanation;
 };
 
 enum buffer_kind {

@@ -50,6 +50,7 @@ struct job {
 	unsigned int staged;
 	/* A launch's, or NULL. */
 	char *name;
+	struct accel_image *image;
 
 	void *packets;
 	uint32_t packet_bytes;

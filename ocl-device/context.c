@@ -34,7 +34,7 @@ struct ferry_context *ferry_context_of(cl_context cl, cl_device_id device)
 struct report {
 	void(CL_CALLBACK *function)(const char *message, const void *info, size_t size, void *data);
 	void *data;
-	char message[MESSAGE_BYTES];
+	char *message;
 };
 
 static void deliver_report(void *data)
@@ -42,22 +42,35 @@ static void deliver_report(void *data)
 	struct report *report = data;
 
 	report->function(report->message, NULL, 0, report->data);
+	g_free(report->message);
 	g_free(report);
 }
 
 /* Tell the user, and the program too if it gave clCreateContext() a callback. */
 void ferry_context_report(struct ferry_context *context, const char *format, ...)
 {
-	struct report report = { context->cl->pfn_notify, context->cl->notify_data, "" };
+	struct report report = { context->cl->pfn_notify, context->cl->notify_data, NULL };
 	va_list args;
 
 	va_start(args, format);
-	vsnprintf(report.message, sizeof(report.message), format, args);
+	report.message = g_strdup_vprintf(format, args);
 	va_end(args);
 
 	fprintf(stderr, "ferry: %s\n", report.message);
 	if (report.function)
 		ferry_callback_call(deliver_report, g_memdup2(&report, sizeof(report)));
+	else
+		g_free(report.message);
+}
+
+static void report_loss(struct ferry_context *context)
+{
+	const char *cause = accel_context_get_report(context->accel);
+	const char *details = strchr(cause, '\n');
+
+	/* The details start with the end of the cause's line, and end with one too many. */
+	ferry_context_report(context, "%.*s. This OpenCL context is lost; make a new one.%.*s",
+			     (int)(details - cause), cause, (int)strlen(details) - 1, details);
 }
 
 /**
@@ -79,8 +92,7 @@ cl_int ferry_context_error(struct ferry_context *context, int err, const char *a
 	if (accel_context_get_fault(context->accel, &fault, sizeof(fault)) || !fault.error)
 		ferry_context_report(context, "cannot %s: %s", action, reason);
 	else if (!__atomic_exchange_n(&context->error, CL_OUT_OF_RESOURCES, __ATOMIC_RELAXED))
-		ferry_context_report(context, "%s. This OpenCL context is lost; make a new one.",
-				     fault.message);
+		report_loss(context);
 
 	return err == -ENODEV ? CL_DEVICE_NOT_AVAILABLE : CL_OUT_OF_RESOURCES;
 }

@@ -257,7 +257,7 @@ void accel_context_destroy(struct accel_context *context);
  * @guilty: 1 if the context's own job was to blame, 0 if the device was.
  * @reserved: Zero.
  * @message: The cause in words, with the address, and with the name of the
- *	guilty launch if it had one.
+ *	guilty launch if it had one. Where that stood follows, as far as it fits.
  */
 struct accel_fault {
 	uint64_t address;
@@ -277,6 +277,18 @@ struct accel_fault {
  * Return: 0, whether or not it has failed, or -EINVAL.
  */
 int accel_context_get_fault(struct accel_context *context, struct accel_fault *fault, size_t size);
+
+/**
+ * accel_context_get_report() - Say in full why a context has failed.
+ * @context: The context.
+ *
+ * The first line gives the cause. If a launch was to blame, indented lines
+ * follow: the work-group, the source line and its callers, and the nearest
+ * buffer; or after a timeout, where each core stood. The wording may change.
+ *
+ * Return: Text that lasts as long as the context; empty if it has not failed.
+ */
+const char *accel_context_get_report(struct accel_context *context);
 
 /* Host memory that the program can map, and that copies reach but kernels do not. */
 #define ACCEL_BUFFER_HOST (1U << 0)

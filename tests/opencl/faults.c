@@ -55,7 +55,7 @@ static void test_fault(const struct ocl *bystander, const char *name, const char
 				   NULL),
 	       "a later blocking read fails");
 	message = fixture_capture_end();
-	tap_ok(strstr(message, name) && strstr(message, cause) && !strchr(message, '\n')[1],
+	tap_ok(strstr(message, name) && strstr(message, cause) && !strstr(message, "\nferry"),
 	       "one message names the kernel and the cause");
 	tap_ok(strstr(notified, name), "the context's callback gets it too");
 
