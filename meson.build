@@ -32,6 +32,7 @@ staged_example = {'install': true, 'install_dir': 'examples',
 # The rooms, each after those that it uses.
 # model
 subdir('model')
+install_subdir('chips', install_dir: private_dir)
 
 # firmware
 subdir('firmware')

@@ -85,6 +85,7 @@ struct ferry_admin {
  * @regs: The registers.
  * @pci_state: The configuration space to restore after a bus error.
  * @info: What the chip has.
+ * @timing: How fast it is. Only user space needs that.
  * @has_priorities: It is of version 1.1 or later.
  * @has_remains: It is of version 1.2 or later.
  * @context_ids: The chip's context numbers that are taken.
@@ -117,6 +118,7 @@ struct ferry_device {
 	void __iomem *regs;
 	struct pci_saved_state *pci_state;
 	struct ferry_chip_info info;
+	struct ferry_chip_timing timing;
 	bool has_priorities;
 	bool has_remains;
 	struct ida context_ids;

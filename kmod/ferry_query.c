@@ -95,6 +95,8 @@ int ferry_query_ioctl(struct drm_device *drm, void *data, struct drm_file *file)
 		return ferry_query_usage(fdev, args);
 	case DRM_FERRY_QUERY_TIME:
 		return ferry_query_time(fdev, args);
+	case DRM_FERRY_QUERY_TIMING:
+		return ferry_query_answer(fdev, args, &fdev->timing, sizeof(fdev->timing));
 	default:
 		return ferry_refuse(fdev, -EINVAL, "unknown query %u", args->type);
 	}

@@ -119,6 +119,9 @@ int ferry_regs_identify(struct ferry_device *fdev)
 	__ioread32_copy(info, fdev->regs + FERRY_REG_INFO, sizeof(*info) / sizeof(u32));
 	info->triple[FERRY_NAME_SIZE - 1] = '\0';
 	info->cpu[FERRY_NAME_SIZE - 1] = '\0';
+	__ioread32_copy(&fdev->timing, fdev->regs + FERRY_REG_TIMING,
+			sizeof(fdev->timing) / sizeof(u32));
+	fdev->timing.name[FERRY_NAME_SIZE - 1] = '\0';
 	if (!info->contexts ||
 	    info->contexts > (FERRY_REG_QUEUES - FERRY_REG_CONTEXTS) / FERRY_CONTEXT_STRIDE ||
 	    info->queues < 2 ||

@@ -43,6 +43,19 @@ int launch_check_scratchpad(const struct accel_device *device, const char *kerne
 		kernel, bytes, device->info.scratchpad_bytes);
 }
 
+static int check_group_size(const struct accel_device *device, const struct accel_launch *launch)
+{
+	uint32_t items = 1;
+
+	for (unsigned int i = 0; i < launch->dimensions; i++)
+		items *= launch->local_size[i];
+	if (items <= device->info.max_group_size)
+		return 0;
+	return fail(-EINVAL,
+		    "a work-group has %u work-items, but this chip takes %u; fix local_size", items,
+		    device->info.max_group_size);
+}
+
 static int check_launch(struct accel_queue *queue, const struct accel_launch *launch)
 {
 	if (!launch->image)
@@ -53,7 +66,7 @@ static int check_launch(struct accel_queue *queue, const struct accel_launch *la
 		return fail(-EINVAL, "a launch has a size for its args or buffers, but no pointer");
 	if (launch_check_scratchpad(queue->device, launch->name ?: "?", launch->scratchpad_bytes))
 		return -ENOSPC;
-	return launch_check_grid(launch);
+	return launch_check_grid(launch) ?: check_group_size(queue->device, launch);
 }
 
 static int hold(struct accel_queue *queue, struct job *job, struct accel_buffer *buffer,

@@ -23,6 +23,7 @@
 #define MAX_KERNEL_NAME 128
 
 struct fence;
+struct ferry_chip_spec;
 struct job;
 
 struct accel_device {
@@ -32,6 +33,8 @@ struct accel_device {
 	const struct backend *backend;
 	void *priv;
 	struct accel_device_info info;
+	struct ferry_chip_info chip;
+	struct ferry_chip_timing timing;
 };
 
 /**
@@ -148,9 +151,12 @@ struct backend {
 extern const struct backend drm_backend;
 extern const struct backend embedded_backend;
 
+/* The chip that the environment describes. */
+int settings_get_chip(struct ferry_chip_spec *chip);
+
 /* @context_bytes is the limit on each context's device memory, or 0 for none. */
 void device_describe_chip(struct accel_device *device, const struct ferry_chip_info *chip,
-			  uint64_t context_bytes);
+			  const struct ferry_chip_timing *timing, uint64_t context_bytes);
 
 /* Let finished jobs go, with the memory that they keep alive. Say if others are in flight. */
 bool context_reap(struct accel_context *context);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "chip.h"
+#include "quantity.h"
 
 void chip_mistake(struct ferry_model *model, enum ferry_mistake mistake, uint64_t value)
 {

@@ -188,6 +188,7 @@ struct irq {
 struct ferry_model {
 	struct ferry_bus bus;
 	struct ferry_chip_info info;
+	struct ferry_chip_timing timing;
 	char *firmware;
 
 	pthread_mutex_t lock;
@@ -209,7 +210,6 @@ void chip_mistake(struct ferry_model *model, enum ferry_mistake mistake, uint64_
 bool chip_injects_locked(struct ferry_model *model, enum ferry_injection kind);
 
 /* config.c */
-__attribute__((format(printf, 2, 3))) bool config_error(char **error, const char *format, ...);
 bool config_apply(struct ferry_model *model, const struct ferry_model_config *config, char **error);
 
 /* worker.c */

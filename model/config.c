@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* From the user's wishes to the chip's description. */
-#include <dlfcn.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <sched.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,24 +10,13 @@
 #include <unistd.h>
 
 #include "chip.h"
+#include "chip_file.h"
 #include "host_cpu.h"
 
 /* Far from all that Linux or a sanitizer places in the firmware's process. */
 #define DEVICE_WINDOW 0x200000000000ULL
 #define WINDOW_PER_MEMORY 2
 #define FIRMWARE_NAME "ferry-firmware"
-
-/* Returns false, so that a check can end with it. */
-bool config_error(char **error, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	if (vasprintf(error, format, args) < 0)
-		*error = NULL;
-	va_end(args);
-	return false;
-}
 
 static bool choose_cpu(struct ferry_chip_info *info, const char *wanted, char **error)
 {
@@ -45,19 +32,11 @@ static bool choose_cpu(struct ferry_chip_info *info, const char *wanted, char **
 
 static bool find_firmware(struct ferry_model *model, const char *wanted, char **error)
 {
-	char *beside = NULL;
-	Dl_info self;
+	char *beside = model_file(FIRMWARE_NAME);
 
-	if (!wanted) {
-		const char *slash;
-
-		dladdr((void *)find_firmware, &self);
-		slash = strrchr(self.dli_fname, '/');
-		if (asprintf(&beside, "%.*s" FIRMWARE_NAME,
-			     slash ? (int)(slash + 1 - self.dli_fname) : 0, self.dli_fname) < 0)
-			return config_error(error, "no memory for the firmware's path");
-		wanted = beside;
-	}
+	wanted = wanted ?: beside;
+	if (!wanted)
+		return config_error(error, "no memory for the firmware's path");
 
 	/* Absolute, because the program may change directory before its first launch. */
 	model->firmware = realpath(wanted, NULL);
@@ -88,12 +67,35 @@ static bool in_range(const char *name, uint64_t value, uint64_t min, uint64_t ma
 			    min, max, value);
 }
 
+static bool read_chip(struct ferry_chip_spec *spec, const struct ferry_model_config *config,
+		      char **error)
+{
+	ferry_chip_defaults(spec);
+	if ((config->chip && !ferry_chip_read(spec, config->chip, error)) ||
+	    (config->settings && !ferry_chip_set(spec, config->settings, error)))
+		return false;
+	spec->info.dma_mode = config->dma_mode ?: spec->info.dma_mode;
+	spec->info.dma_latency_ns = config->dma_latency_ns ?: spec->info.dma_latency_ns;
+	spec->info.dma_bandwidth_mbps = config->dma_bandwidth_mbps ?: spec->info.dma_bandwidth_mbps;
+	spec->timing.burst_bytes = ferry_chip_burst(&spec->timing);
+	return ferry_chip_check(spec, error);
+}
+
 bool config_apply(struct ferry_model *model, const struct ferry_model_config *config, char **error)
 {
-	uint64_t scratchpad = config->scratchpad_bytes ?: FERRY_MODEL_DEFAULT_SCRATCHPAD;
-	uint64_t memory = config->memory_bytes ?: FERRY_MODEL_DEFAULT_MEMORY;
-	uint32_t cores = config->cores ?: host_cpus();
+	struct ferry_chip_spec spec;
+	uint64_t scratchpad, memory;
+	uint32_t cores;
 
+	if (!read_chip(&spec, config, error))
+		return false;
+	cores = config->cores ?: spec.info.cores;
+	scratchpad = config->scratchpad_bytes ?: spec.info.scratchpad_bytes;
+	memory = config->memory_bytes ?: spec.info.memory_bytes;
+
+	cores = cores ?: host_cpus();
+	scratchpad = scratchpad ?: FERRY_MODEL_DEFAULT_SCRATCHPAD;
+	memory = memory ?: FERRY_MODEL_DEFAULT_MEMORY;
 	if (!in_range("cores", cores, 1, FERRY_MAX_CORES, error) ||
 	    !in_range("scratchpad, in bytes,", scratchpad, FERRY_MODEL_MIN_SCRATCHPAD,
 		      FERRY_MODEL_MAX_SCRATCHPAD, error) ||
@@ -104,6 +106,7 @@ bool config_apply(struct ferry_model *model, const struct ferry_model_config *co
 		      FERRY_MODEL_MAX_DMA_LATENCY, error))
 		return false;
 
+	model->timing = spec.timing;
 	memory -= memory % FERRY_PAGE_SIZE;
 	model->info = (struct ferry_chip_info){
 		.memory_bytes = memory,
@@ -114,11 +117,16 @@ bool config_apply(struct ferry_model *model, const struct ferry_model_config *co
 		.copy_engines = CHIP_ENGINES,
 		.contexts = CHIP_CONTEXTS,
 		.queues = CHIP_QUEUES,
-		.dma_mode = config->dma_mode,
-		.dma_latency_ns = config->dma_latency_ns,
-		.dma_bandwidth_mbps = config->dma_bandwidth_mbps,
+		.dma_mode = spec.info.dma_mode,
+		.dma_latency_ns = spec.info.dma_latency_ns,
+		.dma_bandwidth_mbps = spec.info.dma_bandwidth_mbps,
 		.triple = HOST_TRIPLE,
 	};
 	return choose_cpu(&model->info, config->cpu, error) &&
 	       find_firmware(model, config->firmware, error);
+}
+
+const struct ferry_chip_info *ferry_model_info(const struct ferry_model *model)
+{
+	return &model->info;
 }

@@ -28,11 +28,14 @@
 
 /**
  * struct ferry_model_config - The chip to model. Zero picks each default.
+ * @chip: A chip file, or the name of one that comes with Ferry.
+ * @settings: SECTION.KEY=VALUE, apart by semicolons. These override @chip, and
+ *	the fields below override both.
  * @cores: By default, one for each CPU that this process may use.
  * @scratchpad_bytes: Each core's scratchpad.
  * @memory_bytes: Device memory, rounded down to pages. The host provides it
  *	only as it is allocated.
- * @dma_mode: An &enum ferry_dma_mode.
+ * @dma_mode: An &enum ferry_dma_mode. To override with 0, use @settings.
  * @dma_latency_ns: See &struct ferry_chip_info.
  * @dma_bandwidth_mbps: See &struct ferry_chip_info.
  * @cpu: The LLVM CPU name to report: x86-64, nehalem, haswell or
@@ -40,6 +43,8 @@
  * @firmware: The firmware's path. By default, ferry-firmware beside this library.
  */
 struct ferry_model_config {
+	const char *chip;
+	const char *settings;
 	uint32_t cores;
 	uint64_t scratchpad_bytes;
 	uint64_t memory_bytes;
@@ -158,6 +163,14 @@ struct ferry_model *ferry_model_create(const struct ferry_model_config *config,
  * @model: The chip.
  */
 void ferry_model_destroy(struct ferry_model *model);
+
+/**
+ * ferry_model_info() - Find what a chip has, as its ``INFO`` registers tell it.
+ * @model: The chip.
+ *
+ * Return: The description, which lasts as long as the chip.
+ */
+const struct ferry_chip_info *ferry_model_info(const struct ferry_model *model);
 
 /**
  * ferry_model_reset() - Pull the reset line, and wait until the chip is quiet.

@@ -43,7 +43,8 @@ struct fault launch_check(const struct context *context, struct job *job)
 		return FAULT(BAD_PACKET, job->packet_address);
 
 	if (__builtin_mul_overflow(local[0], local[1], &items) ||
-	    __builtin_mul_overflow(items, local[2], &items) || items > FERRY_MAX_GROUP_SIZE ||
+	    __builtin_mul_overflow(items, local[2], &items) ||
+	    items > context->model->timing.group_size ||
 	    launch->scratchpad_bytes > context->model->info.scratchpad_bytes)
 		return FAULT(BAD_LAUNCH, job->packet_address);
 
@@ -130,10 +131,16 @@ static void stop_cores_locked(struct context *context)
 static bool start_cores_locked(struct context *context)
 {
 	struct ferry_model *model = context->model;
+	struct ferry_chip_info chip = model->info;
 
+	/* Chip time is worked out afterwards, so the cores need not stand still for their copies. */
+	if (model->timing.clock_hz) {
+		chip.dma_latency_ns = 0;
+		chip.dma_bandwidth_mbps = 0;
+	}
 	if (!context->cores) {
 		pthread_mutex_unlock(&model->lock);
-		context->cores = cores_start(model->firmware, &model->info, context->memory.fd);
+		context->cores = cores_start(model->firmware, &chip, context->memory.fd);
 		pthread_mutex_lock(&model->lock);
 	}
 	return context->cores;

@@ -4,6 +4,8 @@
 model_chip_sources = files(
   'admin.c',
   'chip.c',
+  'chip_file.c',
+  'chip_keys.c',
   'config.c',
   'context.c',
   'copy.c',
@@ -12,16 +14,18 @@ model_chip_sources = files(
   'launch.c',
   'memory.c',
   'priority.c',
+  'quantity.c',
   'queue.c',
   'registers.c', 'remains.c',
   'ring.c',
   'window.c',
   'worker.c',
 )
+model_deps = [uapi_dep, threads_dep, dependency('inih')]
 model_includes = include_directories('.')
 
 model = shared_library('ferry-model', model_chip_sources, 'cores.c',
-                       dependencies: [uapi_dep, threads_dep],
+                       dependencies: model_deps,
                        gnu_symbol_visibility: 'hidden',
                        install: true,
                        install_dir: private_dir)

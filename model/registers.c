@@ -80,6 +80,8 @@ static bool read_locked(struct ferry_model *model, uint64_t offset, uint32_t *va
 		*value = read_context(model->contexts[context], offset % FERRY_CONTEXT_STRIDE);
 	else if (offset - FERRY_REG_INFO < sizeof(model->info))
 		memcpy(value, (char *)&model->info + (offset - FERRY_REG_INFO), sizeof(*value));
+	else if (offset - FERRY_REG_TIMING < sizeof(model->timing))
+		memcpy(value, (char *)&model->timing + (offset - FERRY_REG_TIMING), sizeof(*value));
 	else if (offset == FERRY_REG_ID)
 		*value = FERRY_ID;
 	else if (offset == FERRY_REG_VERSION)

@@ -21,8 +21,9 @@
 
 #define MAX_CONSTANT_ARGS 128
 
-/* The chip's one clock, which stamps its jobs, counts nanoseconds. */
-#define CLOCK_MHZ 1000
+/* If the cores have no clock, the one that stamps jobs is reported. It counts nanoseconds. */
+#define STAMP_CLOCK_MHZ 1000
+#define HZ_PER_MHZ 1000000
 
 POCL_EXPORT void pocl_ferry_init_device_ops(struct pocl_device_ops *ops);
 
@@ -57,7 +58,7 @@ static void describe_identity(cl_device_id cl, struct ferry_device *device)
 static void describe_execution(cl_device_id cl, const struct accel_device_info *info)
 {
 	cl->max_compute_units = info->cores;
-	cl->max_clock_frequency = CLOCK_MHZ;
+	cl->max_clock_frequency = info->clock_hz / HZ_PER_MHZ ?: STAMP_CLOCK_MHZ;
 	cl->max_work_group_size = info->max_group_size;
 	for (int i = 0; i < 3; i++)
 		cl->max_work_item_sizes[i] = info->max_group_size;
@@ -85,6 +86,11 @@ static void describe_memory(cl_device_id cl, const struct accel_device_info *inf
 	cl->host_unified_memory = CL_FALSE;
 	cl->local_mem_type = CL_LOCAL;
 	cl->local_mem_size = info->scratchpad_bytes;
+	if (info->clock_hz || info->cache_bytes) {
+		cl->global_mem_cache_type = info->cache_bytes ? CL_READ_WRITE_CACHE : CL_NONE;
+		cl->global_mem_cache_size = info->cache_bytes;
+		cl->global_mem_cacheline_size = info->cache_bytes ? info->burst_bytes : 0;
+	}
 }
 
 static cl_int describe(cl_device_id cl, struct ferry_device *device)

@@ -1,11 +1,13 @@
 /*
  * Ferry accelerator: a PCI Express function around libferry-model
  *
- *   -device ferry[,cores=N][,scratchpad=SIZE][,memory=SIZE]
+ *   -device ferry[,chip=NAME|FILE][,set=SECTION.KEY=VALUE[;...]]
+ *                [,cores=N][,scratchpad=SIZE][,memory=SIZE]
  *                [,dma=async|deferred|blocking][,dma-latency=NS]
  *                [,dma-bandwidth=MB_PER_S][,cpu=NAME][,firmware=PATH]
  *
- * A property that is left out, or 0, takes the default in ferry_model.h.
+ * "set" overrides the chip file, and the other properties override both.
+ * What none of them gives, or only as 0, takes the default in ferry_model.h.
  *
  * These properties fake faults.  Each is a count of how many more times,
  * which qom-set changes and qom-get reads while the guest runs:
@@ -57,6 +59,8 @@ struct FerryState {
     unsigned pending[FERRY_VECTOR_COUNT]; /* atomic */
 
     struct ferry_model_config config;
+    char *chip;
+    char *settings;
     char *dma_mode;
     char *cpu;
     char *firmware;
@@ -246,7 +250,15 @@ static bool ferry_finish_config(FerryState *s, Error **errp)
                    s->dma_mode);
         return false;
     }
-    s->config.dma_mode = mode;
+    if (s->dma_mode) {
+        /* The field cannot override a chip file with async, which is 0. */
+        g_autofree char *given = s->settings;
+
+        s->settings =
+            g_strdup_printf("%s;dma.mode=%s", given ?: "", s->dma_mode);
+    }
+    s->config.chip = s->chip;
+    s->config.settings = s->settings;
     s->config.cpu = s->cpu;
     s->config.firmware = s->firmware;
     return true;
@@ -318,6 +330,9 @@ static void ferry_realize(PCIDevice *dev, Error **errp)
         ferry_exit(dev);
         return;
     }
+    /* So that qom-get tells the sizes in use, wherever they came from. */
+    s->config.scratchpad_bytes = ferry_model_info(s->model)->scratchpad_bytes;
+    s->config.memory_bytes = ferry_model_info(s->model)->memory_bytes;
     for (unsigned i = 0; i < FERRY_INJECT_COUNT; i++) {
         ferry_model_inject(s->model, i, s->inject_at_start[i]);
     }
@@ -362,11 +377,11 @@ static const char *const ferry_injection_names[FERRY_INJECT_COUNT] = {
 };
 
 static FerryProperty ferry_properties[] = {
+    DEFINE_PROP_STRING("chip", FerryState, chip),
+    DEFINE_PROP_STRING("set", FerryState, settings),
     DEFINE_PROP_UINT32("cores", FerryState, config.cores, 0),
-    DEFINE_PROP_SIZE("scratchpad", FerryState, config.scratchpad_bytes,
-                     FERRY_MODEL_DEFAULT_SCRATCHPAD),
-    DEFINE_PROP_SIZE("memory", FerryState, config.memory_bytes,
-                     FERRY_MODEL_DEFAULT_MEMORY),
+    DEFINE_PROP_SIZE("scratchpad", FerryState, config.scratchpad_bytes, 0),
+    DEFINE_PROP_SIZE("memory", FerryState, config.memory_bytes, 0),
     DEFINE_PROP_STRING("dma", FerryState, dma_mode),
     DEFINE_PROP_UINT32("dma-latency", FerryState, config.dma_latency_ns, 0),
     DEFINE_PROP_UINT32("dma-bandwidth", FerryState, config.dma_bandwidth_mbps,

@@ -17,6 +17,8 @@ _ferry() {
 		choices=$("$1" --help | sed -n 's/^  \([a-z]\+\) .*/\1/p')
 	elif [ "$previous" = --dma ]; then
 		choices="async deferred blocking"
+	elif [ "$previous" = --chip ]; then
+		choices="manycore cluster fpga"
 	elif [ "$previous" = --device-type ]; then
 		choices="accelerator gpu cpu"
 	elif [[ $word = -* ]]; then

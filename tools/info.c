@@ -31,6 +31,24 @@ static void size_row(const char *name, uint64_t bytes)
 	row(name, "%" PRIu64 " %s", bytes, units[unit]);
 }
 
+static void describe_timing(const struct accel_device_info *info)
+{
+	row("Clock", info->clock_hz ? "%g MHz" : "none, so times are the host's",
+	    (double)info->clock_hz / 1e6);
+	if (info->cache_bytes)
+		size_row("Cache", info->cache_bytes);
+	else
+		row("Cache", "none");
+	if (!info->clock_hz)
+		return;
+	row("Vector lanes", "%u", info->lanes);
+	row("Memory latency", "%u ns", info->memory_latency_ns);
+	row("Memory bandwidth", info->memory_bandwidth_mbps ? "%u MB/s in all" : "unlimited",
+	    info->memory_bandwidth_mbps);
+	size_row("Burst", info->burst_bytes);
+	row("DMA set-up", "%u ns", info->dma_setup_ns);
+}
+
 static void describe(unsigned int index, const struct accel_device_info *info)
 {
 	static const char *const dma_modes[] = FERRY_DMA_MODE_NAMES;
@@ -38,6 +56,8 @@ static void describe(unsigned int index, const struct accel_device_info *info)
 	printf("%sDevice %u: %s\n", index ? "\n" : "", index, info->name);
 	row("Back end", "%s (%s)", info->backend == ACCEL_BACKEND_DRM ? "drm" : "embedded",
 	    info->path);
+	if (*info->chip)
+		row("Chip", "%s", info->chip);
 	row("Cores", "%u", info->cores);
 	row("Instruction set", "%s (%s)", info->triple, info->cpu);
 	size_row("Scratchpad", info->scratchpad_bytes);
@@ -47,6 +67,7 @@ static void describe(unsigned int index, const struct accel_device_info *info)
 	row("DMA latency", "%u ns", info->dma_latency_ns);
 	row("DMA bandwidth", info->dma_bandwidth_mbps ? "%u MB/s per core" : "unlimited",
 	    info->dma_bandwidth_mbps);
+	describe_timing(info);
 	row("Timeout", info->timeout_ms ? "%g s" : "none", info->timeout_ms / 1000.0);
 	row("Most contexts", "%u", info->max_contexts);
 	row("Most queues", "%u per context", info->max_queues);

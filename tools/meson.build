@@ -3,6 +3,7 @@
 tool_sources = files(
   'check.c',
   'child.c',
+  'chip.c',
   'compile/command.c',
   'fail.c',
   'info.c',
@@ -19,7 +20,7 @@ tool_sources = files(
   'vm/session.c',
   'vm/vm.c',
 )
-tool_deps = [libaccel_dep, uapi_dep, threads_dep, dependency('glib-2.0'), dependency('json-c'),
+tool_deps = [libaccel_dep, model_dep, threads_dep, dependency('glib-2.0'), dependency('json-c'),
              cc.find_library('m')]
 tool_args = [
   '-DFERRY_VERSION="@0@"'.format(meson.project_version()),

@@ -5,6 +5,7 @@
 
 #include <accel.h>
 
+#include "chip.h"
 #include "ferry.h"
 #include "ferry_device_type.h"
 #include "vm/vm.h"
@@ -17,6 +18,9 @@ static const char *device_type;
 
 static const struct command_option device_options[] = {
 	{ "vm", .help = "run in a QEMU guest, through the kernel's driver", .flag = &vm_wanted },
+	{ "chip", 0, "NAME|FILE", "describe the chip: manycore, cluster, fpga or a file",
+	  .text = &chip_option },
+	{ "set", 0, "SECTION.KEY=VALUE", "override one key of the chip", .list = &chip_settings },
 	{ "spmd", .help = "give each work-item its own hardware thread", .variable = "FERRY_SPMD" },
 	{ "dma", 0, "MODE", "async (default), deferred or blocking", "FERRY_DMA" },
 	{ "dma-latency", 0, "NS", "least time that a core's copy takes", "FERRY_DMA_LATENCY" },
@@ -214,7 +218,9 @@ char **options_parse(const struct command *command, int argc, char **argv)
 	}
 	if (device_type)
 		apply_device_type();
-	if (!command->source)
+	if (!command->source) {
+		chip_apply_options();
 		check_combination(given);
+	}
 	return argv + optind;
 }

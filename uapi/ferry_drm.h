@@ -55,6 +55,8 @@
  * @DRM_FERRY_QUERY_USAGE: A &struct drm_ferry_usage.
  * @DRM_FERRY_QUERY_TIME: A ``__u64``: now, in nanoseconds, on the clock that
  *	stamps jobs.
+ * @DRM_FERRY_QUERY_TIMING: A &struct ferry_chip_timing. The number before it
+ *	stays invalid, since programs use it to see an unknown query refused.
  */
 enum drm_ferry_query_type {
 	DRM_FERRY_QUERY_CHIP,
@@ -62,6 +64,7 @@ enum drm_ferry_query_type {
 	DRM_FERRY_QUERY_CONTEXT,
 	DRM_FERRY_QUERY_USAGE,
 	DRM_FERRY_QUERY_TIME,
+	DRM_FERRY_QUERY_TIMING = 6,
 };
 
 /**

@@ -8,7 +8,7 @@
  * DOC: Conventions
  *
  * Everything is little-endian, and every structure is aligned to 8 bytes. Those
- * in memory have ``__le`` types; &struct ferry_chip_info is read from registers.
+ * in memory have ``__le`` types; the chip's description is read from registers.
  * Reserved fields and unknown flags must be zero, and the chip refuses them
  * otherwise, so that a later version can give them a meaning. Numbers are only
  * ever appended. An addition raises the minor version; anything else raises
@@ -76,6 +76,8 @@ enum ferry_vector {
  *   can take long. Only one that runs while this stands still is hung.
  * ``INFO`` (read)
  *   A &struct ferry_chip_info.
+ * ``TIMING`` (read)
+ *   A &struct ferry_chip_timing. Before version 1.2 it reads as zeros.
  *
  * Each context has a block at ``FERRY_REG_CONTEXT(context)``, with two counts of
  * nanoseconds since it was made. Each is read as ``TIME`` is.
@@ -114,6 +116,7 @@ enum ferry_vector {
 #define FERRY_REG_ADMIN_DOORBELL 0x034
 #define FERRY_REG_ADMIN_PROGRESS 0x038
 #define FERRY_REG_INFO 0x100
+#define FERRY_REG_TIMING 0x200
 #define FERRY_REG_CONTEXTS 0x1000
 #define FERRY_REG_QUEUES 0x4000
 #define FERRY_REGISTERS_SIZE 0x8000
@@ -209,6 +212,70 @@ struct ferry_chip_info {
 	__u32 dma_bandwidth_mbps;
 	char triple[FERRY_NAME_SIZE];
 	char cpu[FERRY_NAME_SIZE];
+};
+
+/**
+ * enum ferry_op_class - The operations that a chip may take different times for.
+ * @FERRY_OP_INTEGER: Integer and address arithmetic, logic, comparisons and selections.
+ * @FERRY_OP_MULTIPLY: An integer multiplication.
+ * @FERRY_OP_DIVIDE: A division, remainder or square root, of any type.
+ * @FERRY_OP_FLOAT: Other arithmetic in single precision, a multiply-add included.
+ * @FERRY_OP_DOUBLE: The same in double precision.
+ * @FERRY_OP_MATH: A function such as exp() or sin(), or reading or writing an image.
+ * @FERRY_OP_ACCESS: Issuing a load or a store, to any memory.
+ * @FERRY_OP_BRANCH: A conditional branch.
+ * @FERRY_OP_BARRIER: A barrier.
+ * @FERRY_OP_GROUP: Starting a work-group.
+ * @FERRY_OP_CLASSES: The number of classes in this version.
+ */
+enum ferry_op_class {
+	FERRY_OP_INTEGER,
+	FERRY_OP_MULTIPLY,
+	FERRY_OP_DIVIDE,
+	FERRY_OP_FLOAT,
+	FERRY_OP_DOUBLE,
+	FERRY_OP_MATH,
+	FERRY_OP_ACCESS,
+	FERRY_OP_BRANCH,
+	FERRY_OP_BARRIER,
+	FERRY_OP_GROUP,
+	FERRY_OP_CLASSES,
+};
+
+#define FERRY_MAX_OP_CLASSES 16
+#define FERRY_MIN_LINE_BYTES 4
+#define FERRY_MAX_BURST_BYTES 4096
+#define FERRY_MAX_CACHE_LINES (1U << 17)
+
+/**
+ * struct ferry_chip_timing - The rest of the chip's description. It never changes.
+ * @clock_hz: The cores' clock. If it is 0, none of the times here apply, and
+ *	launches are timed as the ``TIME`` register saw them.
+ * @group_size: The most work-items in a group, or 0 for ``FERRY_MAX_GROUP_SIZE``.
+ * @lanes: The elements that a core works on at once.
+ * @memory_latency_ns: What a core's own access to device memory waits, if it misses.
+ * @memory_bandwidth_mbps: The rate, in 10^6 bytes a second, that all cores and
+ *	DMA units share; or 0 for no limit.
+ * @burst_bytes: The least that an access or one line of a copy moves, and the
+ *	size of a cache line. It is a power of two.
+ * @cache_bytes: Each core's cache of device memory, or 0 for none.
+ * @dma_setup_ns: What starting a copy costs the core.
+ * @reserved: Zero.
+ * @cycles: What an operation of each &enum ferry_op_class costs.
+ * @name: What the chip is called, ended by a NUL. It may be empty.
+ */
+struct ferry_chip_timing {
+	__u64 clock_hz;
+	__u32 group_size;
+	__u32 lanes;
+	__u32 memory_latency_ns;
+	__u32 memory_bandwidth_mbps;
+	__u32 burst_bytes;
+	__u32 cache_bytes;
+	__u32 dma_setup_ns;
+	__u32 reserved;
+	__u32 cycles[FERRY_MAX_OP_CLASSES];
+	char name[FERRY_NAME_SIZE];
 };
 
 /**
@@ -603,7 +670,7 @@ struct ferry_buffer_ref {
  *	Their product is below 2^63.
  * @global_offset: The first global id in each dimension.
  * @local_size: The work-items of a group in each dimension, at least 1. Their
- *	product is at most ``FERRY_MAX_GROUP_SIZE``.
+ *	product is at most the chip's &ferry_chip_timing.group_size.
  * @dimensions: From 1 to 3.
  * @flags: ``FERRY_LAUNCH_*``.
  * @scratchpad_bytes: The scratchpad that a group needs.

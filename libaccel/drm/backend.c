@@ -110,6 +110,7 @@ static int device_open(struct accel_device *device, unsigned int index,
 {
 	int count = find_nodes(index, device->info.path);
 	struct drm_ferry_limits limits = {};
+	struct ferry_chip_timing timing = {};
 	struct ferry_chip_info chip = {};
 	int fd, error;
 
@@ -129,8 +130,10 @@ static int device_open(struct accel_device *device, unsigned int index,
 		close(fd);
 		return error;
 	}
+	/* An older driver refuses this, and its chip then has no clock. */
+	query(fd, DRM_FERRY_QUERY_TIMING, &timing, sizeof(timing));
 	device->priv = to_pointer(fd);
-	device_describe_chip(device, &chip, limits.context_memory_mib * BYTES_PER_MIB);
+	device_describe_chip(device, &chip, &timing, limits.context_memory_mib * BYTES_PER_MIB);
 	device->info.timeout_ms = limits.timeout_ms;
 	device->info.max_contexts = limits.contexts;
 	device->info.max_queues = limits.context_queues;

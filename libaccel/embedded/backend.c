@@ -24,7 +24,7 @@ static int device_open(struct accel_device *device, unsigned int index,
 		return error;
 
 	device->priv = chip;
-	device_describe_chip(device, &chip->info, settings->context_memory_bytes);
+	device_describe_chip(device, &chip->info, &chip->timing, settings->context_memory_bytes);
 	snprintf(device->info.path, sizeof(device->info.path), "embedded:%u", index);
 	device->info.timeout_ms = chip->timeout_ms;
 	device->info.max_queues = CONTEXT_QUEUES;

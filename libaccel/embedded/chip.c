@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The process's models: making and freeing them, and their bus. */
+#include "chip_file.h"
 #include "embedded.h"
 
 /* How late a job in the middle of a batch may be heard of. */
@@ -56,13 +57,19 @@ static void write_address(struct chip *chip, uint32_t low, uint32_t high, void *
 	ferry_model_write(chip->model, high, (uint64_t)(uintptr_t)pointer >> 32);
 }
 
+static void read_block(struct chip *chip, uint32_t first, void *block, size_t size)
+{
+	for (size_t offset = 0; offset < size; offset += sizeof(uint32_t)) {
+		uint32_t word = ferry_model_read(chip->model, first + offset);
+
+		memcpy((char *)block + offset, &word, sizeof(word));
+	}
+}
+
 static void enable(struct chip *chip)
 {
-	for (size_t offset = 0; offset < sizeof(chip->info); offset += sizeof(uint32_t)) {
-		uint32_t word = ferry_model_read(chip->model, FERRY_REG_INFO + offset);
-
-		memcpy((char *)&chip->info + offset, &word, sizeof(word));
-	}
+	read_block(chip, FERRY_REG_INFO, &chip->info, sizeof(chip->info));
+	read_block(chip, FERRY_REG_TIMING, &chip->timing, sizeof(chip->timing));
 	write_address(chip, FERRY_REG_ADMIN_RING_LO, FERRY_REG_ADMIN_RING_HI, chip->commands);
 	write_address(chip, FERRY_REG_ADMIN_COMPLETIONS_LO, FERRY_REG_ADMIN_COMPLETIONS_HI,
 		      chip->results);
@@ -82,24 +89,24 @@ static void chip_free(struct chip *chip)
 
 static int chip_start(struct chip *chip, const struct accel_settings *settings)
 {
-	struct ferry_model_config config = {
-		.cores = settings->cores,
-		.cpu = *settings->cpu ? settings->cpu : NULL,
-		.scratchpad_bytes = settings->scratchpad_bytes,
-		.memory_bytes = settings->memory_bytes,
-		.dma_mode = settings->dma,
-		.dma_latency_ns = settings->dma_latency_ns,
-		.dma_bandwidth_mbps = settings->dma_bandwidth_mbps,
-	};
+	struct ferry_model_config config = { .cpu = *settings->cpu ? settings->cpu : NULL };
 	struct ferry_bus bus = {
 		.opaque = chip,
 		.read = bus_read,
 		.write = bus_write,
 		.interrupt = bus_interrupt,
 	};
-	char *message = NULL;
+	char *message = NULL, *description;
+	struct ferry_chip_spec spec;
 
+	if (settings_get_chip(&spec))
+		return -EINVAL;
+	description = ferry_chip_settings(&spec);
+	if (!description)
+		return fail_no_memory();
+	config.settings = description;
 	chip->model = ferry_model_create(&config, &bus, &message);
+	free(description);
 	if (!chip->model) {
 		set_last_error("cannot make the embedded device: %s", message ?: "out of memory");
 		free(message);

@@ -31,6 +31,7 @@ struct chip {
 	unsigned int opens;
 	struct ferry_model *model;
 	struct ferry_chip_info info;
+	struct ferry_chip_timing timing;
 	uint32_t timeout_ms;
 
 	/* Taken last. */

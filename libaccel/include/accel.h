@@ -88,6 +88,10 @@ enum accel_dma {
  * @spmd: FERRY_SPMD, as 0 or 1.
  * @cpu: FERRY_CPU, the cores' LLVM CPU name, or empty for the best that the host runs.
  * @context_memory_bytes: FERRY_CONTEXT_MEMORY, rounded down to MiB, or 0 for no limit.
+ *
+ * FERRY_CHIP names a chip file, and FERRY_SET holds settings such as
+ * "chip.cores=4;dma.latency=1us" that override it. They fill in those of the
+ * chip's fields whose own variable is unset.
  */
 struct accel_settings {
 	uint64_t scratchpad_bytes;
@@ -115,7 +119,8 @@ int accel_settings_get(struct accel_settings *settings, size_t size);
 
 /**
  * accel_settings_set() - Check a value, and put it in the environment.
- * @variable: One of the names in &struct accel_settings, such as "FERRY_CORES".
+ * @variable: One of the names in &struct accel_settings, such as "FERRY_CORES" or
+ *	"FERRY_CHIP".
  * @value: The text, as a user typed it.
  *
  * This is setenv(), so it alone is not thread-safe. Embedded devices take
@@ -161,6 +166,15 @@ int accel_parse_size(const char *text, uint64_t *bytes);
  * @max_group_size: Work-items in a group.
  * @max_pattern_bytes: A fill's pattern.
  * @context_memory_bytes: The device memory that one context may have, or 0 for all of it.
+ * @chip: The name of the chip file that describes it, or empty.
+ * @clock_hz: The cores' clock. If it is 0 there is no chip time, and the fields
+ *	below do not apply.
+ * @cache_bytes: Each core's cache of device memory, or 0 for none.
+ * @burst_bytes: The least that an access to device memory moves, and a cache line.
+ * @memory_latency_ns: What a core's own access waits, if it misses.
+ * @memory_bandwidth_mbps: The rate that all cores share, or 0 for no limit.
+ * @dma_setup_ns: What starting a copy costs a core.
+ * @lanes: The elements that a core works on at once.
  */
 struct accel_device_info {
 	char name[ACCEL_NAME_SIZE];
@@ -184,6 +198,14 @@ struct accel_device_info {
 	uint32_t max_group_size;
 	uint32_t max_pattern_bytes;
 	uint64_t context_memory_bytes;
+	char chip[ACCEL_NAME_SIZE];
+	uint64_t clock_hz;
+	uint32_t cache_bytes;
+	uint32_t burst_bytes;
+	uint32_t memory_latency_ns;
+	uint32_t memory_bandwidth_mbps;
+	uint32_t dma_setup_ns;
+	uint32_t lanes;
 };
 
 /**

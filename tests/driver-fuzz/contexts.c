@@ -50,7 +50,7 @@ void step_query(struct context *context)
 	char answer[PAGE];
 	struct drm_ferry_query args = { .pointer = address_of(answer) };
 
-	args.type = roll(DRM_FERRY_QUERY_TIME + 2);
+	args.type = roll(DRM_FERRY_QUERY_TIMING + 3);
 	args.size = roll(256);
 	rough_call(context_fd(context), DRM_IOCTL_FERRY_QUERY, &args);
 }

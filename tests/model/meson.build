@@ -6,7 +6,7 @@ rig = static_library('rig', 'rig.c', 'scripted_cores.c',
                      dependencies: uapi_dep)
 rig_dep = declare_dependency(link_with: rig,
                              include_directories: [model_includes, '.'],
-                             dependencies: [uapi_dep, threads_dep])
+                             dependencies: model_deps)
 
 foreach name : ['admin', 'copies', 'queues']
   executable('model-' + name, name + '.c', dependencies: [rig_dep, tap_dep], kwargs: staged_test)

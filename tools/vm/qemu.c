@@ -13,7 +13,7 @@
 
 #include "../child.h"
 #include "channel.h"
-#include "ferry_hw.h"
+#include "chip_file.h"
 #include "qemu.h"
 
 #define DEFAULT_MEMORY (4ULL << 30)
@@ -89,6 +89,9 @@ char *qemu_device_json(const struct accel_settings *settings, unsigned int index
 	json_object_object_add(device, "dma", json_object_new_string(dma_modes[settings->dma]));
 	if (*settings->cpu)
 		json_object_object_add(device, "cpu", json_object_new_string(settings->cpu));
+	if (getenv(FERRY_SET_VARIABLE))
+		json_object_object_add(device, "set",
+				       json_object_new_string(getenv(FERRY_SET_VARIABLE)));
 	add_number(device, "cores", settings->cores);
 	add_number(device, "scratchpad", settings->scratchpad_bytes);
 	add_number(device, "memory", settings->memory_bytes);
