@@ -2,241 +2,74 @@
 /*
  * The "check" pass instruments a kernel for the checker, as ferry_check.h describes.
  *
- * It assumes a body with everything inlined, which the optimiser has not seen. So each access is
- * one that the source makes, and none has been hoisted or merged. It leaves every access that could
- * stray behind a call of the checker, and every sync as the checker's form of it.
+ * It assumes a body with everything inlined that touches memory, which the optimiser has not seen.
+ * So each access is one that the source makes, and none has been hoisted or merged. It leaves every
+ * access that could stray behind a call of the checker, a shadow beside every value that could be
+ * uninitialised, and every sync as the checker's form of it.
  *
- *	store i32 %x, ptr %p	=>	%q = call ptr @ferry_check_access(%p, 4, %origin, @site)
- *					store i32 %x, ptr %q
+ *	%x = load i32, ptr %p	=>	{%q, %s} = call @ferry_check_load(%p, 4, %origin, @site)
+ *					%x.bits = load i32, ptr %s
+ *					%x = load i32, ptr %q
  */
 #include <llvm-c/DebugInfo.h>
+#include <stdlib.h>
 #include <string.h>
 
-#include "check_origin.h"
-#include "ferry_check.h"
+#include "check.h"
 #include "passes.h"
 #include "source.h"
 
-/* Fills the events that the kernel leaves unset, so that using one is found every time. */
-#define UNSET_EVENT_BYTE 0xa5
+/* The size of the largest vector, long16. */
+#define SCRATCH_BYTES 128
 
-/* An instruction of the kernel, with the fields of its &struct ferry_site. */
-struct step {
-	LLVMValueRef instruction;
-	uint32_t order;
-	uint32_t loop_end;
-};
-
-/**
- * struct pass - The state of the instrumentation.
- * @unit: The unit.
- * @origins: The pointers' origins.
- * @sources: The text of the source files.
- * @checks: Each pointer that has been checked, as a &struct check.
- * @lists: The variables that hold events.
- */
-struct pass {
-	struct ferry_unit *unit;
-	struct ferry_origins origins;
-	struct ferry_sources *sources;
-	GArray *checks;
-	GHashTable *lists;
-};
-
-/* An operand to replace at the end: origins are derived from the kernel as it was written. */
-struct check {
-	LLVMValueRef instruction;
-	unsigned int operand;
-	LLVMValueRef value;
-};
-
-static LLVMValueRef make_site(struct pass *pass, const struct step *step, uint32_t flags)
+/* A pointer that goes where origins cannot follow needs its object to be found by address. */
+static void list_escaping(struct ferry_checking *c, LLVMValueRef pointer)
 {
-	struct ferry_unit *u = pass->unit;
-	struct ferry_line line = ferry_source_line(pass->sources,
-						   LLVMInstructionGetDebugLoc(step->instruction));
-	LLVMValueRef fields[] = {
-		ferry_check_text(u, line.file), ferry_check_text(u, line.text),
-		ir_int(u->i32, line.number),	ir_int(u->i32, flags),
-		ir_int(u->i32, step->order),	ir_int(u->i32, step->loop_end),
-	};
-
-	return ir_constant(u, LLVMConstStructInContext(u->context, fields, G_N_ELEMENTS(fields),
-						       false));
+	if (ferry_is_pointer(pointer))
+		ferry_origin_of(c, pointer);
 }
 
-static void replace_later(struct pass *pass, LLVMValueRef instruction, unsigned int operand,
-			  LLVMValueRef value)
+static void instrument(struct ferry_checking *c)
 {
-	const struct check check = { instruction, operand, value };
-
-	g_array_append_val(pass->checks, check);
-}
-
-/* Returns the pointer that the operand becomes. */
-static LLVMValueRef check_pointer(struct pass *pass, const struct step *step, unsigned int operand,
-				  LLVMValueRef bytes, uint32_t flags)
-{
-	struct ferry_unit *u = pass->unit;
-	LLVMValueRef pointer = LLVMGetOperand(step->instruction, operand);
-	LLVMValueRef args[4], checked;
-
-	if (ferry_fixed_variable(pointer) && LLVMIsConstant(bytes))
-		return pointer;
-	args[2] = ferry_origin_of(&pass->origins, pointer);
-	if (args[2] == pass->origins.unchecked)
-		return pointer;
-
-	LLVMPositionBuilderBefore(u->builder, step->instruction);
-	args[0] = pointer;
-	args[1] = LLVMBuildZExtOrBitCast(u->builder, bytes, u->i64, "");
-	args[3] = make_site(pass, step, flags);
-	checked = ir_call_named(u, "ferry_check_access", u->ptr, args, G_N_ELEMENTS(args));
-	replace_later(pass, step->instruction, operand, checked);
-	return checked;
-}
-
-static void check_scalar(struct pass *pass, const struct step *step, unsigned int operand,
-			 LLVMValueRef value, uint32_t flags)
-{
-	struct ferry_unit *u = pass->unit;
-	LLVMValueRef instruction = step->instruction;
-
-	if (LLVMIsAAtomicCmpXchgInst(instruction) || LLVMGetVolatile(instruction) ||
-	    LLVMGetOrdering(instruction) != LLVMAtomicOrderingNotAtomic)
-		flags |= FERRY_ACCESS_ATOMIC;
-	check_pointer(pass, step, operand,
-		      ir_int(u->i64, LLVMStoreSizeOfType(u->layout, LLVMTypeOf(value))), flags);
-}
-
-/* A block may be larger than the stand-in, so one that strays moves nothing. */
-static void check_block(struct pass *pass, const struct step *step)
-{
-	LLVMValueRef call = step->instruction, bytes = LLVMGetOperand(call, 2), allowed = bytes;
-	uint32_t atomic = LLVMIsNull(LLVMGetOperand(call, 3)) ? 0 : FERRY_ACCESS_ATOMIC;
-	LLVMBuilderRef b = pass->unit->builder;
-
-	for (unsigned int operand = LLVMIsAMemSetInst(call) ? 1 : 2; operand--;) {
-		LLVMValueRef pointer = LLVMGetOperand(call, operand);
-		LLVMValueRef checked = check_pointer(pass, step, operand, bytes,
-						     atomic | (operand ? 0 : FERRY_ACCESS_WRITE));
-
-		if (checked != pointer)
-			allowed = LLVMBuildSelect(b,
-						  LLVMBuildICmp(b, LLVMIntEQ, checked, pointer, ""),
-						  allowed, LLVMConstNull(LLVMTypeOf(bytes)), "");
-	}
-	replace_later(pass, call, 2, allowed);
-}
-
-/* The origin of what was last stored in a field of the descriptor that @call is given. */
-static LLVMValueRef side_origin(struct pass *pass, LLVMValueRef call, size_t offset)
-{
-	LLVMValueRef descriptor = LLVMGetOperand(call, 0);
-
-	for (LLVMValueRef i = call; i; i = LLVMGetPreviousInstruction(i)) {
-		LLVMValueRef field = LLVMIsAStoreInst(i) ? LLVMGetOperand(i, 1) : NULL;
-		uint64_t word = 0;
-
-		if (!field || ferry_fixed_variable(field) != descriptor)
-			continue;
-		if (field != descriptor)
-			word = LLVMConstIntGetZExtValue(
-				LLVMGetOperand(field, LLVMGetNumOperands(field) - 1));
-		if (word * sizeof(__u64) == offset)
-			return ferry_origin_of(&pass->origins, LLVMGetOperand(i, 0));
-	}
-	return pass->origins.unknown;
-}
-
-static void poison_events(struct pass *pass, LLVMValueRef list)
-{
-	struct ferry_unit *u = pass->unit;
-	g_autoptr(GPtrArray) users = NULL;
-
-	while (LLVMIsAGetElementPtrInst(list))
-		list = LLVMGetOperand(list, 0);
-	if (!LLVMIsAAllocaInst(list) || !g_hash_table_add(pass->lists, list))
-		return;
-
-	/* These would make the contents undefined again. */
-	users = ir_users(list);
-	for_each_value(user, users)
-		if (ir_is_hint(user))
-			LLVMInstructionEraseFromParent(user);
-
-	LLVMPositionBuilderBefore(u->builder, pass->origins.start);
-	LLVMBuildMemSet(u->builder, list, ir_int(u->i8, UNSET_EVENT_BYTE),
-			ir_int(u->i64, LLVMABISizeOfType(u->layout, LLVMGetAllocatedType(list))),
-			1);
-}
-
-/* Call the checker's form of a function, whose last argument is its site, with some origins. */
-static void check_call(struct pass *pass, const struct step *step, const char *name,
-		       const LLVMValueRef *origins, unsigned int origin_count)
-{
-	struct ferry_unit *u = pass->unit;
-	LLVMValueRef call = step->instruction;
-	unsigned int count = LLVMGetNumArgOperands(call);
-	g_autofree LLVMValueRef *args = g_new(LLVMValueRef, count + origin_count);
-
-	for (unsigned int i = 0; i < count - 1; i++)
-		args[i] = LLVMGetOperand(call, i);
-	args[count - 1] = make_site(pass, step, 0);
-	for (unsigned int i = 0; i < origin_count; i++)
-		args[count + i] = origins[i];
-
-	LLVMPositionBuilderBefore(u->builder, call);
-	g_hash_table_remove(pass->origins.known, call);
-	ir_replace(call, ir_call_named(u, name, LLVMTypeOf(call), args, count + origin_count));
-}
-
-static void instrument_call(struct pass *pass, const struct step *step)
-{
-	LLVMValueRef call = step->instruction, origins[2];
-	const char *callee = ir_callee(call);
-
-	if (LLVMIsAMemIntrinsic(call)) {
-		check_block(pass, step);
-	} else if (!strcmp(callee, "ferry_dma_start")) {
-		origins[0] = side_origin(pass, call, offsetof(struct ferry_descriptor, dst));
-		origins[1] = side_origin(pass, call, offsetof(struct ferry_descriptor, src));
-		check_call(pass, step, "ferry_check_dma_start", origins, 2);
-	} else if (!strcmp(callee, "ferry_dma_wait")) {
-		poison_events(pass, LLVMGetOperand(call, 1));
-		origins[0] = ferry_origin_of(&pass->origins, LLVMGetOperand(call, 1));
-		check_call(pass, step, "ferry_check_dma_wait", origins, 1);
-	} else if (!strcmp(callee, "ferry_dma_fence")) {
-		check_call(pass, step, "ferry_check_dma_fence", NULL, 0);
-	} else if (!strcmp(callee, "ferry_barrier")) {
-		check_call(pass, step, "ferry_check_barrier", NULL, 0);
-	}
-}
-
-static void instrument(struct pass *pass, const struct step *step)
-{
-	LLVMValueRef instruction = step->instruction;
+	LLVMValueRef instruction = c->step->instruction;
 
 	switch (LLVMGetInstructionOpcode(instruction)) {
 	case LLVMLoad:
-		check_scalar(pass, step, 0, instruction, 0);
+		ferry_instrument_load(c);
 		break;
 	case LLVMStore:
-		check_scalar(pass, step, 1, LLVMGetOperand(instruction, 0), FERRY_ACCESS_WRITE);
+		list_escaping(c, LLVMGetOperand(instruction, 0));
+		ferry_instrument_store(c);
 		break;
 	case LLVMAtomicRMW:
 	case LLVMAtomicCmpXchg:
-		check_scalar(pass, step, 0, LLVMGetOperand(instruction, 1), FERRY_ACCESS_WRITE);
+		ferry_instrument_update(c);
+		break;
+	case LLVMFence:
+		ferry_instrument_fence(c);
 		break;
 	case LLVMCall:
-		instrument_call(pass, step);
+		ferry_instrument_call(c);
+		break;
+	case LLVMBr:
+	case LLVMSwitch:
+		ferry_check_use(c, LLVMGetOperand(instruction, 0), FERRY_USE_BRANCH, NULL);
+		break;
+	case LLVMPHI:
+		break;
+	case LLVMPtrToInt:
+	case LLVMInsertValue:
+	case LLVMInsertElement:
+		list_escaping(c, LLVMGetOperand(instruction, !LLVMIsAPtrToIntInst(instruction)));
+		ferry_propagate(c);
 		break;
 	default:
+		ferry_propagate(c);
 		break;
 	}
 }
 
-/* The body's instructions but for hints, with each loop's together. */
+/* The body's instructions, with each loop's together. */
 static GArray *list_steps(LLVMValueRef body)
 {
 	g_autoptr(GArray) order = ir_order_blocks(body, NULL);
@@ -244,16 +77,15 @@ static GArray *list_steps(LLVMValueRef body)
 	g_autofree guint *firsts = g_new(guint, count + 1);
 	/* For each depth, the next step that lies in fewer loops. */
 	g_autofree guint *ends = g_new(guint, count + 1);
-	GArray *steps = g_array_new(false, false, sizeof(struct step));
+	GArray *steps = g_array_new(false, false, sizeof(struct ferry_step));
 	unsigned int deepest = 0;
 
 	for (unsigned int i = 0; i < count; i++) {
 		firsts[i] = steps->len;
 		for_each_instruction(instruction, ir_ordered_at(order, i)->block) {
-			const struct step step = { instruction, steps->len + 1, 0 };
+			const struct ferry_step step = { instruction, steps->len + 1, 0 };
 
-			if (!ir_is_hint(instruction))
-				g_array_append_val(steps, step);
+			g_array_append_val(steps, step);
 		}
 	}
 	firsts[count] = steps->len;
@@ -264,30 +96,131 @@ static GArray *list_steps(LLVMValueRef body)
 			ends[++deepest] = firsts[i + 1];
 		deepest = ir_ordered_at(order, i)->depth;
 		for (guint step = firsts[i]; step < firsts[i + 1]; step++)
-			g_array_index(steps, struct step, step).loop_end = ends[deepest] + 1;
+			g_array_index(steps, struct ferry_step, step).loop_end = ends[deepest] + 1;
 	}
 	return steps;
 }
 
+/* What the body has, by which a kernel that does not need some check is spared it. */
+static uint32_t survey(struct ferry_checking *c, GPtrArray *instructions)
+{
+	bool atomics = false, ordering = false;
+	uint32_t flags = FERRY_KERNEL_SHADOWS;
+
+	for_each_value(instruction, instructions) {
+		const char *callee = ir_callee(instruction);
+
+		if (!strcmp(callee, "ferry_dma_start"))
+			flags |= FERRY_KERNEL_COPIES;
+		/* A parameter that was passed by reference comes after its caller's variable. */
+		if (!strcmp(callee, FERRY_DECLARE_NAME) &&
+		    !g_hash_table_contains(c->names, LLVMGetOperand(instruction, 0)))
+			g_hash_table_insert(c->names, LLVMGetOperand(instruction, 0),
+					    llvm_constant_string(LLVMGetOperand(instruction, 1)));
+		ordering |= ferry_orders_accesses(instruction);
+		atomics |= LLVMIsAAtomicRMWInst(instruction) ||
+			   LLVMIsAAtomicCmpXchgInst(instruction) ||
+			   (LLVMIsAStoreInst(instruction) && !ir_is_plain_store(instruction));
+	}
+	c->orders = atomics && ordering;
+	return c->orders ? flags | FERRY_KERNEL_ORDERS : flags;
+}
+
+/* Gives each private variable room for its shadow, which starts as "initialised". */
+static void add_private_shadows(struct ferry_checking *c, GPtrArray *instructions)
+{
+	struct ferry_unit *u = c->unit;
+
+	for_each_value(variable, instructions) {
+		uint64_t bytes;
+
+		if (!LLVMIsAAllocaInst(variable))
+			continue;
+		bytes = ferry_variable_bytes(u, variable);
+		LLVMPositionBuilderBefore(u->builder, c->origins.start);
+		LLVMBuildMemSet(u->builder, ir_offset(u, variable, bytes), ir_int(u->i8, 0),
+				ir_int(u->i64, bytes), 1);
+		ferry_resize_variable(u, variable, 2 * bytes);
+	}
+}
+
+static void apply_changes(struct ferry_checking *c, GPtrArray *instructions)
+{
+	for (guint i = 0; i < c->operands->len; i++) {
+		const struct ferry_operand *operand = &g_array_index(c->operands,
+								     struct ferry_operand, i);
+
+		LLVMSetOperand(operand->instruction, operand->index, operand->value);
+	}
+	ferry_branch_guards(c);
+	for_each_value(instruction, instructions) {
+		if (ferry_is_unset(instruction))
+			LLVMReplaceAllUsesWith(instruction,
+					       ferry_unset_value(c->unit, LLVMTypeOf(instruction)));
+		if (ferry_is_unset(instruction) ||
+		    !strcmp(ir_callee(instruction), FERRY_DECLARE_NAME))
+			g_ptr_array_add(c->doomed, instruction);
+	}
+	add_private_shadows(c, instructions);
+	for_each_value(instruction, c->doomed)
+		LLVMInstructionEraseFromParent(instruction);
+}
+
+static bool calls_own_function(LLVMValueRef instruction)
+{
+	return LLVMIsACallInst(instruction) && !LLVMIsAInlineAsm(LLVMGetCalledValue(instruction)) &&
+	       (!*ir_callee(instruction) || ir_is_own(LLVMGetCalledValue(instruction)));
+}
+
+static void instrument_body(struct ferry_checking *c)
+{
+	struct ferry_unit *u = c->unit;
+	g_autoptr(GPtrArray) instructions = ir_instructions(u->body);
+	g_autoptr(GArray) steps = list_steps(u->body);
+	uint32_t flags = survey(c, instructions);
+
+	ferry_origins_init(c);
+	c->scratch = ir_variable(u, LLVMArrayType(u->i64, SCRATCH_BYTES / sizeof(uint64_t)));
+	ferry_shadows_init(c, steps);
+	for (guint i = 0; i < steps->len; i++) {
+		c->step = &g_array_index(steps, struct ferry_step, i);
+		instrument(c);
+	}
+	ferry_shadows_finish(c, steps);
+	ferry_origins_finish(c, flags);
+	apply_changes(c, instructions);
+}
+
 bool ferry_instrument(struct ferry_unit *u)
 {
-	LLVMValueRef start = LLVMGetNamedFunction(u->module, "ferry_dma_start");
-	g_autoptr(GArray) steps = list_steps(u->body);
-	g_autoptr(GArray) checks = g_array_new(false, false, sizeof(struct check));
-	g_autoptr(GHashTable) lists = ir_map_new(NULL);
-	struct pass pass = {
-		.unit = u, .sources = ferry_sources_new(u), .checks = checks, .lists = lists
-	};
+	g_autoptr(GPtrArray) hints = ir_pick(u->body, ir_is_hint);
+	g_autoptr(GPtrArray) calls = ir_pick(u->body, calls_own_function);
+	g_autoptr(GHashTable) texts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_autoptr(GHashTable) names = ir_map_new(free), doubtful = ir_map_new(NULL);
+	g_autoptr(GHashTable) shadows = ir_map_new(g_free);
+	g_autoptr(GPtrArray) guards = g_ptr_array_new(), doomed = g_ptr_array_new();
+	g_autoptr(GArray) operands = g_array_new(false, false, sizeof(struct ferry_operand));
+	struct ferry_checking c = { .unit = u,
+				    .texts = texts,
+				    .names = names,
+				    .doubtful = doubtful,
+				    .shadows = shadows,
+				    .guards = guards,
+				    .operands = operands,
+				    .doomed = doomed };
 
-	ferry_origins_init(&pass.origins, u, start && LLVMGetFirstUse(start));
-	for (guint i = 0; i < steps->len; i++)
-		instrument(&pass, &g_array_index(steps, struct step, i));
-	for (guint i = 0; i < checks->len; i++) {
-		const struct check *check = &g_array_index(checks, struct check, i);
+	if (calls->len)
+		return ferry_unit_fail(
+			u, "OpenCL C does not allow recursion, so it cannot be checked");
+	/* What they promise need not hold in a kernel that is wrong. */
+	for_each_value(hint, hints)
+		LLVMInstructionEraseFromParent(hint);
 
-		LLVMSetOperand(check->instruction, check->operand, check->value);
-	}
-	ferry_origins_clear(&pass.origins);
-	ferry_sources_free(pass.sources);
+	for_each_variable(variable, u->module) LLVMSetExternallyInitialized(variable, false);
+
+	c.sources = ferry_sources_new(u);
+	instrument_body(&c);
+	ferry_sources_free(c.sources);
+	LLVMSetCurrentDebugLocation2(u->builder, NULL);
 	return true;
 }

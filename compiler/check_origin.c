@@ -1,35 +1,43 @@
 // SPDX-License-Identifier: MIT
-#include "check_origin.h"
-
+/* For the checker: which object each pointer of a kernel's body was derived from. */
+#include <llvm-c/Target.h>
 #include <string.h>
 
-#include "ferry_check.h"
-#include "ir.h"
+#include "check.h"
 
-#define OBJECT_WORDS (sizeof(struct ferry_check_object) / sizeof(__u64))
+#define OBJECT_BYTES sizeof(struct ferry_check_object)
 
-LLVMValueRef ferry_check_text(struct ferry_unit *u, const char *text)
+/* Adds an object to the table, at the builder's position. Returns the store of its flags. */
+static LLVMValueRef add_object(struct ferry_checking *c, LLVMValueRef pointer, LLVMValueRef size,
+			       const char *name, enum ferry_space space)
 {
-	LLVMValueRef global =
-		ir_constant(u, LLVMConstStringInContext(u->context, text, strlen(text), false));
-
-	/* Lets equal texts be merged. Sites must not be: they are told apart by address. */
-	LLVMSetUnnamedAddress(global, LLVMGlobalUnnamedAddr);
-	return global;
-}
-
-static void fill_object(struct ferry_unit *u, LLVMValueRef object, LLVMValueRef pointer,
-			LLVMValueRef size, const char *name, enum ferry_space space)
-{
+	struct ferry_unit *u = c->unit;
+	LLVMValueRef object = ir_offset(u, c->origins.table, c->origins.count++ * OBJECT_BYTES);
 	LLVMBuilderRef b = u->builder;
 
+	g_hash_table_insert(c->origins.known, pointer, object);
 	LLVMBuildStore(b, pointer,
 		       ir_offset(u, object, offsetof(struct ferry_check_object, address)));
 	LLVMBuildStore(b, size, ir_offset(u, object, offsetof(struct ferry_check_object, size)));
-	LLVMBuildStore(b, ferry_check_text(u, name),
+	LLVMBuildStore(b, ferry_check_text(c, name ?: ""),
 		       ir_offset(u, object, offsetof(struct ferry_check_object, name)));
-	LLVMBuildStore(b, ir_int(u->i64, space),
+	LLVMBuildStore(b, ir_int(u->i32, space),
 		       ir_offset(u, object, offsetof(struct ferry_check_object, space)));
+	return LLVMBuildStore(
+		b, ir_int(u->i32, space == FERRY_SPACE_PRIVATE ? FERRY_OBJECT_SHADOWED : 0),
+		ir_offset(u, object, offsetof(struct ferry_check_object, flags)));
+}
+
+/* An object in the image, which is the same for all work-items. */
+static LLVMValueRef constant_object(struct ferry_checking *c, LLVMValueRef pointer, uint64_t size,
+				    const char *name, uint32_t flags)
+{
+	struct ferry_unit *u = c->unit;
+	LLVMValueRef fields[] = { pointer, ir_int(u->i64, size), ferry_check_text(c, name),
+				  ir_int(u->i32, FERRY_SPACE_PRIVATE), ir_int(u->i32, flags) };
+
+	return ir_constant(u, LLVMConstStructInContext(u->context, fields, G_N_ELEMENTS(fields),
+						       false));
 }
 
 /* The first instruction at which every variable, and every object's size, is known. */
@@ -57,87 +65,134 @@ static LLVMValueRef after_prologue(struct ferry_unit *u)
 	return last ? LLVMGetNextInstruction(last) : LLVMGetFirstInstruction(entry);
 }
 
-void ferry_origins_init(struct ferry_origins *origins, struct ferry_unit *u, bool copies)
+void ferry_origins_init(struct ferry_checking *c)
 {
-	LLVMValueRef everything[OBJECT_WORDS] = { ir_int(u->i64, 0), ir_int(u->i64, UINT64_MAX),
-						  ir_int(u->i64, 0),
-						  ir_int(u->i64, FERRY_SPACE_PRIVATE) };
-	LLVMValueRef args[3];
+	struct ferry_unit *u = c->unit;
+	struct ferry_origins *origins = &c->origins;
 
 	LLVMPositionBuilderBefore(u->builder, after_prologue(u));
 	*origins = (struct ferry_origins){
-		.unit = u,
 		.known = ir_map_new(NULL),
-		.table = ir_variable(u, LLVMArrayType(u->i64, u->objects->len * OBJECT_WORDS)),
+		.written = ir_map_new(NULL),
+		.flags = g_ptr_array_new(),
+		.table = ir_variable(u, u->i64),
 		.unknown = LLVMConstNull(u->ptr),
-		.unchecked = ir_constant(u, LLVMConstArray(u->i64, everything, OBJECT_WORDS)),
+		.unchecked = constant_object(c, LLVMConstNull(u->ptr), UINT64_MAX, "", 0),
 	};
-
 	for (guint i = 0; i < u->objects->len; i++) {
 		const struct ferry_object *object = ferry_object_at(u, i);
-		LLVMValueRef origin = ir_offset(u, origins->table,
-						i * sizeof(struct ferry_check_object));
 
-		fill_object(u, origin, object->pointer, object->bytes, object->name ?: "",
-			    object->is_local ? FERRY_SPACE_LOCAL : FERRY_SPACE_GLOBAL);
-		g_hash_table_insert(origins->known, object->pointer, origin);
+		g_ptr_array_add(origins->flags,
+				add_object(c, object->pointer, object->bytes, object->name,
+					   object->is_local ? FERRY_SPACE_LOCAL :
+							      FERRY_SPACE_GLOBAL));
 	}
-	args[0] = origins->table;
-	args[1] = ir_int(u->i32, u->objects->len);
-	args[2] = ir_int(u->i32, copies);
-	origins->start = ir_call_named(u, "ferry_check_begin", LLVMVoidTypeInContext(u->context),
-				       args, G_N_ELEMENTS(args));
+	origins->start = ferry_call_checker(u, "ferry_check_begin", origins->table,
+					    ir_int(u->i32, 0), ir_int(u->i32, 0));
 }
 
-void ferry_origins_clear(struct ferry_origins *origins)
+void ferry_resize_variable(struct ferry_unit *u, LLVMValueRef variable, uint64_t bytes)
 {
+	LLVMValueRef resized;
+
+	LLVMPositionBuilderBefore(u->builder, variable);
+	resized = LLVMBuildArrayAlloca(u->builder, u->i8, ir_int(u->i64, bytes), "");
+	if (bytes <= UINT32_MAX) {
+		LLVMInstructionEraseFromParent(resized);
+		resized = LLVMBuildAlloca(u->builder, LLVMArrayType(u->i8, bytes), "");
+	}
+	LLVMSetAlignment(resized, LLVMGetAlignment(variable));
+	ir_replace(variable, resized);
+}
+
+/* A write through a choice of origins may be to any of them. */
+static void add_choices(GHashTable *written)
+{
+	g_autoptr(GPtrArray) origins = g_ptr_array_new();
+
+	for_each_key(origin, written) g_ptr_array_add(origins, origin);
+	for_each_value(origin, origins)
+		for (int i = 0; (LLVMIsAPHINode(origin) || LLVMIsASelectInst(origin)) &&
+				i < LLVMGetNumOperands(origin);
+		     i++)
+			if (g_hash_table_add(written, LLVMGetOperand(origin, i)))
+				g_ptr_array_add(origins, LLVMGetOperand(origin, i));
+}
+
+void ferry_origins_finish(struct ferry_checking *c, uint32_t kernel_flags)
+{
+	struct ferry_unit *u = c->unit;
+	struct ferry_origins *origins = &c->origins;
+
+	add_choices(origins->written);
+	for (guint i = 0; i < u->objects->len; i++)
+		if (!g_hash_table_contains(origins->written, origins->unknown) &&
+		    !g_hash_table_contains(origins->written,
+					   ferry_origin_of(c, ferry_object_at(u, i)->pointer)))
+			LLVMSetOperand(origins->flags->pdata[i], 0,
+				       ir_int(u->i32, FERRY_OBJECT_NOT_WRITTEN));
+	LLVMSetOperand(origins->start, 1, ir_int(u->i32, origins->count));
+	LLVMSetOperand(origins->start, 2, ir_int(u->i32, kernel_flags));
+	ferry_resize_variable(u, origins->table, origins->count * OBJECT_BYTES);
+
 	g_hash_table_unref(origins->known);
+	g_hash_table_unref(origins->written);
+	g_ptr_array_unref(origins->flags);
 }
 
-static LLVMOpcode opcode_of(LLVMValueRef value)
+uint64_t ferry_variable_bytes(const struct ferry_unit *u, LLVMValueRef variable)
 {
-	if (LLVMIsAConstantExpr(value))
-		return LLVMGetConstOpcode(value);
-	return LLVMGetInstructionOpcode(value);
+	if (LLVMIsAGlobalVariable(variable))
+		return LLVMABISizeOfType(u->layout, LLVMGlobalGetValueType(variable));
+	return LLVMABISizeOfType(u->layout, LLVMGetAllocatedType(variable)) *
+	       LLVMConstIntGetZExtValue(LLVMGetOperand(variable, 0));
 }
 
-LLVMValueRef ferry_fixed_variable(LLVMValueRef pointer)
+LLVMValueRef ferry_fixed_variable(const struct ferry_unit *u, LLVMValueRef pointer, uint64_t bytes)
 {
-	while (opcode_of(pointer) == LLVMGetElementPtr) {
-		for (int i = 1; i < LLVMGetNumOperands(pointer); i++)
-			if (!LLVMIsAConstantInt(LLVMGetOperand(pointer, i)))
-				return NULL;
-		pointer = LLVMGetOperand(pointer, 0);
-	}
-	return LLVMIsAAllocaInst(pointer) || LLVMIsAGlobalVariable(pointer) ? pointer : NULL;
+	uint64_t offset, size;
+	LLVMValueRef base = llvm_constant_offset(pointer, u->module, &offset);
+
+	if (!LLVMIsAAllocaInst(base) && !LLVMIsAGlobalVariable(base))
+		return NULL;
+	size = ferry_variable_bytes(u, base);
+	return bytes <= size && offset <= size - bytes ? base : NULL;
 }
 
-static LLVMValueRef variable_origin(struct ferry_origins *origins, LLVMValueRef variable,
-				    LLVMTypeRef type)
+static LLVMValueRef private_origin(struct ferry_checking *c, LLVMValueRef variable)
 {
-	struct ferry_unit *u = origins->unit;
-	LLVMValueRef origin;
+	struct ferry_unit *u = c->unit;
 
-	LLVMPositionBuilderBefore(u->builder, origins->start);
-	origin = ir_variable(u, LLVMArrayType(u->i64, OBJECT_WORDS));
-	fill_object(u, origin, variable, ir_int(u->i64, LLVMABISizeOfType(u->layout, type)), "",
-		    FERRY_SPACE_PRIVATE);
-	return origin;
+	LLVMPositionBuilderBefore(u->builder, c->origins.start);
+	add_object(c, variable, ir_int(u->i64, ferry_variable_bytes(u, variable)),
+		   g_hash_table_lookup(c->names, variable), FERRY_SPACE_PRIVATE);
+	return g_hash_table_lookup(c->origins.known, variable);
+}
+
+/* Clang's name for one is VARIABLE or FUNCTION.VARIABLE; a string literal's starts with a dot. */
+static LLVMValueRef constant_origin(struct ferry_checking *c, LLVMValueRef variable)
+{
+	g_auto(GStrv) parts = g_strsplit(ir_name(variable), ".", 0);
+	guint count = g_strv_length(parts);
+
+	return constant_object(c, variable, ferry_variable_bytes(c->unit, variable),
+			       ir_is_own(variable) && *parts[0] ? parts[count > 2] : "",
+			       LLVMIsGlobalConstant(variable) ? FERRY_OBJECT_CONSTANT : 0);
 }
 
 /* NOLINTBEGIN(misc-no-recursion) */
 
-static LLVMValueRef phi_origin(struct ferry_origins *origins, LLVMValueRef phi)
+static LLVMValueRef phi_origin(struct ferry_checking *c, LLVMValueRef phi)
 {
-	struct ferry_unit *u = origins->unit;
+	struct ferry_unit *u = c->unit;
 	LLVMValueRef origin;
 
 	LLVMPositionBuilderBefore(u->builder, phi);
 	origin = LLVMBuildPhi(u->builder, u->ptr, "");
 	/* A loop leads back here. */
-	g_hash_table_insert(origins->known, phi, origin);
+	g_hash_table_insert(c->origins.known, phi, origin);
 	for (unsigned int i = 0; i < LLVMCountIncoming(phi); i++) {
-		LLVMValueRef incoming = ferry_origin_of(origins, LLVMGetIncomingValue(phi, i));
+		LLVMValueRef incoming = ferry_origin_of(c, LLVMGetIncomingValue(phi, i));
 		LLVMBasicBlockRef block = LLVMGetIncomingBlock(phi, i);
 
 		LLVMAddIncoming(origin, &incoming, &block, 1);
@@ -145,79 +200,89 @@ static LLVMValueRef phi_origin(struct ferry_origins *origins, LLVMValueRef phi)
 	return origin;
 }
 
-static LLVMValueRef select_origin(struct ferry_origins *origins, LLVMValueRef select)
+static LLVMValueRef select_origin(struct ferry_checking *c, LLVMValueRef select)
 {
-	LLVMValueRef then = ferry_origin_of(origins, LLVMGetOperand(select, 1));
-	LLVMValueRef otherwise = ferry_origin_of(origins, LLVMGetOperand(select, 2));
+	LLVMValueRef then = ferry_origin_of(c, LLVMGetOperand(select, 1));
+	LLVMValueRef otherwise = ferry_origin_of(c, LLVMGetOperand(select, 2));
 
-	LLVMPositionBuilderBefore(origins->unit->builder, select);
-	return LLVMBuildSelect(origins->unit->builder, LLVMGetOperand(select, 0), then, otherwise,
-			       "");
+	LLVMPositionBuilderBefore(c->unit->builder, select);
+	return LLVMBuildSelect(c->unit->builder, LLVMGetOperand(select, 0), then, otherwise, "");
 }
 
 /* An address and a plain number keep the address's origin; two addresses have none. */
-static LLVMValueRef arithmetic_origin(struct ferry_origins *origins, LLVMValueRef value)
+static LLVMValueRef arithmetic_origin(struct ferry_checking *c, LLVMValueRef value)
 {
-	LLVMValueRef left = ferry_origin_of(origins, LLVMGetOperand(value, 0));
-	LLVMValueRef right = ferry_origin_of(origins, LLVMGetOperand(value, 1));
+	LLVMValueRef left = ferry_origin_of(c, LLVMGetOperand(value, 0));
+	LLVMValueRef right = ferry_origin_of(c, LLVMGetOperand(value, 1));
 
-	if (right == origins->unknown)
+	if (right == c->origins.unknown)
 		return left;
-	return left == origins->unknown && opcode_of(value) == LLVMAdd ? right : origins->unknown;
+	return left == c->origins.unknown && ferry_opcode(value) == LLVMAdd ? right :
+									      c->origins.unknown;
 }
 
 /* An image's pixels are reached through a pointer among the arguments. */
-static LLVMValueRef loaded_origin(struct ferry_origins *origins, LLVMValueRef load)
+static LLVMValueRef loaded_origin(struct ferry_checking *c, LLVMValueRef load)
 {
-	LLVMValueRef from = ferry_origin_of(origins, LLVMGetOperand(load, 0));
+	LLVMValueRef from = ferry_origin_of(c, LLVMGetOperand(load, 0));
 
-	return from == origins->unchecked ? from : origins->unknown;
+	return from == c->origins.unchecked ? from : c->origins.unknown;
 }
 
-static LLVMValueRef derive_origin(struct ferry_origins *origins, LLVMValueRef value)
+static LLVMValueRef derive_origin(struct ferry_checking *c, LLVMValueRef value)
 {
-	bool pointer = LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMPointerTypeKind;
+	bool pointer = ferry_is_pointer(value);
 
 	if (LLVMIsAAllocaInst(value))
-		return variable_origin(origins, value, LLVMGetAllocatedType(value));
+		return private_origin(c, value);
 	if (LLVMIsAGlobalVariable(value))
-		return variable_origin(origins, value, LLVMGlobalGetValueType(value));
+		return constant_origin(c, value);
+	if (ferry_is_unset(value))
+		return c->origins.unknown;
 	/* The arguments, the ids, and a printf record. */
 	if (pointer && (LLVMIsAArgument(value) || LLVMIsACallInst(value)))
-		return origins->unchecked;
+		return c->origins.unchecked;
 
-	switch (opcode_of(value)) {
+	switch (ferry_opcode(value)) {
 	case LLVMGetElementPtr:
 	case LLVMBitCast:
 	case LLVMAddrSpaceCast:
 	case LLVMPtrToInt:
 	case LLVMIntToPtr:
 	case LLVMFreeze:
-		return ferry_origin_of(origins, LLVMGetOperand(value, 0));
+		return ferry_origin_of(c, LLVMGetOperand(value, 0));
 	case LLVMAdd:
 	case LLVMSub:
-		return arithmetic_origin(origins, value);
+		return arithmetic_origin(c, value);
 	case LLVMPHI:
-		return pointer ? phi_origin(origins, value) : origins->unknown;
+		return pointer ? phi_origin(c, value) : c->origins.unknown;
 	case LLVMSelect:
-		return pointer && LLVMIsAInstruction(value) ? select_origin(origins, value) :
-							      origins->unknown;
+		return pointer && LLVMIsAInstruction(value) ? select_origin(c, value) :
+							      c->origins.unknown;
 	case LLVMLoad:
-		return pointer ? loaded_origin(origins, value) : origins->unknown;
+		return pointer ? loaded_origin(c, value) : c->origins.unknown;
 	default:
-		return origins->unknown;
+		return c->origins.unknown;
 	}
 }
 
-LLVMValueRef ferry_origin_of(struct ferry_origins *origins, LLVMValueRef value)
+LLVMValueRef ferry_origin_of(struct ferry_checking *c, LLVMValueRef value)
 {
-	LLVMValueRef origin = g_hash_table_lookup(origins->known, value);
+	LLVMValueRef origin = g_hash_table_lookup(c->origins.known, value);
 
 	if (!origin) {
-		origin = derive_origin(origins, value);
-		g_hash_table_insert(origins->known, value, origin);
+		origin = derive_origin(c, value);
+		g_hash_table_insert(c->origins.known, value, origin);
 	}
 	return origin;
 }
 
 /* NOLINTEND(misc-no-recursion) */
+
+LLVMValueRef ferry_written_origin(struct ferry_checking *c, LLVMValueRef value)
+{
+	LLVMValueRef origin = ferry_origin_of(c, value);
+
+	g_hash_table_add(c->origins.written, origin);
+	return origin;
+}

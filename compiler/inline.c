@@ -3,8 +3,9 @@
  * The "inline" pass inlines into the body every function that has to be there.
  *
  * It assumes prepared functions. It leaves all syncs, uses of ids, printf calls and kernels in the
- * body, and fails if recursion prevents that. For the checker it inlines everything, and in loops
- * mode too if the kernel is not very long. Variables are in registers where they can be.
+ * body, and fails if recursion prevents that. For the checker it inlines all but the noinline
+ * built-ins, and in loops mode all if the kernel is not very long. Variables are in registers where
+ * they can be.
  *
  *	void put(global int *p) { p[get_global_id(0)] = 1; }
  *	void body(...) { put(p); }		=>	void body(...) { p[get_global_id(0)] = 1; }
@@ -34,6 +35,13 @@ struct summary {
 	bool needs_body;
 };
 
+/* A sync is noinline in loops mode, and is not private either. */
+static bool stays_a_call(LLVMValueRef function)
+{
+	return LLVMGetLinkage(function) == LLVMPrivateLinkage &&
+	       ir_has_attribute(function, LLVMAttributeFunctionIndex, "noinline");
+}
+
 static const struct summary *summarise(GHashTable *all, LLVMValueRef function)
 {
 	struct summary *summary = g_hash_table_lookup(all, function);
@@ -50,7 +58,8 @@ static const struct summary *summarise(GHashTable *all, LLVMValueRef function)
 		for_each_instruction(instruction, block) {
 			struct summary callee = { 0 };
 
-			if (*ir_callee(instruction))
+			if (*ir_callee(instruction) &&
+			    !stays_a_call(LLVMGetCalledValue(instruction)))
 				callee = *summarise(all, LLVMGetCalledValue(instruction));
 			summary->needs_body |= callee.needs_body || ir_needs_body(instruction);
 			summary->whole = MIN(summary->whole + 1 + callee.whole, UINT32_MAX);
@@ -73,7 +82,7 @@ static bool mark_for_inlining(struct ferry_unit *u)
 		return ferry_unit_fail(u, "with its helpers inlined it has over %u instructions",
 				       MAX_BODY_INSTRUCTIONS);
 	for_each_function(function, u->module)
-		if (LLVMGetLinkage(function) == LLVMPrivateLinkage &&
+		if (LLVMGetLinkage(function) == LLVMPrivateLinkage && !stays_a_call(function) &&
 		    (whole || summarise(summaries, function)->needs_body))
 			ir_add_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline", 0);
 	return true;

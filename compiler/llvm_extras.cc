@@ -130,6 +130,22 @@ void llvm_restore_sums(LLVMValueRef function)
 								    i->getOperand(1)));
 }
 
+LLVMValueRef llvm_constant_offset(LLVMValueRef pointer, LLVMModuleRef module, uint64_t *offset)
+{
+	const DataLayout &layout = unwrap(module)->getDataLayout();
+	APInt sum(layout.getIndexTypeSizeInBits(unwrap(pointer)->getType()), 0);
+	Value *base = unwrap(pointer)->stripAndAccumulateConstantOffsets(layout, sum, true);
+
+	*offset = sum.getSExtValue();
+	return wrap(base);
+}
+
+LLVMAtomicOrdering llvm_fence_ordering(LLVMValueRef fence)
+{
+	/* The two enumerations have the same values. */
+	return static_cast<LLVMAtomicOrdering>(unwrap<FenceInst>(fence)->getOrdering());
+}
+
 unsigned int llvm_trailing_zeros(LLVMValueRef value, LLVMModuleRef module)
 {
 	return computeKnownBits(unwrap(value), unwrap(module)->getDataLayout())

@@ -48,6 +48,11 @@ bool llvm_cannot_be_poison(LLVMValueRef instruction);
 /* Lists what @pointer may be derived from. Returns their number, or 0 if that is above @most. */
 unsigned int llvm_base_objects(LLVMValueRef pointer, LLVMValueRef *bases, unsigned int most);
 
+/* What is left of @pointer without its constant offsets, and their sum. */
+LLVMValueRef llvm_constant_offset(LLVMValueRef pointer, LLVMModuleRef module, uint64_t *offset);
+
+LLVMAtomicOrdering llvm_fence_ordering(LLVMValueRef fence);
+
 unsigned int llvm_trailing_zeros(LLVMValueRef value, LLVMModuleRef module);
 
 /* LLVM writes a sum as an "or" where it can. This undoes that. */

@@ -17,7 +17,8 @@ print_format_source = files('format.c')
 compiler_includes = include_directories('.')
 
 compiler_sources = print_format_source + files(
-  'body.c', 'check.c', 'check_origin.c', 'compiler.c', 'components.c', 'counters.c', 'cuts.c',
+  'body.c', 'check.c', 'check_access.c', 'check_call.c', 'check_origin.c', 'check_shadow.c',
+  'check_site.c', 'declare.c', 'compiler.c', 'components.c', 'counters.c', 'cuts.c',
   'emit.c', 'entry.c', 'hazards.c', 'homes.c', 'ids.c', 'inline.c', 'ir.c', 'items.c', 'link.c',
   'library.cc',
   'llvm_extras.cc', 'loops.c', 'names.c', 'pipeline.c', 'prepare.c', 'print.c', 'region.c',
@@ -26,7 +27,7 @@ compiler_sources = print_format_source + files(
   'widen_emit.c', 'widen_flow.c', 'widen_lanes.c', 'widen_shape.c', 'writes.c')
 compiler_sources += files('keep.c', 'line_table.c', 'lines.c')
 compiler_headers = files(
-  'check_origin.h', 'compiler.h', 'emit.h', 'format.h', 'group.h', 'ir.h', 'language.h',
+  'check.h', 'compiler.h', 'emit.h', 'format.h', 'group.h', 'ir.h', 'language.h',
   'library.h', 'llvm_extras.h', 'passes.h', 'source.h', 'unit.h', 'widen.h', 'widen_lanes.h',
   '../uapi/ferry_check.h', '../uapi/ferry_core.h', '../uapi/ferry_kernels.h')
 compiler_headers += files('lines.h', '../uapi/ferry_lines.h')

@@ -80,6 +80,7 @@ bool ferry_read_signature(struct ferry_unit *u);
 bool ferry_prepare_functions(struct ferry_unit *u);
 bool ferry_narrow_components(struct ferry_unit *u);
 bool ferry_define_unspecified(struct ferry_unit *u);
+bool ferry_declare_variables(struct ferry_unit *u);
 bool ferry_build_body(struct ferry_unit *u);
 bool ferry_inline_calls(struct ferry_unit *u);
 bool ferry_replace_variables(struct ferry_unit *u);

@@ -10,8 +10,13 @@
 
 static bool optimise(struct ferry_unit *u)
 {
+	/* Most of a checked kernel's time goes in its calls, which no optimiser can help. */
+	const char *pipeline = u->mode == FERRY_MODE_CHECK ?
+				       "globaldce,function(sroa,early-cse,simplifycfg,adce)" :
+				       "default<O2>";
+
 	/* Checked in every run, because LLVM's passes may crash on IR that is not valid. */
-	return ferry_validate(u, 0, "entry") && ferry_run_llvm(u, "default<O2>");
+	return ferry_validate(u, 0, "entry") && ferry_run_llvm(u, pipeline);
 }
 
 const struct ferry_pass ferry_program_passes[] = {
@@ -29,6 +34,7 @@ const struct ferry_pass ferry_kernel_passes[] = {
 	{ "prepare", ferry_prepare_functions, ALWAYS, FACT(SYNCS_PINNED), 0 },
 	{ "components", ferry_narrow_components, ALWAYS, FACT(COMPONENTS), 0 },
 	{ "unspecified", ferry_define_unspecified, ALWAYS, FACT(DEFINED), 0 },
+	{ "declare", ferry_declare_variables, CHECK, 0, 0 },
 	{ "body", ferry_build_body, ALWAYS, 0, 0 },
 	{ "inline", ferry_inline_calls, ALWAYS, FACT(INLINED), FACT(COMPONENTS) | FACT(DEFINED) },
 	{ "variables", ferry_replace_variables, ALWAYS, FACT(NO_VARIABLES), 0 },

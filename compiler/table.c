@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "emit.h"
+#include "ferry_check.h"
 #include "ir.h"
 
 /* The least stack that an instruction's result is taken to need when it is spilled. */
@@ -136,6 +137,12 @@ void ferry_table_write(struct ferry_table *table, struct ferry_unit *u)
 	LLVMValueRef bytes, global;
 
 	g_string_prepend_len(notes, (const char *)&start, sizeof(start));
+	if (u->mode == FERRY_MODE_CHECK) {
+		struct ferry_abi_note checked = FERRY_ABI_NOTE_INIT;
+
+		checked.type = FERRY_NOTE_CHECKED;
+		g_string_append_len(notes, (const char *)&checked, sizeof(checked));
+	}
 	bytes = LLVMConstStringInContext(u->context, notes->str, notes->len, true);
 	global = LLVMAddGlobal(u->module, LLVMTypeOf(bytes), "__ferry_note");
 	LLVMSetInitializer(global, bytes);

@@ -28,6 +28,11 @@ struct core *core_create(unsigned int number)
 	return core;
 }
 
+void core_pause(void)
+{
+	sched_yield();
+}
+
 static void run_group(struct core *core)
 {
 	if (launch_is_spmd())

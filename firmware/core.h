@@ -19,7 +19,6 @@
  * @unwind_table: That image's.
  * @memory: The part of the device window that is known not to fault.
  * @groups: Its groups in all.
- * @earlier_findings: The bytes in its findings log from before it last yielded.
  * @items: The work-items of a group.
  * @cores: The cores that take part: those numbered below this.
  */
@@ -32,7 +31,6 @@ struct launch {
 	const void *unwind_table;
 	struct range memory;
 	__u64 groups;
-	__u64 earlier_findings;
 	unsigned int items;
 	unsigned int cores;
 };
@@ -85,6 +83,9 @@ static inline bool launch_is_spmd(void)
 }
 
 struct core *core_create(unsigned int number);
+
+/* One turn of a wait for another core, which may have to share this one's CPU. */
+void core_pause(void);
 
 /* Run groups of the launch until none is left to start. */
 void core_run(struct core *core);

@@ -99,7 +99,6 @@ static void read_launch(void)
 	memcpy(launch.args, mailbox->args,
 	       MIN(packet->header.bytes - sizeof(*packet), sizeof(launch.args)));
 	launch.groups = packet->groups[0] * packet->groups[1] * packet->groups[2];
-	launch.earlier_findings = mailbox->rest.groups ? log_used(&packet->findings) : 0;
 	launch.items = packet->local_size[0] * packet->local_size[1] * packet->local_size[2];
 	launch.cores = MIN(chip.cores, launch.groups);
 

@@ -20,7 +20,8 @@ firmware_common = static_library('firmware',
   'arena.c', 'calls.c', 'claim.c', 'core.c', 'descriptor.c', 'dispatch.c', 'fault.c', 'image.c',
   'imports.c', 'loader.c', 'log.c', 'main.c', 'sandbox.c', 'spmd.c', 'stacks.c', 'trace.c',
   'check/access.c', 'check/copy.c', 'check/flight.c', 'check/group.c', 'check/history.c',
-  'check/report.c',
+  'check/objects.c', 'check/order.c', 'check/pixel.c', 'check/report.c', 'check/shadow.c',
+  'check/sheets.c',
   'backtrace.c', 'signals.c', firmware_arch / 'context.c', firmware_arch / 'fiber.S',
   kwargs: firmware_options)
 

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <sys/mman.h>
 
-#include "queue.h"
+#include "check/check.h"
 
 /* Fault the pages in, which fails where an access would. */
 int check_host_range(void *pointer, uint64_t size, bool write)
@@ -26,6 +26,8 @@ int buffer_new(struct accel_context *context, const struct accel_buffer *wanted,
 		context_reap(context);
 		error = buffer_try_new(context, wanted, buffer);
 	}
+	if (error == -ENOMEM && wanted->kind == BUFFER_DEVICE && check_drop_shadows(context))
+		error = buffer_try_new(context, wanted, buffer);
 	return error == -ECANCELED ? context_explain(context, error) : error;
 }
 
@@ -139,6 +141,8 @@ int accel_buffer_salvage(struct accel_buffer *buffer, uint64_t offset, void *to,
 
 uint64_t accel_buffer_address(const struct accel_buffer *buffer)
 {
+	/* A kernel can now write to it without having it for an argument. */
+	((struct accel_buffer *)buffer)->untracked = true;
 	return buffer->address;
 }
 

@@ -2,6 +2,7 @@
 /* The way up: seeing that jobs have ended, and sleeping until they do. */
 #include <stdio.h>
 
+#include "check/check.h"
 #include "scene.h"
 #include "trace.h"
 
@@ -49,6 +50,8 @@ static void retire(struct accel_queue *queue, struct job *job, const struct outc
 	ring_release(&queue->packet_ring, job->packet_end);
 	if (queue->tracer)
 		trace_job_ended(queue, job, outcome);
+	if (job->check)
+		check_job_ended(queue, job, outcome);
 	queue->error = queue->error ?: outcome->error;
 	if (outcome->guilty && job->image && !is_inherited(queue))
 		note_report(queue->context, job);

@@ -25,6 +25,7 @@ int accel_context_create(struct accel_device *device, struct accel_context **con
 		.device = device,
 		.queues_lock = PTHREAD_MUTEX_INITIALIZER,
 		.image_lock = PTHREAD_MUTEX_INITIALIZER,
+		.shadow_lock = PTHREAD_MUTEX_INITIALIZER,
 		.culprit_lock = PTHREAD_MUTEX_INITIALIZER,
 	};
 	error = device->backend->context_create(made);

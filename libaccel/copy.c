@@ -2,7 +2,7 @@
 /* Copies and fills: from places and shapes to descriptors. */
 #include <inttypes.h>
 
-#include "queue.h"
+#include "check/check.h"
 
 /* The bytes from the first to the last, or 0 if that overflows. No count is 0. */
 static uint64_t span(const struct accel_shape *shape, uint64_t line_pitch, uint64_t plane_pitch)
@@ -125,7 +125,10 @@ int accel_async_copy_3d(struct accel_queue *queue, struct accel_place dst, struc
 		job_free(job);
 		return error;
 	}
-	return queue_add(queue, job, event);
+	error = queue_add(queue, job, event);
+	if (!error)
+		check_mirror(queue, dst, src, shape, event);
+	return error;
 }
 
 int accel_async_copy(struct accel_queue *queue, struct accel_place dst, struct accel_place src,
@@ -161,7 +164,10 @@ int accel_async_fill_3d(struct accel_queue *queue, struct accel_place dst, const
 		job_free(job);
 		return error;
 	}
-	return queue_add(queue, job, event);
+	error = queue_add(queue, job, event);
+	if (!error)
+		check_mirror(queue, dst, accel_at(NULL, 0), shape, event);
+	return error;
 }
 
 int accel_async_fill(struct accel_queue *queue, struct accel_place dst, const void *pattern,

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Choosing a back end, and opening its devices. */
+#include "check/check.h"
 #include "trace.h"
 
 static const struct backend *const backends[] = {
@@ -22,6 +23,7 @@ int accel_device_open(unsigned int index, struct accel_device **device)
 	int error;
 
 	error = accel_settings_get(&settings, sizeof(settings)) ?: trace_open();
+	error = error ?: check_read_options() ?: ledger_open();
 	if (error)
 		return error;
 	made = calloc(1, sizeof(*made));

@@ -2,26 +2,21 @@
 /* Kernel images: checked on the host, and then copied to the device. */
 #include "image.h"
 
-#include "queue.h"
+#include "check/check.h"
 
 static int read_image(struct accel_image *image, const struct accel_device_info *device,
 		      const void *data, size_t size)
 {
 	struct kernel_table *table = &image->table;
 	struct image_file file;
+	struct extent note;
 	int error;
 
-	if (!size)
-		return bad_image("is empty: its size is 0");
-	if (size > FERRY_MAX_IMAGE_BYTES)
-		return bad_image("has %zu bytes, which is over the size limit of %u MiB", size,
-				 FERRY_MAX_IMAGE_BYTES >> 20);
-
-	error = check_host_range((void *)data, size, false);
-	error = error ?: image_file_open(&file, data, size, device->triple);
+	error = image_file_open(&file, data, size, device->triple);
 	error = error ?: kernel_table_read(table, &file);
 	if (error || !table->head)
 		return error;
+	image->is_checked = image_file_find_note(&file, FERRY_NOTE_CHECKED, &note);
 	return image_file_check_cpu(&file, table->strings + table->head->cpu, device->cpu);
 }
 
@@ -58,8 +53,8 @@ static int upload(struct accel_image *image, struct accel_context *context, cons
 	return error;
 }
 
-int accel_image_create(struct accel_context *context, const void *data, size_t size,
-		       struct accel_image **image)
+static int image_new(struct accel_context *context, const void *data, size_t size,
+		     struct accel_image **image)
 {
 	struct accel_image *made = calloc(1, sizeof(*made));
 	int error;
@@ -71,6 +66,50 @@ int accel_image_create(struct accel_context *context, const void *data, size_t s
 	error = read_image(made, &context->device->info, data, size);
 	error = error ?: keep_lines(made, data, size);
 	error = error ?: upload(made, context, data, size);
+	if (error)
+		accel_image_destroy(made);
+	else
+		*image = made;
+	return error;
+}
+
+/* The size of the file's first image, which is all of it unless it has a twin. */
+static size_t first_image_bytes(const char *data, size_t size)
+{
+	struct ferry_twin_trailer trailer;
+
+	if (size < sizeof(trailer))
+		return size;
+	memcpy(&trailer, data + size - sizeof(trailer), sizeof(trailer));
+	return trailer.magic == FERRY_TWIN_MAGIC && trailer.offset &&
+			       trailer.offset < size - sizeof(trailer) ?
+		       trailer.offset :
+		       size;
+}
+
+int accel_image_create(struct accel_context *context, const void *data, size_t size,
+		       struct accel_image **image)
+{
+	struct accel_image *made;
+	size_t first;
+	int error;
+
+	if (!size)
+		return bad_image("is empty: its size is 0");
+	if (size > FERRY_MAX_IMAGE_BYTES)
+		return bad_image("has %zu bytes, which is over the size limit of %u MiB", size,
+				 FERRY_MAX_IMAGE_BYTES >> 20);
+	error = check_host_range((void *)data, size, false);
+	if (error)
+		return error;
+
+	first = first_image_bytes(data, size);
+	error = image_new(context, data, first, &made);
+	if (error)
+		return error;
+	if (first < size && check_is_on())
+		error = image_new(context, (const char *)data + first,
+				  size - first - sizeof(struct ferry_twin_trailer), &made->twin);
 	if (error)
 		accel_image_destroy(made);
 	else

@@ -13,6 +13,9 @@ struct accel_image {
 	struct kernel_table table;
 	/* A copy for a fault's report, if it has kernels. A stray store may overwrite @buffer. */
 	void *file;
+	/* Whether its kernels call the checker. If not, it may hold an image of them that do. */
+	bool is_checked;
+	struct accel_image *twin;
 };
 
 #endif /* ACCEL_IMAGE_H */

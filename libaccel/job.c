@@ -5,7 +5,7 @@
 struct job *job_new(size_t packet_bytes, size_t buffers, const char *name)
 {
 	size_t list_bytes = buffers * sizeof(struct accel_buffer *);
-	size_t name_bytes = name ? strnlen(name, MAX_KERNEL_NAME - 1) + 1 : 0;
+	size_t name_bytes = name ? strlen(name) + 1 : 0;
 	struct job *job = calloc(1, sizeof(*job) + list_bytes + packet_bytes + name_bytes);
 
 	if (!job)

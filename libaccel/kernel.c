@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "check/check.h"
 #include "image.h"
 #include "launch.h"
 #include "locals.h"
@@ -17,7 +18,7 @@ SAME_KIND(PICTURE);
 SAME_KIND(SAMPLER);
 
 /**
- * struct accel_kernel - A kernel. The four arrays follow it in the same allocation.
+ * struct accel_kernel - A kernel. The five arrays follow it in the same allocation.
  * @image: Its image, which it holds.
  * @record: Its record in that image's table.
  * @arguments: Its arguments' records.
@@ -31,6 +32,7 @@ SAME_KIND(SAMPLER);
  * @buffers: For each argument, the buffer that it holds, or NULL.
  * @packed: The slots.
  * @is_set: For each argument, whether it has been set.
+ * @limits: For each buffer argument, its ``FERRY_BUFFER_*`` flags.
  */
 struct accel_kernel {
 	struct accel_image *image;
@@ -47,6 +49,7 @@ struct accel_kernel {
 	struct accel_buffer **buffers;
 	uint8_t *packed;
 	bool *is_set;
+	uint8_t *limits;
 };
 
 /* Refuse a call about an argument that exists, naming both it and the kernel. */
@@ -116,7 +119,7 @@ static int kernel_new(struct accel_image *image, uint32_t index, struct accel_ke
 
 	made = calloc(1, sizeof(*made) + bytes +
 				 count * (sizeof(struct local_arg) + sizeof(struct accel_buffer *) +
-					  sizeof(bool)));
+					  sizeof(bool) + sizeof(uint8_t)));
 	if (!made)
 		return fail_no_memory();
 	ref_get(&image->refs);
@@ -132,6 +135,7 @@ static int kernel_new(struct accel_image *image, uint32_t index, struct accel_ke
 	made->buffers = (void *)(made->locals + count);
 	made->packed = (void *)(made->buffers + count);
 	made->is_set = (void *)(made->packed + bytes);
+	made->limits = (void *)(made->is_set + count);
 	*kernel = made;
 	return 0;
 }
@@ -140,6 +144,8 @@ int accel_kernel_create(struct accel_image *image, const char *name, struct acce
 {
 	if (!image || !name)
 		return fail(-EINVAL, "a kernel needs an image and a name");
+	if (image->twin && accel_check_wanted(name))
+		image = image->twin;
 	for (uint32_t i = 0; i < image->table.count; i++) {
 		if (!strcmp(name, accel_image_kernel_name(image, i)))
 			return kernel_new(image, i, kernel);
@@ -327,11 +333,19 @@ int accel_kernel_set_buffer(struct accel_kernel *kernel, unsigned int index,
 	}
 	old = kernel->buffers[index];
 	kernel->buffers[index] = buffer;
+	kernel->limits[index] = 0;
 	kernel->is_set[index] = true;
 	pthread_mutex_unlock(&kernel->lock);
 
 	accel_buffer_destroy(old);
 	return 0;
+}
+
+void accel_check_limit_argument(struct accel_kernel *kernel, unsigned int index, uint32_t flags)
+{
+	pthread_mutex_lock(&kernel->lock);
+	kernel->limits[index] = flags;
+	pthread_mutex_unlock(&kernel->lock);
 }
 
 int accel_kernel_set_local(struct accel_kernel *kernel, unsigned int index, uint64_t bytes)
@@ -447,6 +461,67 @@ static int finish_arguments(struct accel_kernel *kernel, struct accel_launch *la
 				       scratchpad_bytes);
 }
 
+/* What the checker is told of a buffer argument. @shadow takes a reference, or NULL. */
+static struct ferry_check_buffer describe_buffer(const struct accel_kernel *kernel, uint32_t index,
+						 bool tracked, struct accel_buffer **shadow)
+{
+	struct ferry_check_buffer known = { .flags = kernel->limits[index] };
+	struct accel_buffer *buffer = kernel->buffers[index];
+	struct ferry_pointer_slot slot;
+
+	if (buffer && !tracked)
+		buffer->untracked = true;
+	*shadow = buffer ? check_get_shadow(buffer) : NULL;
+	memcpy(&slot, kernel->packed + kernel->arguments[index].offset, sizeof(slot));
+	if (*shadow)
+		known.shadow = (*shadow)->address + (slot.address - buffer->address);
+	return known;
+}
+
+/* Launch a checked kernel, with the checker's options after its arguments. Needs the lock. */
+static int launch_checked(struct accel_queue *queue, const struct accel_kernel *kernel,
+			  struct accel_launch launch, accel_event *event)
+{
+	struct ferry_check_options options = check_options_for(kernel->name);
+	bool tracked = !(options.ignored & 1U << FERRY_FINDING_UNINITIALISED_READ);
+	uint32_t count = launch.buffer_count,
+		 bytes = roundup(launch.args_bytes, FERRY_PACKET_ALIGN);
+	struct accel_buffer **held = calloc(2UL * count + 1, sizeof(struct accel_buffer *));
+	uint8_t args[FERRY_MAX_ARGS_BYTES + sizeof(struct ferry_check_buffer) + sizeof(options)];
+	int error;
+
+	if (!held)
+		return fail_no_memory();
+	memset(args, 0, bytes);
+	memcpy(args, launch.args, launch.args_bytes);
+	for (uint32_t i = 0; i < count && bytes <= FERRY_MAX_ARGS_BYTES; i++) {
+		struct ferry_check_buffer known;
+
+		held[i] = kernel->buffers[i];
+		if (kernel->arguments[i].kind != FERRY_ARGUMENT_BUFFER)
+			continue;
+		known = describe_buffer(kernel, i, tracked, &held[count + i]);
+		memcpy(args + bytes, &known, sizeof(known));
+		bytes += sizeof(known);
+		options.buffers++;
+	}
+	memcpy(args + bytes, &options, sizeof(options));
+	launch.args = args;
+	launch.args_bytes = bytes + sizeof(options);
+	launch.buffers = held;
+	launch.buffer_count = 2 * count;
+
+	if (launch.args_bytes > FERRY_MAX_ARGS_BYTES)
+		error = fail(-ENOSPC, "kernel '%s' has too many arguments to be checked",
+			     kernel->name);
+	else
+		error = launch_enqueue(queue, &launch, true, event);
+	for (uint32_t i = 0; i < count; i++)
+		accel_buffer_destroy(held[count + i]);
+	free(held);
+	return error;
+}
+
 int accel_async_launch_kernel(struct accel_queue *queue, struct accel_kernel *kernel,
 			      const struct accel_grid *grid, size_t size, accel_event *event)
 {
@@ -459,12 +534,15 @@ int accel_async_launch_kernel(struct accel_queue *queue, struct accel_kernel *ke
 	error = struct_in(&known, sizeof(known), offsetofend(struct accel_grid, reserved), grid,
 			  size);
 	error = error ?: describe_launch(kernel, &known, &launch);
-	if (error)
-		return error;
 
 	pthread_mutex_lock(&kernel->lock);
-	error = finish_arguments(kernel, &launch);
-	error = error ?: launch_enqueue(queue, &launch, event);
+	error = error ?: finish_arguments(kernel, &launch);
+	if (!error && kernel->image->is_checked && check_is_on())
+		error = launch_checked(queue, kernel, launch, event);
+	else if (!error)
+		error = launch_enqueue(queue, &launch, false, event);
 	pthread_mutex_unlock(&kernel->lock);
+	if (error)
+		accel_check_refused(kernel->name);
 	return error;
 }

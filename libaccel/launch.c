@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 
+#include "check/check.h"
 #include "image.h"
 #include "trace.h"
 
@@ -105,7 +106,44 @@ static void write_packet(struct ferry_launch *packet, uint32_t bytes,
 		memcpy(packet + 1, launch->args, launch->args_bytes);
 }
 
-int launch_enqueue(struct accel_queue *queue, const struct accel_launch *launch, accel_event *event)
+/* Enter a launch in the checker's ledger, and give it a log if it is checked. */
+static int enter_launch(struct accel_queue *queue, struct job *job,
+			const struct accel_launch *launch, bool has_options)
+{
+	const char *name = job->name;
+	int error = 0;
+
+	job->check = JOB_LEFT_OUT;
+	if (has_options && !launch->findings)
+		error = check_log_attach(queue, job);
+	if (error)
+		return error;
+	for (uint32_t i = 0; !has_options && i < launch->buffer_count; i++)
+		if (launch->buffers[i])
+			launch->buffers[i]->untracked = true;
+
+	if (!ledger_add(CHECK_ENTRY_BEGUN, name))
+		return fail(-EIO, "kernel '%s' is not launched, since its findings would be lost",
+			    name);
+	if (job->check == JOB_CHECKED)
+		return 0;
+	if (!accel_check_wanted(name))
+		error = !ledger_add(CHECK_ENTRY_LEFT_OUT, name);
+	else
+		error = !ledger_add_gap(
+			name, "%s",
+			has_options ?
+				"its findings went to the program's own buffer" :
+			launch->image->twin || launch->image->is_checked ?
+				"it was launched by its entry point, not as an accel_kernel" :
+				"its image has no checked code; make it with \"ferry compile\", without --no-check");
+	/* What could not be said leaves the launch without an end. */
+	job->check = error ? JOB_UNCHECKED : JOB_LEFT_OUT;
+	return 0;
+}
+
+int launch_enqueue(struct accel_queue *queue, const struct accel_launch *launch, bool has_options,
+		   accel_event *event)
 {
 	int error = check_launch(queue, launch);
 	struct ferry_launch *packet;
@@ -132,6 +170,8 @@ int launch_enqueue(struct accel_queue *queue, const struct accel_launch *launch,
 	error = error ?: hold(queue, job, launch->findings, &packet->findings);
 	for (uint32_t i = 0; !error && i < launch->buffer_count; i++)
 		error = hold(queue, job, launch->buffers[i], NULL);
+	if (!error && check_is_on())
+		error = enter_launch(queue, job, launch, has_options);
 	if (error) {
 		job_free(job);
 		return error;
@@ -152,5 +192,8 @@ int accel_async_launch(struct accel_queue *queue, const struct accel_launch *lau
 	if (known.args_bytes > MAX_DECLARED_ARGS_BYTES)
 		return fail(-EINVAL, "the arguments take %u bytes, but may take %d; use a buffer",
 			    known.args_bytes, MAX_DECLARED_ARGS_BYTES);
-	return launch_enqueue(queue, &known, event);
+	error = launch_enqueue(queue, &known, false, event);
+	if (error)
+		accel_check_refused(known.name ?: "");
+	return error;
 }

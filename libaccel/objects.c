@@ -46,23 +46,40 @@ int buffer_try_new(struct accel_context *context, const struct accel_buffer *wan
 	return 0;
 }
 
-void accel_buffer_destroy(struct accel_buffer *buffer)
+/* Returns the buffer's shadow, whose reference is now the caller's. */
+static struct accel_buffer *free_buffer(struct accel_buffer *buffer)
 {
-	if (!buffer || is_inherited(buffer) || !ref_put(&buffer->refs))
-		return;
+	struct accel_buffer *shadow;
+
+	pthread_mutex_lock(&buffer->context->shadow_lock);
+	shadow = buffer->shadow;
+	if (shadow)
+		LIST_REMOVE(buffer, shadowed);
+	pthread_mutex_unlock(&buffer->context->shadow_lock);
+
 	buffer->context->device->backend->buffer_destroy(buffer);
 	accel_context_destroy(buffer->context);
 	free(buffer);
+	return shadow;
+}
+
+void accel_buffer_destroy(struct accel_buffer *buffer)
+{
+	while (buffer && !is_inherited(buffer) && ref_put(&buffer->refs))
+		buffer = free_buffer(buffer);
 }
 
 void accel_image_destroy(struct accel_image *image)
 {
-	if (!image || !ref_put(&image->refs))
-		return;
-	accel_buffer_destroy(image->buffer);
-	kernel_table_free(&image->table);
-	free(image->file);
-	free(image);
+	while (image && ref_put(&image->refs)) {
+		struct accel_image *twin = image->twin;
+
+		accel_buffer_destroy(image->buffer);
+		kernel_table_free(&image->table);
+		free(image->file);
+		free(image);
+		image = twin;
+	}
 }
 
 void queue_put(struct accel_queue *queue)

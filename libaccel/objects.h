@@ -65,6 +65,10 @@ struct accel_context {
 	pthread_mutex_t image_lock;
 	uint64_t last_image_id;
 
+	/* Taken last. It covers the checker's fields of the buffers. */
+	pthread_mutex_t shadow_lock;
+	LIST_HEAD(, accel_buffer) shadowed;
+
 	/* Taken last. */
 	pthread_mutex_t culprit_lock;
 	char culprit[MAX_KERNEL_NAME];
@@ -98,6 +102,13 @@ struct accel_buffer {
 		struct range *range;
 		uint32_t handle;
 	};
+
+	/* For the checker: see check/shadow.c. The last bytes are unset until it has a shadow. */
+	uint64_t unset_bytes;
+	struct accel_buffer *shadow;
+	LIST_ENTRY(accel_buffer) shadowed;
+	/* It may be written where the checker cannot see, so all of it counts as initialised. */
+	atomic_bool untracked;
 };
 
 /* How a job ended. */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Making queues, finishing them and releasing them. */
+#include "check/check.h"
 #include "trace.h"
 
 #define PRIORITY_FLAGS (ACCEL_QUEUE_LOW_PRIORITY | ACCEL_QUEUE_HIGH_PRIORITY)
@@ -137,6 +138,7 @@ void accel_queue_destroy(struct accel_queue *queue)
 	queue->backend->queue_destroy(queue);
 	if (queue->tracer)
 		trace_queue_destroy(queue);
+	check_log_destroy(queue);
 	accel_buffer_destroy(queue->bounce);
 	accel_buffer_destroy(queue->packets);
 	queue_put(queue);

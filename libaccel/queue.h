@@ -40,6 +40,15 @@ struct job_trace {
 	uint64_t ring_end;
 };
 
+enum job_check {
+	JOB_UNCHECKED,
+	/* A launch that is in the ledger only to tell whether it fails. */
+	JOB_LEFT_OUT,
+	JOB_CHECKED,
+	/* A checked launch that has its packets for the log. */
+	JOB_FETCHES_LOG,
+};
+
 struct job {
 	TAILQ_ENTRY(job) link;
 	struct fence *fence;
@@ -58,6 +67,7 @@ struct job {
 	uint64_t packet_address;
 	uint64_t packet_end;
 	struct job_trace trace;
+	enum job_check check;
 };
 
 TAILQ_HEAD(job_list, job);
@@ -95,6 +105,7 @@ struct accel_queue {
 	struct accel_buffer *packets;
 	struct ring packet_ring;
 	struct tracer *tracer;
+	struct check_log *check_log;
 
 	struct helper feeder;
 	struct helper watcher;

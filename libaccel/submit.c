@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The way down: from a queue's backlog to the device. */
+#include "check/check.h"
 #include "trace.h"
 
 static bool can_follow(struct accel_queue *queue, struct fence *fence)
@@ -40,13 +41,20 @@ struct fence *queue_find_obstacle(struct accel_queue *queue, struct job *job)
 /* Copy the job's packets to the ring, if they fit. */
 static bool place_packets(struct accel_queue *queue, struct job *job)
 {
+	uint32_t more = job->check == JOB_CHECKED ? sizeof(struct check_packets) : 0;
 	uint64_t offset;
+	char *packets;
 
+	if (more && !check_log_has_room(queue))
+		return false;
 	if (queue->tracer && job->name)
 		trace_launch(queue, job);
-	if (!ring_take(&queue->packet_ring, job->packet_bytes, &offset))
+	if (!ring_take(&queue->packet_ring, job->packet_bytes + more, &offset))
 		return false;
-	memcpy((char *)queue->packets->pointer + offset, job->packets, job->packet_bytes);
+	packets = memcpy((char *)queue->packets->pointer + offset, job->packets, job->packet_bytes);
+	if (more)
+		check_log_fetch(queue, job, (void *)(packets + job->packet_bytes));
+	job->packet_bytes += more;
 	job->packet_address = queue->packets->address + offset;
 	job->packet_end = queue->packet_ring.head;
 	return true;

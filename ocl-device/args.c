@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "accel_check.h"
 #include "common.h"
 #include "ferry_kernels.h"
 #include "program.h"
@@ -77,6 +78,18 @@ static int set_bytes(struct accel_kernel *to, unsigned int index, const void *va
 	return accel_kernel_set_value(to, index, padded ?: value, info.bytes);
 }
 
+static int set_buffer(struct accel_kernel *to, unsigned int index, cl_mem mem, uint64_t offset,
+		      cl_device_id device)
+{
+	int err = accel_kernel_set_buffer(to, index, buffer_of(mem, device), offset);
+
+	if (!err && mem->flags & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY))
+		accel_check_limit_argument(to, index,
+					   mem->flags & CL_MEM_READ_ONLY ? FERRY_BUFFER_READ_ONLY :
+									   FERRY_BUFFER_WRITE_ONLY);
+	return err;
+}
+
 static int set_argument(struct accel_kernel *to, unsigned int index, pocl_argument_type type,
 			struct pocl_argument value, cl_device_id device)
 {
@@ -94,8 +107,7 @@ static int set_argument(struct accel_kernel *to, unsigned int index, pocl_argume
 	/* For a sub-buffer, PoCL gives the parent and an offset. */
 	mem = object_in(value);
 	if (type == POCL_ARG_TYPE_POINTER)
-		return mem ? accel_kernel_set_buffer(to, index, buffer_of(mem, device),
-						     value.offset) :
+		return mem ? set_buffer(to, index, mem, value.offset, device) :
 			     accel_kernel_set_buffer(to, index, NULL, 0);
 	if (mem)
 		picture = describe_picture(mem, device);

@@ -6,7 +6,7 @@
 
 #include "contents.h"
 #include "driver.h"
-#include "ferry_check.h"
+#include "ferry_hw.h"
 #include "log.h"
 
 #include "common.h"
@@ -126,8 +126,6 @@ static cl_int init(unsigned int index, cl_device_id cl, const char *parameters)
 	}
 
 	device->mode = settings.spmd ? FERRY_MODE_SPMD : FERRY_MODE_LOOPS;
-	if (*(getenv(FERRY_CHECK_VARIABLE) ?: ""))
-		device->mode = FERRY_MODE_CHECK;
 	device->available = CL_TRUE;
 	cl->data = device;
 	cl->available = &device->available;

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "accel_check.h"
 #include "args.h"
 #include "cache.h"
 #include "program.h"
@@ -13,10 +14,11 @@
 /**
  * struct ferry_image - One kernel, compiled and on the device. It lives as long as its program.
  * @kernel: The kernel. With @local_size and @small_buffers, this is its key.
- * @mode: The device's mode.
+ * @mode: The device's mode, unless it is checked.
  * @local_size: What it was compiled for in loops mode, and otherwise zeros.
  * @small_buffers: Whether it was compiled for small buffers only.
  * @flush_denormals: Whether its program was built with -cl-denorms-are-zero.
+ * @uncached: Whether it must not come from the disk.
  * @accel: The kernel image.
  */
 struct ferry_image {
@@ -25,6 +27,7 @@ struct ferry_image {
 	size_t local_size[3];
 	bool small_buffers;
 	bool flush_denormals;
+	bool uncached;
 	struct accel_image *accel;
 };
 
@@ -93,7 +96,7 @@ static int load_or_compile(struct ferry_image *image, struct ferry_context *cont
 						image->mode, image->small_buffers,
 						image->flush_denormals, image->local_size[0],
 						image->local_size[1], image->local_size[2]);
-	g_autoptr(GBytes) cached = ferry_cache_read(path);
+	g_autoptr(GBytes) cached = image->uncached ? NULL : ferry_cache_read(path);
 	g_autoptr(GBytes) compiled = NULL;
 	int err = cached ? upload(image, context, cached) : -EINVAL;
 
@@ -127,6 +130,8 @@ cl_int ferry_image_get(struct ferry_context *context, cl_kernel kernel, unsigned
 	int err = 0;
 
 	key.flush_denormals = kernel->program->flush_denorms;
+	if (accel_check_wanted(kernel->name))
+		key.mode = FERRY_MODE_CHECK;
 	if (key.mode == FERRY_MODE_LOOPS) {
 		memcpy(key.local_size, local_size, sizeof(key.local_size));
 		key.small_buffers = has_small_buffers(kernel, values);
@@ -134,8 +139,12 @@ cl_int ferry_image_get(struct ferry_context *context, cl_kernel kernel, unsigned
 
 	g_mutex_lock(&program->lock);
 	image = g_hash_table_lookup(program->images, &key);
-	if (!image)
+	if (!image) {
+		/* A header's comments can silence findings, and are in no key of the cache. */
+		key.uncached = key.mode == FERRY_MODE_CHECK &&
+			       strstr(kernel->program->source ?: "", "include");
 		err = load_or_compile(&key, context, kernel->program->devices[device_i], program);
+	}
 	if (key.accel) {
 		image = g_memdup2(&key, sizeof(key));
 		g_hash_table_add(program->images, image);

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "accel_check.h"
 #include "args.h"
 #include "contents.h"
 #include "image.h"
@@ -28,9 +29,8 @@ struct ferry_launch_command {
 	cl_mem written[];
 };
 
-/* Do all that may refuse a kernel while clEnqueueNDRangeKernel() can still say so. */
-static cl_int prepare_kernel(cl_command_queue queue, cl_kernel kernel, unsigned int device_i,
-			     const struct pocl_argument *arguments, const size_t *local_size)
+static cl_int try_kernel(cl_command_queue queue, cl_kernel kernel, unsigned int device_i,
+			 const struct pocl_argument *arguments, const size_t *local_size)
 {
 	struct ferry_context *context = queue->data;
 	uint32_t room = context->device->info.scratchpad_bytes;
@@ -58,6 +58,17 @@ static cl_int prepare_kernel(cl_command_queue queue, cl_kernel kernel, unsigned 
 		" bytes of scratchpad, and a core has %u; use less __local memory, or a larger --scratchpad",
 		kernel->name, info.scratchpad_bytes, room);
 	return CL_OUT_OF_RESOURCES;
+}
+
+/* Do all that may refuse a kernel while clEnqueueNDRangeKernel() can still say so. */
+static cl_int prepare_kernel(cl_command_queue queue, cl_kernel kernel, unsigned int device_i,
+			     const struct pocl_argument *arguments, const size_t *local_size)
+{
+	cl_int err = try_kernel(queue, kernel, device_i, arguments, local_size);
+
+	if (err)
+		accel_check_refused(kernel->name);
+	return err;
 }
 
 static void free_launch(struct ferry_launch_command *launch)
@@ -90,6 +101,7 @@ cl_int ferry_launch_create(struct ferry_cl_command *command)
 	err = err ?: accel_kernel_get_info(launch->kernel, &launch->info, sizeof(launch->info));
 	if (err) {
 		free_launch(launch);
+		accel_check_refused(run->kernel->name);
 		return ferry_context_error(command->context, err, "launch a kernel");
 	}
 
@@ -144,7 +156,6 @@ static int start_jobs(struct ferry_cl_command *command, struct accel_queue *queu
 		return err;
 
 	grid.print = log_buffer(launch, FERRY_LOG_PRINT);
-	grid.findings = log_buffer(launch, FERRY_LOG_FINDINGS);
 	for (int i = 0; i < 3; i++) {
 		grid.groups[i] = run->pc.num_groups[i];
 		grid.global_offset[i] = run->pc.global_offset[i];
@@ -208,6 +219,8 @@ cl_int ferry_launch_deliver(struct ferry_cl_command *command)
  */
 cl_int ferry_launch_end(struct ferry_cl_command *command, cl_int status)
 {
+	if (status != CL_COMPLETE && !command->fence)
+		accel_check_refused(command->launch->info.name);
 	free_launch(command->launch);
 	return status;
 }

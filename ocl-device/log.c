@@ -10,7 +10,6 @@
 
 #include "decode.h"
 #include "ferry_core.h"
-#include "findings.h"
 #include "log.h"
 
 #include "utlist.h"
@@ -46,7 +45,6 @@ static const struct ferry_log_kind print_log = { print_size, print };
 
 const struct ferry_log_kind *const ferry_log_kinds[FERRY_LOG_KINDS] = {
 	[FERRY_LOG_PRINT] = &print_log,
-	[FERRY_LOG_FINDINGS] = &ferry_findings_log,
 };
 
 cl_int ferry_log_init_device(cl_device_id device)

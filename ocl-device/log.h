@@ -16,12 +16,10 @@
 /**
  * enum ferry_log_id - The kinds of log, each a field of &struct accel_grid.
  * @FERRY_LOG_PRINT: printf() records.
- * @FERRY_LOG_FINDINGS: The checker's records.
  * @FERRY_LOG_KINDS: Their number.
  */
 enum ferry_log_id {
 	FERRY_LOG_PRINT,
-	FERRY_LOG_FINDINGS,
 	FERRY_LOG_KINDS,
 };
 

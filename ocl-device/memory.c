@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Buffers and images in device memory, and the host memory behind their mappings. */
 
+#include "accel_check.h"
 #include "contents.h"
 #include "driver.h"
 
@@ -21,6 +22,7 @@ static cl_int alloc_mem_obj(cl_device_id device, cl_mem mem, void *host_ptr)
 		accel_buffer_destroy(buffer);
 		return CL_OUT_OF_HOST_MEMORY;
 	}
+	accel_check_unset_buffer(buffer);
 	mem->device_ptrs[device->global_mem_id].mem_ptr = buffer;
 	return CL_SUCCESS;
 }

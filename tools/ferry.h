@@ -74,6 +74,9 @@ char *tree_path(const char *relative);
  */
 int program_run(char **argv);
 
+/* Have @hook called at exit(), and also when program_exit() ends this process by a signal. */
+void program_at_exit(void (*hook)(void));
+
 /* End this process as one with this wait status ended. */
 G_NORETURN void program_exit(int status);
 

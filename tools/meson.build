@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: MIT
 
 tool_sources = files(
-  'check.c',
+  'check/command.c',
+  'check/ledger.c',
+  'check/sarif.c',
   'child.c',
   'chip.c',
   'compile/command.c',

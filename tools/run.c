@@ -55,6 +55,14 @@ int program_run(char **argv)
 	return vm_wanted ? vm_run(argv) : run_child(argv);
 }
 
+static void (*exit_hook)(void);
+
+void program_at_exit(void (*hook)(void))
+{
+	exit_hook = hook;
+	atexit(hook);
+}
+
 void program_exit(int status)
 {
 	sigset_t signals;
@@ -62,6 +70,8 @@ void program_exit(int status)
 	if (WIFEXITED(status))
 		exit(WEXITSTATUS(status));
 
+	if (exit_hook)
+		exit_hook();
 	fflush(NULL);
 	/* A core file of this process would pass for the program's. */
 	prctl(PR_SET_DUMPABLE, 0);

@@ -26,7 +26,7 @@
  * minor version.
  */
 #define FERRY_CORE_ABI_MAJOR 1
-#define FERRY_CORE_ABI_MINOR 0
+#define FERRY_CORE_ABI_MINOR 1
 
 #define FERRY_MAX_IMAGE_BYTES (256U << 20)
 #define FERRY_MAX_PROGRAM_HEADERS 32
@@ -91,6 +91,10 @@ struct ferry_abi_note {
 	FERRY_IMPORT(ferry_check_begin) FERRY_IMPORT(ferry_check_access)	\
 	FERRY_IMPORT(ferry_check_dma_start) FERRY_IMPORT(ferry_check_dma_wait)	\
 	FERRY_IMPORT(ferry_check_dma_fence) FERRY_IMPORT(ferry_check_barrier)	\
+	FERRY_IMPORT(ferry_check_load) FERRY_IMPORT(ferry_check_store)		\
+	FERRY_IMPORT(ferry_check_move) FERRY_IMPORT(ferry_check_fill)		\
+	FERRY_IMPORT(ferry_check_uninitialised) FERRY_IMPORT(ferry_check_order)	\
+	FERRY_IMPORT(ferry_check_bad_index) FERRY_IMPORT(ferry_check_pixel)	\
 	FERRY_RUNTIME_IMPORTS
 /* clang-format on */
 

@@ -3,6 +3,7 @@
 #include "flight.h"
 #include "history.h"
 #include "report.h"
+#include "shadow.h"
 
 static const char *name_side(bool write)
 {
@@ -33,6 +34,8 @@ static bool check_bounds(struct checker *checker, const struct call *call,
 	struct report stray = { FERRY_FINDING_OUT_OF_BOUNDS, access->item, access->site };
 	bool in_bytes;
 
+	if ((!object || !object->address) && check_null(checker, access, side.address))
+		return false;
 	if (!object) {
 		stray.mend = "Pass a pointer into a local array or a buffer.";
 		report(checker, &stray, "this copy's %s lies in no local array or buffer",
@@ -81,41 +84,80 @@ static bool check_shape(struct checker *checker, const struct call *call,
 	return !invalid.mend;
 }
 
-static void check_order(struct checker *checker, const struct ferry_descriptor *descriptor,
-			const struct access *access, struct side side)
+static __u64 line_address(const struct ferry_descriptor *descriptor, struct side side, __u64 line)
 {
-	/* A lone work-item's accesses are over by the time that it starts a copy. */
-	bool raced = launch.items == 1, clashed = false;
+	return side.address + line / descriptor->lines * side.plane_pitch +
+	       line % descriptor->lines * side.line_pitch;
+}
 
-	for (__u64 line = 0; line < descriptor->lines * descriptor->planes; line++) {
-		__u64 address = side.address + line / descriptor->lines * side.plane_pitch +
-				line % descriptor->lines * side.line_pitch;
-		__u64 bytes = descriptor->line_bytes;
-
-		raced = raced || history_check_copy(checker, access, address, bytes);
-		clashed = clashed || (flight_may_clash(checker->flight, access, address, bytes) &&
-				      flight_check(checker, access, true, address, bytes));
-	}
+static struct side side_of(const struct ferry_descriptor *descriptor, bool write)
+{
+	return write ? descriptor_dst(descriptor) : descriptor_src(descriptor);
 }
 
 /* Check one side, and fill in its footprint if it can be watched. Return whether it is in bounds. */
-static bool check_side(struct checker *checker, const struct call *call, unsigned int item,
-		       bool write, struct footprint *footprint)
+static bool check_side(struct checker *checker, const struct call *call,
+		       const struct access *access, struct footprint *footprint)
+{
+	struct side side = side_of(call->descriptor, access->write);
+	bool well_shaped = check_shape(checker, call, access, side);
+
+	if (!check_bounds(checker, call, access, side))
+		return false;
+	if (well_shaped && access->object->space < SHARED_SPACES) {
+		check_buffer_flags(checker, access);
+		*footprint = (struct footprint){ side, descriptor_extent(call->descriptor, side),
+						 access->object->space };
+	}
+	return true;
+}
+
+/* Check each line of a copy that is in bounds against what others do, and move its shadow. */
+static void check_lines(struct checker *checker, const struct flying *copy, struct access sides[2])
+{
+	const struct ferry_descriptor *descriptor = &copy->descriptor;
+	__u64 bytes = descriptor->line_bytes;
+	bool clashed[2] = { false, false };
+
+	for (__u64 line = 0; line < descriptor->lines * descriptor->planes; line++) {
+		__u64 at[] = { line_address(descriptor, descriptor_src(descriptor), line),
+			       line_address(descriptor, descriptor_dst(descriptor), line) };
+
+		sides[true].value = to_pointer(at[false]);
+		for (int write = 1; write >= 0; write--) {
+			const struct access *side = &sides[write];
+
+			if (!copy->by_write[write].extent)
+				continue;
+			if (extra_of(checker, side)->watched)
+				history_add(checker, side, at[write], bytes);
+			if (!clashed[write] &&
+			    flight_may_clash(checker->flight, side, at[write], bytes))
+				clashed[write] = flight_check(checker, side, at[write], bytes);
+		}
+		shadow_move(shadow_at(checker, &sides[true], at[true]),
+			    shadow_at(checker, &sides[false], at[false]), bytes);
+	}
+}
+
+/* Return whether the copy can be made. */
+static bool check_copy(struct checker *checker, const struct call *call, unsigned int item,
+		       struct flying *copy)
 {
 	const struct ferry_descriptor *descriptor = call->descriptor;
-	struct side side = write ? descriptor_dst(descriptor) : descriptor_src(descriptor);
-	const struct ferry_check_object *object = write ? call->dst : call->src;
-	struct access access = { call->site, object ?: object_at(checker, item, side.address), item,
-				 write };
-	bool well_shaped = check_shape(checker, call, &access, side);
+	struct access sides[] = {
+		{ call->site, call->src ?: object_at(checker, item, descriptor->src), .item = item,
+		  .by_copy = true },
+		{ call->site, call->dst ?: object_at(checker, item, descriptor->dst), .item = item,
+		  .write = true, .by_copy = true },
+	};
+	bool dst_fits = check_side(checker, call, &sides[true], &copy->by_write[true]);
+	bool src_fits = check_side(checker, call, &sides[false], &copy->by_write[false]);
 
-	if (!check_bounds(checker, call, &access, side))
+	/* With a zero stride, a copy within bounds can still be endless. */
+	if (!dst_fits || !src_fits || descriptor_bytes(descriptor) > chip.memory_bytes)
 		return false;
-	if (well_shaped && access.object->space < SHARED_SPACES) {
-		check_order(checker, descriptor, &access, side);
-		*footprint = (struct footprint){ side, descriptor_extent(descriptor, side),
-						 access.object->space };
-	}
+	check_lines(checker, copy, sides);
 	return true;
 }
 
@@ -145,15 +187,15 @@ __u64 copy_start(struct checker *checker, const struct call *call, unsigned int 
 	__u64 event = check_event(checker, call, item, call->event) ? call->event : 0;
 
 	if (!descriptor_is_empty(call->descriptor)) {
-		bool dst_fits = check_side(checker, call, item, true, &copy.by_write[true]);
-		bool src_fits = check_side(checker, call, item, false, &copy.by_write[false]);
-
-		/* With a zero stride, a copy within bounds can still be endless. */
-		if (!dst_fits || !src_fits ||
-		    descriptor_bytes(call->descriptor) > chip.memory_bytes)
+		if (!check_copy(checker, call, item, &copy))
 			copy = (struct flying){ .site = call->site };
+		/* What a bad copy leaves unwritten is only its echo. */
+		if (!copy.by_write[true].extent)
+			checker->muted |= KIND(UNINITIALISED_READ);
 	}
+	/* It lands at once, so that values, marks and shadows change together. */
 	copy.event = ferry_dma_start(&copy.descriptor, event, call->element_bytes, 0);
+	ferry_dma_wait(1, &copy.event, 0);
 	flight_add(checker->flight, &copy);
 	return copy.event;
 }
@@ -166,5 +208,4 @@ void copy_wait(struct checker *checker, const struct call *call, unsigned int it
 	for (__s32 i = 0; i < call->count; i++)
 		if (flight_has_event(checker->flight, call->events[i]))
 			flight_release(checker->flight, call->events[i], call->site);
-	ferry_dma_wait(call->count, call->events, 0);
 }

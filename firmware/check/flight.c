@@ -30,22 +30,21 @@ static __u64 first_clash(const struct flying *copy, const struct footprint *foot
 	return at < footprint->extent && base + at < address + bytes ? base + at : 0;
 }
 
-bool flight_check(struct checker *checker, const struct access *access, bool by_copy, __u64 address,
-		  __u64 bytes)
+bool flight_check(struct checker *checker, const struct access *access, __u64 address, __u64 bytes)
 {
 	const struct flight *flight = checker->flight;
 	struct report clash = {
 		.kind = FERRY_FINDING_ACCESS_IN_FLIGHT,
 		.item = access->item,
 		.site = access->site,
-		.mend = by_copy ?
+		.mend = access->by_copy ?
 				"Wait for the earlier copy first, or put async_work_group_copy_fence() between the two." :
 				"Call wait_group_events() on that copy's event first; a barrier is no wait.",
 	};
 
 	for (const struct flying *copy = flight->copies; copy < flight->copies + flight->count;
 	     copy++) {
-		if (by_copy && (copy->fences & fence_flag(access->object->space)))
+		if (access->by_copy && (copy->fences & fence_flag(access->object->space)))
 			continue;
 		for (int write = 1; write >= !access->write; write--) {
 			__u64 at = first_clash(copy, &copy->by_write[write], address, bytes);
@@ -54,9 +53,9 @@ bool flight_check(struct checker *checker, const struct access *access, bool by_
 				continue;
 			clash.related = copy->site;
 			report(checker, &clash, "%s %s byte %llu of %s, which a copy in flight %s",
-			       by_copy ? "this copy" : name_item(access->item).text,
-			       name_access(access->write), at - access->object->address,
-			       name_object(access->object).text, name_access(write));
+			       name_maker(access).text, name_access(access->write),
+			       at - access->object->address, name_object(access->object).text,
+			       name_access(write));
 			return true;
 		}
 	}
@@ -137,6 +136,9 @@ void flight_end_group(struct checker *checker)
 		unwaited.site = flight->copies[i].site;
 		report(checker, &unwaited, "the work-group ends with this copy in flight");
 	}
+	if (flight->overflowed)
+		report_gap(checker,
+			   "a work-group had more copies in flight than the checker watches");
 	memset(flight->hulls, 0, sizeof(flight->hulls));
 	flight->count = 0;
 	flight->overflowed = false;

@@ -78,8 +78,7 @@ static inline bool flight_may_clash(const struct flight *flight, const struct ac
  * Report a clash between a work-item's access, or a line of a new copy, and a
  * copy in flight. Return whether there is one.
  */
-bool flight_check(struct checker *checker, const struct access *access, bool by_copy, __u64 address,
-		  __u64 bytes);
+bool flight_check(struct checker *checker, const struct access *access, __u64 address, __u64 bytes);
 
 void flight_add(struct flight *flight, const struct flying *copy);
 void flight_fence(struct flight *flight, __u32 flags);

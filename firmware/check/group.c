@@ -6,8 +6,9 @@
 #include "check.h"
 #include "fault.h"
 #include "flight.h"
-#include "history.h"
+#include "order.h"
 #include "report.h"
+#include "shadow.h"
 
 /* Work-items that have parted may loop for ever. After this many calls, the group is dropped. */
 #define MAX_DIVERGENT_CALLS 1024
@@ -15,11 +16,11 @@
 /* So may one that spins on a copy's destination, or searches past an array's end. */
 #define MAX_REPEATS 100000
 
-#define COPY_ECHOES                                                                  \
-	(1U << FERRY_FINDING_DIVERGENT_COPY | 1U << FERRY_FINDING_ACCESS_IN_FLIGHT | \
-	 1U << FERRY_FINDING_UNWAITED_COPY | 1U << FERRY_FINDING_INVALID_EVENT)
+#define COPY_ECHOES                                                            \
+	(KIND(DIVERGENT_COPY) | KIND(ACCESS_IN_FLIGHT) | KIND(UNWAITED_COPY) | \
+	 KIND(INVALID_EVENT) | KIND(UNINITIALISED_READ))
 #define BARRIER_ECHOES \
-	(COPY_ECHOES | 1U << FERRY_FINDING_DIVERGENT_BARRIER | 1U << FERRY_FINDING_MISSING_BARRIER)
+	(COPY_ECHOES | KIND(DIVERGENT_BARRIER) | KIND(MISSING_BARRIER) | KIND(DATA_RACE))
 
 static const char *const call_names[] = {
 	[CALL_COPY] = "copy",
@@ -33,14 +34,31 @@ struct checker *check_create(void)
 	struct checker *checker = arena_alloc(sizeof(*checker));
 
 	checker->flight = arena_alloc(sizeof(*checker->flight));
-	checker->history = history_create();
+	checker->sheets = sheets_create();
+	checker->order = order_create();
+	checker->shadows = shadows_create();
 	checker->folds = folds_create();
 	return checker;
 }
 
-void ferry_check_begin(const struct ferry_check_object *objects, __u32 count, __u32 copies)
+static void begin_launch(struct checker *checker, const struct ferry_check_object *objects)
+{
+	static struct lock lock;
+	__u64 watched_bytes = objects_begin_launch(checker, objects);
+
+	checker->launch = launch.number;
+	folds_clear(checker->folds);
+	memset(checker->shadows->recent, 0, sizeof(checker->shadows->recent));
+	lock_take(&lock);
+	if (sheets_begin_launch(checker, watched_bytes))
+		order_forget();
+	lock_drop(&lock);
+}
+
+void ferry_check_begin(const struct ferry_check_object *objects, __u32 count, __u32 flags)
 {
 	struct core *core = this_core;
+	const __u64 *id = core->group.group_id, *groups = core->group.groups;
 	struct checker *checker = core->checker;
 
 	if (!core->spmd.current)
@@ -53,14 +71,14 @@ void ferry_check_begin(const struct ferry_check_object *objects, __u32 count, __
 
 	core->spmd.checked = true;
 	checker->object_count = count;
-	checker->copies = copies;
+	checker->kernel_flags = flags;
+	checker->group = (id[2] * groups[1] + id[1]) * groups[0] + id[0];
 	checker->muted = 0;
-	history_barrier(checker->history, FERRY_FENCE_LOCAL | FERRY_FENCE_GLOBAL);
-	if (checker->launch != launch.number) {
-		checker->launch = launch.number;
-		history_begin_launch(checker->history);
-		folds_clear(checker->folds);
-	}
+	checker->refused = NULL;
+	if (checker->launch != launch.number)
+		begin_launch(checker, objects);
+	order_begin_group(checker);
+	shadow_begin_group(checker);
 }
 
 static const char *differing_argument(const struct call *one, const struct call *other)
@@ -200,6 +218,7 @@ static void check_arguments(struct checker *checker, unsigned int first, unsigne
 	report(checker, &divergent, "%s gives this %s another %s than %s does",
 	       name_item(item).text, call_names[call->kind], argument, name_item(first).text);
 	/* Only the first work-item's call is made, which the others do not expect. */
+	checker->muted |= KIND(UNINITIALISED_READ);
 	if (call->kind == CALL_WAIT || call->event != checker->calls[first]->event)
 		checker->muted |= COPY_ECHOES;
 }
@@ -266,7 +285,7 @@ static void make_call(struct core *core, unsigned int first)
 		ferry_dma_fence(call->flags, 0);
 		break;
 	case CALL_BARRIER:
-		history_barrier(checker->history, call->flags);
+		order_barrier(checker, call->flags);
 		break;
 	}
 }
@@ -327,11 +346,15 @@ void check_finish_group(struct core *core)
 		if (divergent_calls == MAX_DIVERGENT_CALLS ||
 		    (checker->gave_way && !catch_up(core))) {
 			checker->muted |= COPY_ECHOES;
+			report_gap(
+				checker,
+				"a work-group seemed endless after its findings, and was dropped");
 			break;
 		}
 	} while (step(core, &last_order, &divergent_calls));
 
 	flight_end_group(checker);
+	__atomic_sub_fetch(&checker->run->groups_left, 1, __ATOMIC_RELAXED);
 	checker->agreeing = 0;
 	checker->gave_way = false;
 	core->spmd.checked = false;

@@ -1,295 +1,305 @@
 // SPDX-License-Identifier: MIT
 /*
- * The accesses that no barrier has ordered yet. Each is stamped with the number
- * of barriers before it, so a barrier or a new group clears nothing. Any barrier
- * puts a read behind it; a write needs one whose flags name its memory.
+ * Finding races. For each class of access, each word keeps two marks that nothing orders. Whoever
+ * comes next and differs from the one also races with the other, so two are enough. A mark is
+ * stamped, so a barrier or a new group clears nothing.
  */
 #include "history.h"
 
 #include <string.h>
 
-#include "arena.h"
+#include "order.h"
 #include "report.h"
 
-#define WORD_BYTES 4
-#define ACCESS_CLASSES ((FERRY_ACCESS_WRITE | FERRY_ACCESS_ATOMIC) + 1)
-
-/* Device memory is remembered in a cache of words: forgetting one invents no race. */
-#define GLOBAL_BITS 17
-
-/* An access. Its site is an offset in the image, so that a cell is one cache line. */
-struct mark {
-	__u32 site;
-	__u16 item;
-} __attribute__((packed));
-
-/* The latest access of a class, and one by another work-item if there was any. */
-struct marks {
-	__u32 stamp;
-	struct mark latest;
-	struct mark other;
-};
-
-/* One word of the scratchpad, or one byte of a word that has been split. */
-struct cell {
-	struct marks classes[ACCESS_CLASSES];
-};
-
-struct global_mark {
-	__u32 stamp;
-	struct mark mark;
-	__u8 byte_mask;
-};
-
-struct global_word {
-	__u64 word;
-	struct global_mark by_write[2];
-};
+#define WRITE_CLASSES (1U << FERRY_ACCESS_WRITE | 1U << (FERRY_ACCESS_WRITE | FERRY_ACCESS_ATOMIC))
+#define PLAIN_CLASSES (1U << 0 | 1U << FERRY_ACCESS_WRITE)
+#define ALL_CLASSES ((1U << ACCESS_CLASSES) - 1)
 
 /**
- * struct history - One core's history.
- * @stamp: The barriers and groups so far.
- * @fenced: For each space, the stamp from which writes are unordered.
- * @words: The scratchpad's size in words.
- * @cells: First byte 0 of each word, then byte 1, and so on.
- * @split: For each word, whether a part of it has been accessed alone.
- * @global: The cache for device memory.
+ * struct visit - An access on its way over the sheets.
+ * @checker: The checker.
+ * @access: The access.
+ * @start: Its address.
+ * @mark: The mark that it leaves.
+ * @class: Its class.
+ * @rivals: A bit for each class that it may race with.
+ * @reported: Whether it has been found to race. It counts once, however long it is.
  */
-struct history {
-	__u32 stamp;
-	__u32 fenced[SHARED_SPACES];
-	__u64 words;
-	struct cell *cells;
-	bool *split;
-	struct global_word *global;
+struct visit {
+	struct checker *checker;
+	const struct access *access;
+	__u64 start;
+	struct mark mark;
+	unsigned int class;
+	unsigned int rivals;
+	bool reported;
 };
 
-struct history *history_create(void)
+static const struct ferry_site *site_of(const struct mark *mark)
 {
-	__u64 words = howmany(chip.scratchpad_bytes, WORD_BYTES);
-	struct history *history = arena_alloc(sizeof(*history));
-
-	history->words = words;
-	history->cells = arena_alloc(words * WORD_BYTES * sizeof(*history->cells));
-	history->split = arena_alloc(words * sizeof(*history->split));
-	history->global = arena_alloc(sizeof(*history->global) << GLOBAL_BITS);
-	return history;
+	return to_pointer(launch.image.start + mark->site * MARK_SITE_UNIT);
 }
 
-void history_begin_launch(struct history *history)
+/* Whether neither the program's order nor a barrier puts @mark before the access. */
+static hot_inline bool is_unordered(const struct visit *visit, const struct mark *mark,
+				    unsigned int class, enum ferry_space space)
 {
-	memset(history->split, 0, howmany(launch.packet.scratchpad_bytes, WORD_BYTES));
+	if (space == FERRY_SPACE_GLOBAL && mark->group != visit->mark.group)
+		return mark->stamp;
+	/* The group's own copy has either been waited for, or is found among those in flight. */
+	return mark->stamp >= visit->checker->since[space][class & FERRY_ACCESS_WRITE] &&
+	       mark->item != visit->mark.item && mark->item != MARK_COPY;
 }
 
-void history_barrier(struct history *history, __u32 flags)
+static struct words name_earlier(const struct checker *checker, const struct mark *mark)
 {
-	if (unlikely(!++history->stamp)) {
-		arena_zero(to_address(history->cells),
-			   page_align(history->words * WORD_BYTES * sizeof(*history->cells)));
-		arena_zero(to_address(history->global), sizeof(*history->global) << GLOBAL_BITS);
-		history->stamp = 1;
-		flags = FERRY_FENCE_LOCAL | FERRY_FENCE_GLOBAL;
-	}
-	for (int space = 0; space < SHARED_SPACES; space++)
-		if (flags & fence_flag(space))
-			history->fenced[space] = history->stamp;
+	const __u64 *groups = this_core->group.groups;
+	bool own_group = mark->group == (checker->group & MARK_GROUP_MASK);
+	struct words words = mark->item == MARK_COPY ? (struct words){ "a copy" } :
+						       name_item(mark->item);
+	size_t length = strlen(words.text);
+
+	if (!own_group && launch.groups > MARK_GROUP_MASK)
+		snprintf(words.text + length, sizeof(words.text) - length,
+			 " of another work-group");
+	else if (!own_group)
+		snprintf(words.text + length, sizeof(words.text) - length,
+			 " of work-group (%llu,%llu,%llu)", mark->group % groups[0],
+			 mark->group / groups[0] % groups[1], mark->group / groups[0] / groups[1]);
+	return words;
 }
 
-static struct mark make_mark(const struct access *access)
+static void report_between_groups(const struct visit *visit, const struct mark *earlier, bool wrote,
+				  __u64 offset)
 {
-	return (struct mark){ to_address(access->site) - launch.image.start, access->item };
+	const struct access *access = visit->access;
+	const struct report race = {
+		FERRY_FINDING_DATA_RACE, access->item, access->site, site_of(earlier),
+		"No barrier orders work-groups: give each its own elements, use atomic functions, or launch twice."
+	};
+
+	report(visit->checker, &race, "%s %s byte %llu of %s, which %s %s", name_maker(access).text,
+	       name_access(access->write), offset, name_object(access->object).text,
+	       name_earlier(visit->checker, earlier).text, name_access(wrote));
 }
 
-static bool is_unordered(const struct history *history, __u32 stamp, bool write, int space)
+static const char *mend_within_group(const struct access *access, const struct mark *earlier,
+				     bool barrier_between)
 {
-	return stamp >= (write ? history->fenced[space] : history->stamp);
+	bool local = access->object->space == FERRY_SPACE_LOCAL;
+
+	if (barrier_between)
+		return local ? "Add CLK_LOCAL_MEM_FENCE to the flags of the barrier between them." :
+			       "Add CLK_GLOBAL_MEM_FENCE to the flags of the barrier between them.";
+	if (access->by_copy)
+		return local ? "Put barrier(CLK_LOCAL_MEM_FENCE) before the copy, which may start as soon as any work-item reaches it." :
+			       "Put barrier(CLK_GLOBAL_MEM_FENCE) before the copy, which may start as soon as any work-item reaches it.";
+	if (site_of(earlier)->line == access->site->line)
+		return "Give each work-item its own element, or use an atomic function.";
+	return local ? "Put barrier(CLK_LOCAL_MEM_FENCE) between the two accesses; a wait is no barrier." :
+		       "Put barrier(CLK_GLOBAL_MEM_FENCE) between the two accesses; a wait is no barrier.";
 }
 
-static __attribute__((cold)) void report_race(struct checker *checker, const struct access *access,
-					      bool by_copy, struct mark earlier, __u32 stamp,
-					      __u64 address)
+static void report_within_group(const struct visit *visit, const struct mark *earlier, bool wrote,
+				__u64 offset)
 {
-	const struct ferry_site *site = to_pointer(launch.image.start + earlier.site);
-	const struct ferry_check_object *object = access->object;
-	struct report race = { FERRY_FINDING_MISSING_BARRIER, access->item, access->site, site };
-	bool local = object->space == FERRY_SPACE_LOCAL;
-	bool swap = !by_copy && site->order > access->site->order;
-
-	if (stamp != checker->history->stamp)
-		race.mend =
-			local ? "Add CLK_LOCAL_MEM_FENCE to the flags of the barrier between them." :
-				"Add CLK_GLOBAL_MEM_FENCE to the flags of the barrier between them.";
-	else if (by_copy)
-		race.mend =
-			local ? "Put barrier(CLK_LOCAL_MEM_FENCE) before the copy, which may start as soon as any work-item reaches it." :
-				"Put barrier(CLK_GLOBAL_MEM_FENCE) before the copy, which may start as soon as any work-item reaches it.";
-	else if (site == access->site)
-		race.mend = "Give each work-item its own element, or use an atomic function.";
-	else
-		race.mend =
-			"Put barrier(CLK_LOCAL_MEM_FENCE) between the two accesses; a wait is no barrier.";
-
+	const struct access *access = visit->access;
+	enum ferry_space space = access->object->space;
+	const struct ferry_site *site = site_of(earlier);
+	bool barrier_between = earlier->stamp < visit->checker->since[space][false];
+	struct report race = { space == FERRY_SPACE_LOCAL || access->by_copy ?
+				       FERRY_FINDING_MISSING_BARRIER :
+				       FERRY_FINDING_DATA_RACE,
+			       access->item, access->site, site,
+			       mend_within_group(access, earlier, barrier_between) };
 	/* A race is reported once, at the access that comes later in the source. */
+	bool swap = !access->by_copy && site->order > access->site->order;
+
 	if (swap) {
-		race.item = earlier.item;
+		race.item = earlier->item;
 		race.site = site;
 		race.related = access->site;
 	}
-
-	report(checker, &race, "%s %s byte %llu of %s, which %s %s with no barrier%s between",
-	       by_copy ? "this copy" : name_item(race.item).text,
-	       name_access(by_copy ? access->write : race.site->flags & FERRY_ACCESS_WRITE),
-	       MAX(address, object->address) - object->address, name_object(object).text,
-	       name_item(swap ? access->item : earlier.item).text,
-	       name_access(race.related->flags & FERRY_ACCESS_WRITE),
-	       stamp == checker->history->stamp ? "" : " on that memory");
+	report(visit->checker, &race,
+	       "%s %s byte %llu of %s, which %s %s with no barrier%s between",
+	       swap ? name_item(race.item).text : name_maker(access).text,
+	       name_access(swap ? wrote : access->write), offset, name_object(access->object).text,
+	       name_item(swap ? access->item : earlier->item).text,
+	       name_access(swap ? access->write : wrote), barrier_between ? " on that memory" : "");
 }
 
-static inline void touch_cell(struct checker *checker, const struct access *access,
-			      struct cell *cell, __u64 address)
+/* Whether the access is known to write what the memory holds already. */
+static bool keeps_value(const struct visit *visit, __u64 address, __u64 bytes)
 {
-	const struct history *history = checker->history;
-	__u32 class = access->site->flags % ACCESS_CLASSES;
-	struct marks *mine = &cell->classes[class];
+	const __u8 *value = visit->access->value;
 
-#pragma GCC unroll 4
-	for (__u32 theirs = 0; theirs < ACCESS_CLASSES; theirs++) {
-		const struct marks *marks = &cell->classes[theirs];
-		struct mark earlier;
+	return value && !memcmp(to_pointer(address), value + (address - visit->start), bytes);
+}
 
-		if (!((class | theirs) & FERRY_ACCESS_WRITE) ||
-		    (class & theirs & FERRY_ACCESS_ATOMIC) ||
-		    !is_unordered(history, marks->stamp, theirs & FERRY_ACCESS_WRITE,
-				  FERRY_SPACE_LOCAL))
-			continue;
-		earlier = marks->latest.item != access->item ? marks->latest : marks->other;
-		if (earlier.item != access->item)
-			report_race(checker, access, false, earlier, marks->stamp, address);
+/* Of atomic and volatile accesses, only two volatile stores to device memory can race. */
+static bool is_atomic_pair(const struct visit *visit, const struct mark *earlier,
+			   unsigned int class)
+{
+	return (class & visit->class & FERRY_ACCESS_ATOMIC) &&
+	       !(site_of(earlier)->flags & FERRY_ACCESS_VOLATILE);
+}
+
+/* @earlier is of a rival class, and no barrier orders it. */
+static cold_path void examine(struct visit *visit, const struct mark *earlier, unsigned int class,
+			      __u64 address, __u64 bytes)
+{
+	const struct checker *checker = visit->checker;
+	const struct access *access = visit->access;
+	bool own_group = earlier->group == visit->mark.group, wrote = class & FERRY_ACCESS_WRITE;
+	__u64 offset = address - access->object->address;
+
+	/* A lone work-item's accesses are over by the time that it starts a copy. */
+	if (visit->reported || (own_group && launch.items == 1) ||
+	    is_atomic_pair(visit, earlier, class))
+		return;
+	if (wrote && !(checker->options.flags & FERRY_CHECK_SAME_VALUE) &&
+	    !(own_group && access->by_copy) &&
+	    !(own_group ? earlier->rewritten : earlier->varied) &&
+	    !(site_of(earlier)->flags & FERRY_ACCESS_UPDATE) && keeps_value(visit, address, bytes))
+		return;
+	if ((checker->kernel_flags & FERRY_KERNEL_ORDERS) &&
+	    order_precedes(checker, earlier, access))
+		return;
+
+	visit->reported = true;
+	if (own_group)
+		report_within_group(visit, earlier, wrote, offset);
+	else
+		report_between_groups(visit, earlier, wrote, offset);
+}
+
+/* Another writer of the value that stays would still race with the write that this one replaces. */
+static cold_path void note_variation(const struct visit *visit, struct mark *mark,
+				     const struct mark *old, __u64 address, __u64 bytes)
+{
+	const struct checker *checker = visit->checker;
+	bool changes = !keeps_value(visit, address, bytes);
+
+	if (checker->kernel_flags & FERRY_KERNEL_ORDERS)
+		return;
+	mark->varied = changes || old->varied;
+	mark->rewritten = (changes || old->rewritten) && old->item == mark->item &&
+			  old->stamp >= checker->since[visit->access->object->space][true];
+}
+
+/* One word, or one byte of a split sheet. */
+static hot_inline void touch(struct visit *visit, struct sheet *sheet, enum ferry_space space,
+			     __u64 address, __u64 bytes)
+{
+	struct mark *(*planes)[2] = sheet->planes[address % WORD_BYTES];
+	__u64 word = address % SHEET_BYTES / WORD_BYTES;
+	unsigned int class = visit->class;
+	struct mark *slot, old;
+
+	for (unsigned int rivals = visit->rivals & sheet->classes; rivals; rivals &= rivals - 1) {
+		unsigned int theirs = __builtin_ctz(rivals);
+
+		for (int i = 0; i < 2 && planes[theirs][i]; i++)
+			if (unlikely(is_unordered(visit, &planes[theirs][i][word], theirs, space)))
+				examine(visit, &planes[theirs][i][word], theirs, address, bytes);
 	}
 
-	if (mine->stamp != history->stamp)
-		mine->other = make_mark(access);
-	else if (mine->latest.item != access->item)
-		mine->other = mine->latest;
-	mine->latest = make_mark(access);
-	mine->stamp = history->stamp;
-}
+	if (space == FERRY_SPACE_LOCAL && visit->access->by_copy)
+		return;
+	if (unlikely(!planes[class][0]) && !sheet_add_plane(visit->checker, sheet, class, 0))
+		return;
+	slot = &planes[class][0][word];
+	if (is_unordered(visit, slot, class, space)) {
+		struct mark *second;
 
-static struct cell *cell_at(const struct history *history, __u64 offset)
-{
-	__u64 word = offset / WORD_BYTES;
-
-	return &history->cells[(history->split[word] ? offset % WORD_BYTES * history->words : 0) +
-			       word];
-}
-
-static void split_word(struct history *history, __u64 word)
-{
-	for (int byte = 1; byte < WORD_BYTES; byte++)
-		history->cells[byte * history->words + word] = history->cells[word];
-	history->split[word] = true;
-}
-
-void history_add_local(struct checker *checker, const struct access *access, __u64 address,
-		       __u64 bytes)
-{
-	struct history *history = checker->history;
-	__u64 base = this_core->scratchpad.start, end = address + bytes - base;
-
-	for (__u64 at = address - base; at < end;) {
-		__u64 word = at / WORD_BYTES;
-
-		if (unlikely(at % WORD_BYTES || end - at < WORD_BYTES) && !history->split[word])
-			split_word(history, word);
-		touch_cell(checker, access, cell_at(history, at), base + at);
-		at += history->split[word] ? 1 : WORD_BYTES;
+		if (unlikely(!planes[class][1]) &&
+		    !sheet_add_plane(visit->checker, sheet, class, 1))
+			return;
+		/* A mark of another group stays, since it races with more. */
+		second = &planes[class][1][word];
+		if (space == FERRY_SPACE_LOCAL || !second->stamp ||
+		    second->group == visit->mark.group || slot->group != visit->mark.group)
+			slot = second;
 	}
+
+	old = *slot;
+	*slot = visit->mark;
+	if ((class & FERRY_ACCESS_WRITE) && visit->access->value &&
+	    old.group == visit->mark.group &&
+	    old.stamp >= (space == FERRY_SPACE_LOCAL ? visit->checker->since[space][true] : 1))
+		note_variation(visit, slot, &old, address, bytes);
 }
 
-static struct global_word *global_word(const struct history *history, __u64 word)
+/* The bytes lie in one sheet. */
+static hot_inline void visit_sheet(struct visit *visit, struct sheet *sheet, enum ferry_space space,
+				   __u64 address, __u64 bytes)
 {
-	/* Neighbours stay together, while rows a power of two apart do not collide. */
-	const int near_bits = 6;
-	__u64 scattered = (word >> near_bits) * 0x9e3779b97f4a7c15ULL >> (64 - GLOBAL_BITS);
+	__u64 step;
 
-	return &history->global[scattered ^ (word % (1U << near_bits))];
+	if (unlikely((address | bytes) % WORD_BYTES) && !sheet->split &&
+	    !sheet_split(visit->checker, sheet))
+		return;
+	step = sheet->split ? 1 : WORD_BYTES;
+	for (__u64 at = address; at < address + bytes; at += step)
+		touch(visit, sheet, space, at, step);
 }
 
-/* Which bytes of a word lie from @start to below @end. */
-static __u8 byte_mask(__u64 word, __u64 start, __u64 end)
+static void visit_global(struct visit *visit, __u64 address, __u64 bytes)
 {
-	__u64 first = word * WORD_BYTES;
+	struct sheet *sheet = sheets_global(visit->checker, address / SHEET_BYTES);
+	const struct access *access = visit->access;
 
-	return (1U << MIN(end - first, WORD_BYTES)) - (1U << (MAX(start, first) - first));
+	if (!sheet)
+		return;
+	lock_take(&sheet->lock);
+	visit_sheet(visit, sheet, FERRY_SPACE_GLOBAL, address, bytes);
+	if (access->value && !(visit->class & FERRY_ACCESS_ATOMIC))
+		memcpy(to_pointer(address), access->value + (address - visit->start), bytes);
+	lock_drop(&sheet->lock);
 }
 
-void history_add_global(struct history *history, const struct access *access, __u64 address,
-			__u64 bytes)
+static hot_inline unsigned int rivals_of(const struct checker *checker, const struct access *access,
+					 unsigned int class)
 {
-	for (__u64 word = address / WORD_BYTES; word * WORD_BYTES < address + bytes; word++) {
-		struct global_word *entry = global_word(history, word);
-		struct global_mark *mark = &entry->by_write[access->write];
+	unsigned int rivals = access->write ? ALL_CLASSES : WRITE_CLASSES;
 
-		if (entry->word != word)
-			*entry = (struct global_word){ .word = word };
-		if (mark->stamp != history->stamp)
-			*mark = (struct global_mark){ .stamp = history->stamp };
-		mark->mark = make_mark(access);
-		mark->byte_mask |= byte_mask(word, address, address + bytes);
+	if (!(class & FERRY_ACCESS_ATOMIC))
+		return rivals;
+	rivals &= PLAIN_CLASSES;
+	/* With fences, volatile variables may be flags that take turns. */
+	if (access->write && (access->site->flags & FERRY_ACCESS_VOLATILE) &&
+	    access->object->space == FERRY_SPACE_GLOBAL &&
+	    !(checker->kernel_flags & FERRY_KERNEL_ORDERS))
+		rivals |= 1U << class;
+	return rivals;
+}
+
+void history_add(struct checker *checker, const struct access *access, __u64 address, __u64 bytes)
+{
+	unsigned int class = access->write | (access->site->flags & FERRY_ACCESS_ATOMIC);
+	struct visit visit = {
+		.checker = checker,
+		.access = access,
+		.start = address,
+		.mark = { .stamp = checker->stamp,
+			  .item = access->by_copy ? MARK_COPY : access->item,
+			  .site = (to_address(access->site) - launch.image.start) / MARK_SITE_UNIT,
+			  .group = checker->group },
+		.class = class,
+		.rivals = rivals_of(checker, access, class),
+	};
+
+	if (unlikely(checker->kernel_flags & FERRY_KERNEL_ORDERS) && !(class & FERRY_ACCESS_ATOMIC))
+		order_note_access(checker, access);
+	for (__u64 end = address + bytes; address < end; address += bytes) {
+		bytes = MIN(end - address, SHEET_BYTES - address % SHEET_BYTES);
+		if (access->object->space == FERRY_SPACE_GLOBAL)
+			visit_global(&visit, address, bytes);
+		else
+			visit_sheet(
+				&visit,
+				&checker->sheets->local[(address - this_core->scratchpad.start) /
+							SHEET_BYTES],
+				FERRY_SPACE_LOCAL, address, bytes);
 	}
-}
-
-static bool check_global_copy(struct checker *checker, const struct access *side, __u64 address,
-			      __u64 bytes)
-{
-	const struct history *history = checker->history;
-
-	for (__u64 word = address / WORD_BYTES; word * WORD_BYTES < address + bytes; word++) {
-		const struct global_word *entry = global_word(history, word);
-
-		for (int write = 1; entry->word == word && write >= !side->write; write--) {
-			const struct global_mark *mark = &entry->by_write[write];
-
-			if (is_unordered(history, mark->stamp, write, FERRY_SPACE_GLOBAL) &&
-			    (mark->byte_mask & byte_mask(word, address, address + bytes))) {
-				report_race(checker, side, true, mark->mark, mark->stamp,
-					    MAX(address, word * WORD_BYTES));
-				return true;
-			}
-		}
-	}
-	return false;
-}
-
-static bool check_local_copy(struct checker *checker, const struct access *side, __u64 address,
-			     __u64 bytes)
-{
-	const struct history *history = checker->history;
-	__u64 base = this_core->scratchpad.start, end = address + bytes - base;
-
-	for (__u64 at = address - base; at < end;
-	     at += history->split[at / WORD_BYTES] ? 1 : WORD_BYTES - at % WORD_BYTES) {
-		const struct cell *cell = cell_at(history, at);
-
-		for (int class = ACCESS_CLASSES; class --;) {
-			const struct marks *marks = &cell->classes[class];
-			bool write = class & FERRY_ACCESS_WRITE;
-
-			if ((write || side->write) &&
-			    is_unordered(history, marks->stamp, write, FERRY_SPACE_LOCAL)) {
-				report_race(checker, side, true, marks->latest, marks->stamp,
-					    base + at);
-				return true;
-			}
-		}
-	}
-	return false;
-}
-
-bool history_check_copy(struct checker *checker, const struct access *side, __u64 address,
-			__u64 bytes)
-{
-	if (side->object->space == FERRY_SPACE_LOCAL)
-		return check_local_copy(checker, side, address, bytes);
-	return check_global_copy(checker, side, address, bytes);
 }

@@ -1,26 +1,35 @@
 // SPDX-License-Identifier: MIT
 #include "report.h"
 
+#include <stdarg.h>
 #include <string.h>
 
 #include "arena.h"
 #include "log.h"
 
-#define FOLD_SLOTS 1024
-#define MAX_FOLDS (FOLD_SLOTS / 2)
+#define FOLD_SLOTS 4096
 
+/* A work-item that repeats these may be waiting for something that will never come. */
+#define SPINNING_KINDS \
+	(KIND(ACCESS_IN_FLIGHT) | KIND(MISSING_BARRIER) | KIND(OUT_OF_BOUNDS) | KIND(NULL_POINTER))
+
+/* A report that this core has made before, and its record; NULL if the log was full. */
 struct fold {
 	struct ferry_finding *finding;
 	const struct ferry_site *site;
 	const struct ferry_site *related;
-	enum ferry_finding_kind kind;
+	unsigned int kind;
+	bool used;
 };
 
-/* A hash table with open addressing. */
+/* A cache, which spares a repeat the search of the log. */
 struct folds {
-	unsigned int count;
+	bool used;
 	struct fold slots[FOLD_SLOTS];
 };
+
+/* Covers the log, in which all cores share one record for each kind and pair of lines. */
+static struct lock log_lock;
 
 struct folds *folds_create(void)
 {
@@ -29,23 +38,16 @@ struct folds *folds_create(void)
 
 void folds_clear(struct folds *folds)
 {
-	if (folds->count)
+	if (folds->used)
 		memset(folds, 0, sizeof(*folds));
 }
 
-static struct fold *find_fold(struct folds *folds, const struct report *report)
+static struct fold *fold_for(struct folds *folds, const struct report *report)
 {
 	__u64 slot = (to_address(report->site) * 31 + to_address(report->related)) /
 		     sizeof(struct ferry_site);
 
-	for (;; slot++) {
-		struct fold *fold = &folds->slots[slot % FOLD_SLOTS];
-
-		if (!fold->finding ||
-		    (fold->site == report->site && fold->related == report->related &&
-		     fold->kind == report->kind))
-			return fold;
-	}
+	return &folds->slots[(slot * FERRY_FINDING_KINDS + report->kind) % (FOLD_SLOTS - 1)];
 }
 
 static void fill_place(struct ferry_place *place, const struct ferry_site *site)
@@ -57,67 +59,96 @@ static void fill_place(struct ferry_place *place, const struct ferry_site *site)
 	snprintf(place->text, sizeof(place->text), "%s", (const char *)to_pointer(site->text));
 }
 
-/* The folds last for one turn on the cores, so after a yield the log itself is searched. */
-static struct ferry_finding *find_from_earlier_turn(const struct report *report)
+static struct ferry_finding *find_record(__u32 kind, const struct ferry_finding *wanted)
 {
 	const struct ferry_buffer_ref *log = &launch.packet.findings;
-	struct ferry_place place = { 0 }, related = { 0 };
 	struct ferry_record *record = NULL;
 
-	if (!launch.earlier_findings)
-		return NULL;
-	fill_place(&place, report->site);
-	fill_place(&related, report->related);
-	while ((record = log_next(log, launch.earlier_findings, record))) {
+	while ((record = log_next(log, log_used(log), record))) {
 		struct ferry_finding *finding = (struct ferry_finding *)(record + 1);
 
-		if (record->tag == report->kind &&
-		    !memcmp(&finding->place, &place, sizeof(place)) &&
-		    !memcmp(&finding->related, &related, sizeof(related)))
+		if (record->tag == kind &&
+		    !memcmp(&finding->place, &wanted->place, sizeof(wanted->place)) &&
+		    !memcmp(&finding->related, &wanted->related, sizeof(wanted->related)))
 			return finding;
 	}
 	return NULL;
 }
 
-static void remember(struct folds *folds, struct fold *fold, const struct report *report,
-		     struct ferry_finding *finding)
+static bool is_before(const __u64 group[3], const __u64 other[3])
 {
-	if (fold->finding || folds->count == MAX_FOLDS)
-		return;
-	folds->count++;
-	*fold = (struct fold){ finding, report->site, report->related, report->kind };
+	int d = 2;
+
+	while (d && group[d] == other[d])
+		d--;
+	return group[d] < other[d];
 }
 
-struct ferry_finding *report_add(struct checker *checker, const struct report *report)
+bool report_is_ignored(const struct checker *checker, enum ferry_finding_kind kind,
+		       const struct ferry_site *site, const struct ferry_site *related)
 {
-	struct ferry_finding *finding;
-	struct fold *fold;
+	__u32 flags = (site ? site->flags : 0) | (related ? related->flags : 0);
 
-	if (this_core->spmd.current)
+	return (checker->options.ignored | flags >> FERRY_SITE_IGNORED_SHIFT) >> kind & 1;
+}
+
+bool report_repeats(struct checker *checker, const struct report *report)
+{
+	const struct fold *fold = fold_for(checker->folds, report);
+
+	if (report_is_ignored(checker, report->kind, report->site, report->related))
+		return true;
+	if (this_core->spmd.current && (SPINNING_KINDS >> report->kind & 1))
 		checker->repeats[current_item(this_core)]++;
-	if (checker->muted & 1U << report->kind)
-		return NULL;
+	if (checker->muted >> report->kind & 1)
+		return true;
+	if (!fold->used || fold->site != report->site || fold->related != report->related ||
+	    fold->kind != report->kind)
+		return false;
+	if (fold->finding)
+		__atomic_add_fetch(&fold->finding->count, 1, __ATOMIC_RELAXED);
+	return true;
+}
 
-	fold = find_fold(checker->folds, report);
-	finding = fold->finding ?: find_from_earlier_turn(report);
-	if (finding) {
-		remember(checker->folds, fold, report, finding);
-		__atomic_add_fetch(&finding->count, 1, __ATOMIC_RELAXED);
-		return NULL;
+void report_add(struct checker *checker, const struct report *report, const char *format, ...)
+{
+	const size_t start = offsetof(struct ferry_finding, group_id);
+	struct ferry_finding new = { 0 }, *finding;
+	va_list arguments;
+
+	memcpy(new.group_id, this_core->group.group_id, sizeof(new.group_id));
+	spmd_local_id(report->item, new.local_id);
+	fill_place(&new.place, report->site);
+	fill_place(&new.related, report->related);
+	snprintf(new.mend, sizeof(new.mend), "%s", report->mend);
+	va_start(arguments, format);
+	vsnprintf(new.message, sizeof(new.message), format, arguments);
+	va_end(arguments);
+
+	lock_take(&log_lock);
+	finding = find_record(report->kind, &new);
+	if (!finding) {
+		finding = log_reserve(&launch.packet.findings, report->kind, sizeof(*finding));
+		if (finding)
+			*finding = new;
+	} else if (is_before(new.group_id, finding->group_id)) {
+		/* Other cores go on counting meanwhile. */
+		memcpy((char *)finding + start, (char *)&new + start, sizeof(new) - start);
 	}
+	if (finding)
+		__atomic_add_fetch(&finding->count, 1, __ATOMIC_RELAXED);
+	lock_drop(&log_lock);
 
-	finding = log_reserve(&launch.packet.findings, report->kind, sizeof(*finding));
-	if (!finding)
-		return NULL;
-	remember(checker->folds, fold, report, finding);
+	checker->folds->used = true;
+	*fold_for(checker->folds, report) = (struct fold){ finding, report->site, report->related,
+							   report->kind, true };
+}
 
-	*finding = (struct ferry_finding){ .count = 1 };
-	memcpy(finding->group_id, this_core->group.group_id, sizeof(finding->group_id));
-	spmd_local_id(report->item, finding->local_id);
-	fill_place(&finding->place, report->site);
-	fill_place(&finding->related, report->related);
-	snprintf(finding->mend, sizeof(finding->mend), "%s", report->mend);
-	return finding;
+void report_gap(struct checker *checker, const char *why)
+{
+	const struct report gap = { (enum ferry_finding_kind)FERRY_FINDING_GAP, .mend = "" };
+
+	report(checker, &gap, "%s", why);
 }
 
 struct words name_object(const struct ferry_check_object *object)
@@ -125,15 +156,17 @@ struct words name_object(const struct ferry_check_object *object)
 	static const char *const kinds[] = {
 		[FERRY_SPACE_LOCAL] = "local array",
 		[FERRY_SPACE_GLOBAL] = "buffer",
-		[FERRY_SPACE_PRIVATE] = "array",
+		[FERRY_SPACE_PRIVATE] = "private array",
 	};
+	const char *kind = object->flags & FERRY_OBJECT_CONSTANT ? "constant array" :
+								   kinds[object->space];
 	const char *name = to_pointer(object->name);
 	struct words words;
 
 	if (name && *name)
-		snprintf(words.text, sizeof(words.text), "%s '%.64s'", kinds[object->space], name);
+		snprintf(words.text, sizeof(words.text), "%s '%.64s'", kind, name);
 	else
-		snprintf(words.text, sizeof(words.text), "its %s", kinds[object->space]);
+		snprintf(words.text, sizeof(words.text), "its %s", kind);
 	return words;
 }
 
@@ -145,4 +178,9 @@ struct words name_item(unsigned int item)
 	spmd_local_id(item, id);
 	snprintf(words.text, sizeof(words.text), "work-item (%llu,%llu,%llu)", id[0], id[1], id[2]);
 	return words;
+}
+
+struct words name_maker(const struct access *access)
+{
+	return access->by_copy ? (struct words){ "this copy" } : name_item(access->item);
 }

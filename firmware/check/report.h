@@ -30,17 +30,23 @@ struct words {
 struct folds *folds_create(void);
 void folds_clear(struct folds *folds);
 
-/*
- * Count a finding. If it is new, return the record whose message is yet to be
- * written: a repeat, which may come with every access, formats nothing.
- */
-struct ferry_finding *report_add(struct checker *checker, const struct report *report);
+/* Count a finding that this core has met before, or drop one that is not wanted. Else false. */
+bool report_repeats(struct checker *checker, const struct report *report);
+void report_add(struct checker *checker, const struct report *report, const char *format, ...)
+	__attribute__((format(printf, 3, 4)));
 
-#define report(checker, what, ...)                                                   \
-	do {                                                                         \
-		struct ferry_finding *new_ = report_add(checker, what);              \
-		if (new_)                                                            \
-			snprintf(new_->message, sizeof(new_->message), __VA_ARGS__); \
+/* Whether the options, or a comment at either site, ask not to be told. @related may be NULL. */
+bool report_is_ignored(const struct checker *checker, enum ferry_finding_kind kind,
+		       const struct ferry_site *site, const struct ferry_site *related);
+
+/* Say why the launch is not being wholly checked. */
+void report_gap(struct checker *checker, const char *why);
+
+/* A repeat, which may come with every access, formats nothing. */
+#define report(checker, what, ...)                              \
+	do {                                                    \
+		if (!report_repeats(checker, what))             \
+			report_add(checker, what, __VA_ARGS__); \
 	} while (0)
 
 /* As "local array 'tile'". */
@@ -48,6 +54,9 @@ struct words name_object(const struct ferry_check_object *object);
 
 /* As "work-item (3,0,0)". */
 struct words name_item(unsigned int item);
+
+/* The same, or "this copy". */
+struct words name_maker(const struct access *access);
 
 static inline const char *name_access(bool write)
 {

@@ -81,7 +81,8 @@ def header_facts(headers: list[Path], scratch: Path) -> set[str]:
 def library_facts() -> set[str]:
     symbols = re.findall(r" T (\w+)@+(\S+)", output("nm", "-D", "--defined-only", LIBRARY))
     sonames = re.findall(r"SONAME +(\S+)", output("objdump", "-p", LIBRARY))
-    return {f"symbol {name} {version}" for name, version in symbols} | {f"soname {sonames[0]}"}
+    return {f"symbol {name} {version}" for name, version in symbols
+            if version != "ACCEL_PRIVATE"} | {f"soname {sonames[0]}"}
 
 
 def main(scratch: Path) -> None:

@@ -4,13 +4,15 @@
 #include "request.h"
 
 static const char *source, *image, *cpu = "", *local_size = "";
-static bool spmd;
+static bool spmd, no_check;
 
 static const struct command_option options[] = {
 	{ "output", 'o', "IMAGE", "the kernel image to write", .text = &image },
 	{ "local-size", 0, "X[,Y[,Z]]", "serve only this local size, with faster code",
 	  .text = &local_size },
 	{ "spmd", .help = "give each work-item its own hardware thread", .flag = &spmd },
+	{ "no-check", .help = "leave out the code and source lines that \"ferry check\" needs",
+	  .flag = &no_check },
 	{ "cpu", 0, "NAME", "the CPU that \"ferry info\" shows (that of this host's model)",
 	  .text = &cpu },
 	{}
@@ -33,6 +35,7 @@ static int run(char **build_options)
 	argv[REQUEST_CPU] = cpu;
 	argv[REQUEST_LOCAL_SIZE] = local_size;
 	argv[REQUEST_SPMD] = spmd ? "1" : "";
+	argv[REQUEST_NO_CHECK] = no_check ? "1" : "";
 	memcpy(argv + REQUEST_BUILD_OPTIONS, build_options, count * sizeof(*argv));
 	exec_program((char **)argv);
 }

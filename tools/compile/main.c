@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 #include "../ferry.h"
-#include "ferry_hw.h"
+#include "ferry_check.h"
 #include "front_end.h"
 #include "host_cpu.h"
 #include "request.h"
@@ -71,8 +71,32 @@ static void write_image(const char *path, GBytes *image)
 		fail("cannot write '%s'%s", path, strrchr(error->message, ':') ?: "");
 }
 
+/* Returns @image, followed by its checked twin if that can be made. */
+static GBytes *add_twin(const struct ferry_target *target, GBytes *program, GBytes *image,
+			struct ferry_options options)
+{
+	const struct ferry_twin_trailer trailer = { g_bytes_get_size(image), FERRY_TWIN_MAGIC };
+	g_autoptr(GError) error = NULL;
+	g_autoptr(GBytes) twin = NULL;
+	GByteArray *both;
+
+	options.mode = FERRY_MODE_CHECK;
+	options.dump = false;
+	twin = ferry_compile(target, program, &options, &error);
+	if (!twin ||
+	    trailer.offset + g_bytes_get_size(twin) + sizeof(trailer) > FERRY_MAX_IMAGE_BYTES) {
+		fprintf(stderr, "ferry: this image will not serve \"ferry check\": %s\n",
+			twin ? "it would be too large" : g_strchomp(error->message));
+		return image;
+	}
+	both = g_bytes_unref_to_array(image);
+	g_byte_array_append(both, g_bytes_get_data(twin, NULL), g_bytes_get_size(twin));
+	return g_byte_array_free_to_bytes(
+		g_byte_array_append(both, (const guint8 *)&trailer, sizeof(trailer)));
+}
+
 static GBytes *compile(const struct ferry_target *target, const char *source, GBytes *bitcode,
-		       const struct ferry_options *options)
+		       const struct ferry_options *options, bool with_twin)
 {
 	g_autoptr(GError) error = NULL;
 	g_autoptr(GBytes) program = ferry_link_program(target, bitcode, options, &error);
@@ -81,7 +105,7 @@ static GBytes *compile(const struct ferry_target *target, const char *source, GB
 	if (!image)
 		fprintf(stderr, "ferry: cannot compile '%s':\n%s\n", source,
 			g_strchomp(error->message));
-	return image;
+	return image && with_twin ? add_twin(target, program, image, *options) : image;
 }
 
 /* With no @cpu, take the best that this host runs and that Ferry has built-ins for. */
@@ -133,7 +157,7 @@ int main(int argc, char **argv)
 	target = find_target(argv[REQUEST_CPU], directory);
 	bitcode = front_end_run(target, directory, source, &build);
 	if (bitcode)
-		image = compile(target, source, bitcode, &options);
+		image = compile(target, source, bitcode, &options, !*argv[REQUEST_NO_CHECK]);
 	if (image)
 		write_image(argv[REQUEST_IMAGE], image);
 	ferry_target_free(target);

@@ -12,6 +12,7 @@ enum compile_request {
 	REQUEST_CPU,
 	REQUEST_LOCAL_SIZE,
 	REQUEST_SPMD,
+	REQUEST_NO_CHECK,
 	/* From here to the end. */
 	REQUEST_BUILD_OPTIONS,
 };

@@ -16,15 +16,16 @@
 #include "init.h"
 
 #define STREAMS 3
+#define LEDGER STREAMS
 #define SYSTEM_PATH "/usr/sbin"
 #define GUEST_CACHE "/dev/shm/pocl"
 
 static struct {
 	pid_t pid;
 	bool terminal;
-	/* This end of each standard stream, or -1. */
-	int ends[STREAMS];
-	atomic_bool unread[STREAMS];
+	/* This end of each standard stream and of the checker's ledger, or -1. */
+	int ends[STREAMS + 1];
+	atomic_bool unread[STREAMS + 1];
 	/* Readable once the program has ended. */
 	int ended;
 	int outputs;
@@ -35,6 +36,9 @@ static struct {
 static void *relay_output(void *argument)
 {
 	int *end = argument;
+	static const enum message_type types[] = { [STDOUT_FILENO] = MESSAGE_STDOUT,
+						   [STDERR_FILENO] = MESSAGE_STDERR,
+						   [LEDGER] = MESSAGE_LEDGER };
 	long stream = end - program.ends;
 	struct pollfd fds[] = { { *end, POLLIN, 0 }, { program.ended, POLLIN, 0 } };
 	char chunk[STREAM_CHUNK_BYTES];
@@ -45,7 +49,7 @@ static void *relay_output(void *argument)
 
 		if (size <= 0)
 			break;
-		port_send(stream == STDOUT_FILENO ? MESSAGE_STDOUT : MESSAGE_STDERR, chunk, size);
+		port_send(types[stream], chunk, size);
 	}
 	close(*end);
 	sem_post(&program.drained);
@@ -118,6 +122,14 @@ static void open_streams(const struct start *start, int *theirs)
 		open_pipe(STDERR_FILENO, theirs, start->user);
 	program.terminal = start->terminal;
 	program.outputs = start->one_output ? 1 : 2;
+}
+
+/* Any user may write to it. It is open for writing here too, so that it never ends. */
+static void open_ledger(void)
+{
+	if (mkfifo(GUEST_LEDGER_PATH, 0) || chmod(GUEST_LEDGER_PATH, 0622))
+		give_up("the guest cannot make %s: %s", GUEST_LEDGER_PATH, strerror(errno));
+	program.ends[LEDGER] = open(GUEST_LEDGER_PATH, O_RDWR | O_CLOEXEC);
 }
 
 /* The program is root here, but an ordinary user's PATH does not lead to modprobe. */
@@ -210,6 +222,8 @@ void run_program(const struct request *request)
 	int theirs[STREAMS];
 
 	open_streams(&request->start, theirs);
+	if (request->start.ledger)
+		open_ledger();
 	program.ended = eventfd(0, EFD_CLOEXEC);
 	sem_init(&program.drained, false, 0);
 	program.pid = fork();
@@ -222,6 +236,10 @@ void run_program(const struct request *request)
 		close(theirs[stream]);
 	for (int i = 0; i < program.outputs; i++)
 		start_thread(relay_output, &program.ends[STDOUT_FILENO + i]);
+	if (request->start.ledger) {
+		program.outputs++;
+		start_thread(relay_output, &program.ends[LEDGER]);
+	}
 	start_thread(await_exit, NULL);
 	for (;;) {
 		port_receive(&message);

@@ -14,7 +14,7 @@
 #include <termios.h>
 #include <time.h>
 
-#define CHANNEL_VERSION 1
+#define CHANNEL_VERSION 2
 
 /* Linux's limit on one argument or variable. */
 #define MESSAGE_MAX_BYTES (128 << 10)
@@ -25,12 +25,14 @@
 #define SHARE_USR "usr"
 
 #define GUEST_QMP_PATH "/run/ferry-qmp"
+#define GUEST_LEDGER_PATH "/run/ferry-check"
 
 enum message_type {
 	/* From the guest. */
 	MESSAGE_READY, /* int: CHANNEL_VERSION; it has booted */
 	MESSAGE_STDOUT,
 	MESSAGE_STDERR,
+	MESSAGE_LEDGER, /* what was written to GUEST_LEDGER_PATH */
 	MESSAGE_STDIN_TAKEN, /* the next chunk may come */
 	MESSAGE_SIGNAL_TAKEN,
 	MESSAGE_QMP_OPEN,
@@ -66,6 +68,7 @@ enum message_type {
  * @terminal: Standard input and output are a terminal.
  * @one_output: Standard output and error are one file, so their order matters.
  * @qmp: Serve GUEST_QMP_PATH.
+ * @ledger: Serve GUEST_LEDGER_PATH.
  */
 struct start {
 	struct timespec time;
@@ -80,6 +83,7 @@ struct start {
 	bool terminal;
 	bool one_output;
 	bool qmp;
+	bool ledger;
 };
 
 struct message_header {

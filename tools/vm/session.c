@@ -134,6 +134,7 @@ static void describe_process(struct start *start)
 	umask(start->umask);
 	start->user = session.program->user;
 	start->devices = session.config->settings.devices;
+	start->ledger = session.program->ledger;
 	start->qmp = session.config->qmp;
 	start->one_output = !fstat(STDOUT_FILENO, &out) && !fstat(STDERR_FILENO, &err) &&
 			    out.st_dev == err.st_dev && out.st_ino == err.st_ino;
@@ -218,6 +219,11 @@ static bool serve(struct message *message, const char *directory)
 		case MESSAGE_STDERR:
 			write_output(STDERR_FILENO, message);
 			break;
+		case MESSAGE_LEDGER:
+			if (session.program->ledger)
+				g_string_append_len(session.program->ledger, message->data,
+						    message->header.size);
+			break;
 		case MESSAGE_STDIN_TAKEN:
 			sem_post(&session.stdin_taken);
 			break;
@@ -253,7 +259,9 @@ static G_NORETURN void report_lost_guest(int qemu_status)
 		fail("QEMU died: %s", strsignal(WTERMSIG(qemu_status)));
 	if (!session.boots)
 		fail("the guest did not boot; see any message above, or add --console FILE");
-	fail("the guest stopped before the program ended; if it rebooted on purpose, add --reboot");
+	if (strstr(console, "reboot: Restarting system"))
+		fail("the guest rebooted before the program ended; if that is intended, add --reboot");
+	fail("the guest stopped before the program ended; --console FILE keeps its kernel's messages");
 }
 
 static void stop_thread(pthread_t thread)

@@ -8,11 +8,13 @@
  * struct session_program - What to run in the guest.
  * @argv: The program and its arguments.
  * @module: The absolute path of a ferry.ko to load in place of the guest's own, or NULL.
+ * @ledger: Takes what is written to GUEST_LEDGER_PATH, or NULL for a guest without that.
  * @user: The user and group to run as.
  */
 struct session_program {
 	char **argv;
 	const char *module;
+	GString *ledger;
 	uint32_t user;
 };
 

@@ -9,6 +9,7 @@
 #define MAX_CPUS 255
 
 bool vm_wanted;
+GString *vm_ledger;
 
 static struct qemu_config config;
 static const char *memory, *cpus, *user, *module;
@@ -45,7 +46,7 @@ static unsigned int parse_number(const char *option, const char *text, guint64 m
 int vm_run(char **argv)
 {
 	g_autofree char *module_path = NULL;
-	struct session_program program = { .argv = argv };
+	struct session_program program = { .argv = argv, .ledger = vm_ledger };
 
 	if (accel_settings_get(&config.settings, sizeof(config.settings)))
 		fail_usage("%s", accel_last_error());

@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: MIT
+/* For the checker: sites, the comments that silence them, and calls that are seldom made. */
+#include <llvm-c/DebugInfo.h>
+#include <string.h>
+
+#include "check.h"
+#include "source.h"
+
+#define IGNORE_COMMENT "ferry-check: ignore"
+
+static LLVMValueRef constant_bytes(struct ferry_unit *u, const char *bytes, size_t count)
+{
+	return ir_constant(u, LLVMConstStringInContext(u->context, bytes, count, false));
+}
+
+LLVMValueRef ferry_check_text(struct ferry_checking *c, const char *text)
+{
+	LLVMValueRef global = g_hash_table_lookup(c->texts, text);
+
+	if (!global) {
+		global = constant_bytes(c->unit, text, strnlen(text, FERRY_FINDING_TEXT_SIZE));
+		g_hash_table_insert(c->texts, g_strdup(text), global);
+	}
+	return global;
+}
+
+/*
+ * The kinds that follow IGNORE_COMMENT, or all if no word does. A misspelt kind silences nothing.
+ * A reason may follow, after any other punctuation than a comma.
+ */
+static uint32_t ignored_kinds(const char *text)
+{
+	static const char *const names[] = { FERRY_FINDING_NAMES };
+	const char *at = strstr(text, IGNORE_COMMENT);
+	uint32_t kinds = 0;
+
+	if (!at)
+		return 0;
+	at += strlen(IGNORE_COMMENT);
+	if (!g_ascii_isalpha(at[strspn(at, " \t")]))
+		return (1U << FERRY_FINDING_KINDS) - 1;
+	for (size_t length = 1; length; at += length) {
+		at += strspn(at, " \t,");
+		length = strspn(at, G_CSET_a_2_z "-");
+		for (size_t kind = 0; kind < G_N_ELEMENTS(names); kind++)
+			if (strlen(names[kind]) == length && !strncmp(at, names[kind], length))
+				kinds |= 1U << kind;
+	}
+	return kinds;
+}
+
+static LLVMValueRef make_site(struct ferry_checking *c, uint32_t flags, const char *name)
+{
+	struct ferry_unit *u = c->unit;
+	struct ferry_line line =
+		ferry_source_line(c->sources, LLVMInstructionGetDebugLoc(c->step->instruction));
+	LLVMValueRef fields[] = {
+		ferry_check_text(c, line.file),
+		ferry_check_text(c, line.text),
+		ir_int(u->i32, line.number),
+		ir_int(u->i32, flags | ignored_kinds(line.text) << FERRY_SITE_IGNORED_SHIFT),
+		ir_int(u->i32, c->step->order),
+		ir_int(u->i32, c->step->loop_end),
+	};
+
+	if (name) {
+		g_autoptr(GString) both = g_string_new_len(
+			line.text, (gssize)strnlen(line.text, FERRY_FINDING_TEXT_SIZE));
+
+		g_string_append(g_string_append_c(both, '\0'), name);
+		fields[1] = constant_bytes(u, both->str, both->len);
+	}
+	return ir_constant(u, LLVMConstStructInContext(u->context, fields, G_N_ELEMENTS(fields),
+						       false));
+}
+
+LLVMValueRef ferry_site(struct ferry_checking *c, uint32_t flags)
+{
+	return make_site(c, flags, NULL);
+}
+
+LLVMValueRef ferry_variable_site(struct ferry_checking *c, const char *name)
+{
+	return make_site(c, FERRY_SITE_DECLARATION, name ?: "");
+}
+
+void ferry_guard(struct ferry_checking *c, LLVMValueRef call, LLVMValueRef condition)
+{
+	g_ptr_array_add(c->guards, call);
+	g_ptr_array_add(c->guards, condition);
+}
+
+/* Last first, so that each split moves only a few instructions. */
+void ferry_branch_guards(struct ferry_checking *c)
+{
+	LLVMBuilderRef b = c->unit->builder;
+
+	for (guint i = c->guards->len; i; i -= 2) {
+		LLVMValueRef call = c->guards->pdata[i - 2];
+		LLVMBasicBlockRef before = LLVMGetInstructionParent(call);
+		LLVMBasicBlockRef after = llvm_split_block(LLVMGetNextInstruction(call));
+		LLVMBasicBlockRef seldom = llvm_split_block(call);
+
+		LLVMInstructionEraseFromParent(LLVMGetBasicBlockTerminator(before));
+		LLVMPositionBuilderAtEnd(b, before);
+		llvm_mark_unlikely(LLVMBuildCondBr(b, c->guards->pdata[i - 1], seldom, after));
+	}
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef FIRMWARE_CHECK_ORDER_H
+#define FIRMWARE_CHECK_ORDER_H
+
+#include "sheets.h"
+
+struct order *order_create(void);
+
+/* No unfinished launch has made a release, so all are forgotten. */
+void order_forget(void);
+
+void order_begin_group(struct checker *checker);
+void order_barrier(struct checker *checker, __u32 flags);
+
+/* Note that a work-item or a copy has left a mark, which its next release has to cover. */
+void order_note_access(struct checker *checker, const struct access *access);
+
+/* Whether a release after @earlier may have been acquired before @access. */
+bool order_precedes(const struct checker *checker, const struct mark *earlier,
+		    const struct access *access);
+
+#endif /* FIRMWARE_CHECK_ORDER_H */
