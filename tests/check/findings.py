@@ -22,7 +22,8 @@ CASES = HERE.parent / "cases"
 FERRY = os.environ["FERRY"]
 LAUNCH = [sys.executable, str(HERE / "launch.py")]
 KINDS = ("divergent-copy|divergent-barrier|access-in-flight|missing-barrier|out-of-bounds|"
-         "unwaited-copy|invalid-event|invalid-copy")
+         "unwaited-copy|invalid-event|invalid-copy|data-race|uninitialised-read|"
+         "misaligned-access|read-only-write|write-only-read|null-pointer")
 STRAY = "kernel void k(global int *in, global int *out) { out[-in[0]] = 1; }"
 
 
@@ -46,10 +47,10 @@ def check(*program: str | Path, options: tuple[str, ...] = ()) -> Result:
     return result
 
 
-def check_source(source: str, *arguments: str) -> Result:
+def check_source(source: str, *arguments: str, options: tuple[str, ...] = ()) -> Result:
     with tempfile.NamedTemporaryFile() as file:
         Path(file.name).write_bytes(source.encode())
-        return check(*LAUNCH, *arguments, file.name)
+        return check(*LAUNCH, *arguments, file.name, options=options)
 
 
 def test_misuse(path: Path, options: tuple[str, ...] = ()) -> None:
@@ -58,6 +59,8 @@ def test_misuse(path: Path, options: tuple[str, ...] = ()) -> None:
     result = check(*LAUNCH, path, options=options)
     tap.eq((result.status, result.pick("version", "kernel", "kind", "line")),
            (1, [(1, "k", re.findall(r"finding: (\S+)", source)[0], line)]), path.name)
+    if path.stem == "constant_index_past_end":
+        tap.ok("private array 'window'" in result.errors, "a private array is named", result.errors)
     if path.stem == "count_in_bytes":
         tap.ok("size in bytes" in result.errors, "a count in bytes is called so", result.errors)
 
@@ -74,7 +77,7 @@ def expectations(path: Path) -> dict[str, list[tuple[str, int, int | None]]]:
     name, marks = "", {}
     for number, line in enumerate(path.read_text().splitlines(), 1):
         name = "".join(re.findall(r"^kernel void (\w+)", line)) or name
-        for mark in re.findall(rf"\b(?:{KINDS}|related)\b", line.partition("//")[2]):
+        for mark in re.findall(rf"\b(?:{KINDS}|related)\b", line.partition(" //")[2]):
             marks[mark] = number
         if line == "}" and name:
             related = marks.pop("related", None)

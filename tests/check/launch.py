@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: MIT
 """An ordinary OpenCL program: launch.py [--binary] [OPTION]... FILE... runs each file's kernels.
 
-They get the buffers of tests/cases, and 32 local ints if they take a third argument. With --binary,
-each program is first saved and loaded again. Other options go to the compiler.
+They get the buffers of tests/cases, and further arguments by their names: see argument(). With
+--binary, each program is first saved and loaded again. Other options go to the compiler.
 """
 
 import array
@@ -13,23 +13,42 @@ from pathlib import Path
 import pyopencl as cl
 
 
+def argument(context: cl.Context, name: str, ints: int) -> object:
+    flags, zeros = cl.mem_flags, bytes(4 * ints)
+    pixel = cl.ImageFormat(cl.channel_order.R if name == "red" else cl.channel_order.RGBA,
+                           cl.channel_type.FLOAT)
+    if name in ("picture", "red"):
+        return cl.Image(context, flags.COPY_HOST_PTR, pixel, (32, 8), hostbuf=zeros)
+    return {
+        "in": lambda: cl.Buffer(context, flags.COPY_HOST_PTR,
+                                hostbuf=array.array("i", range(1, 3 * ints, 3))),
+        "fresh": lambda: cl.Buffer(context, flags.READ_WRITE, 4 * ints),
+        "read_only_": lambda: cl.Buffer(context, flags.READ_ONLY | flags.COPY_HOST_PTR,
+                                        hostbuf=zeros),
+        "write_only_": lambda: cl.Buffer(context, flags.WRITE_ONLY | flags.COPY_HOST_PTR,
+                                         hostbuf=zeros),
+        "absent": lambda: None,
+        "extra": lambda: cl.LocalMemory(4 * 32),
+    }.get(name, lambda: cl.Buffer(context, flags.COPY_HOST_PTR, hostbuf=zeros))()
+
+
 def run(context: cl.Context, source: bytes, options: list[str], binary: bool) -> None:
     sizes = re.search(rb"launch: (\d+) (\d+)", source)
     items, group = map(int, sizes.groups()) if sizes else (256, 32)
     ints = max(4096, 16 * items)
-    flags = cl.mem_flags.COPY_HOST_PTR
     queue = cl.CommandQueue(context)
     # PyOpenCL's own cache would stand between the source and the device's.
-    program = cl.Program(context, source.decode()).build(options, cache_dir=False)
+    program = cl.Program(context, source.decode()).build([*options, "-cl-kernel-arg-info"],
+                                                         cache_dir=False)
     if binary:
         program = cl.Program(context, context.devices, program.binaries).build()
 
     for kernel in program.all_kernels():
-        arguments = [cl.Buffer(context, flags, hostbuf=array.array("i", range(1, 3 * ints, 3))),
-                     cl.Buffer(context, flags, hostbuf=bytes(4 * ints)),
-                     cl.LocalMemory(4 * 32)]
+        names = ["in", "out", *(kernel.get_arg_info(i, cl.kernel_arg_info.NAME)
+                                for i in range(2, kernel.num_args))]
         for _ in range(2):
-            kernel(queue, (items,), (group,), *arguments[:kernel.num_args]).wait()
+            arguments = [argument(context, name, ints) for name in names[:kernel.num_args]]
+            kernel(queue, (items,), (group,), *arguments).wait()
 
 
 def main() -> None:

@@ -8,6 +8,8 @@ constant int primes[4] = { 2, 3, 5, 7 };
 kernel void between_the_strides(global const int *in, global int *out)
 {
 	local int tile[32];
+	tile[get_local_id(0)] = 1;
+	barrier(CLK_LOCAL_MEM_FENCE);
 	event_t e = async_work_group_strided_copy(MINE, tile, 32, 2, 0);
 	MINE[2 * get_local_id(0) + 1] = tile[get_local_id(0)];
 	wait_group_events(1, &e);
@@ -24,6 +26,8 @@ kernel void interleaved_copies(global const int *in, global int *out)
 kernel void beside_a_box(global const int *in, global int *out)
 {
 	local char box[4][4][4];
+	((local short *)box)[get_local_id(0)] = 0;
+	barrier(CLK_LOCAL_MEM_FENCE);
 	event_t e = async_work_group_copy_3D3D(box, 0, in, 0, 1, 2, 2, 2, 8, 64, 4, 16, 0);
 	MINE[get_local_id(0)] = box[0][0][2] + box[0][2][0] + box[0][3][3] + box[1][1][2];
 	wait_group_events(1, &e);
