@@ -59,6 +59,10 @@ static void start_copy(struct core *core, const struct ferry_descriptor *descrip
 	}
 	require_reach(core, descriptor->src, src_extent, FERRY_CRASH_READ);
 	require_reach(core, descriptor->dst, dst_extent, FERRY_CRASH_WRITE);
+	if (core->counting.on)
+		count_copy(&core->counting, descriptor,
+			   !range_holds(core->scratchpad, descriptor->src, 1),
+			   event - core->first_event);
 	dma_start(core->dma, descriptor, event);
 }
 
@@ -86,10 +90,17 @@ __u64 ferry_dma_start(const struct ferry_descriptor *descriptor, __u64 event, __
 void ferry_dma_wait(__s32 count, const __u64 *events, __u64 site)
 {
 	struct core *core = this_core;
+	/* In SPMD mode, a counted kernel's first work-item is always the first to arrive. */
+	bool is_counted = core->counting.on &&
+			  (!core->spmd.current || core->spmd.current == core->spmd.items);
 
-	for (__s32 i = 0; i < count; i++)
-		if (events[i] - core->first_event < core->starts)
-			dma_wait(core->dma, events[i]);
+	for (__s32 i = 0; i < count; i++) {
+		if (events[i] - core->first_event >= core->starts)
+			continue;
+		if (is_counted)
+			count_wait(&core->counting, events[i] - core->first_event);
+		dma_wait(core->dma, events[i]);
+	}
 }
 
 /* The unit orders whole copies, whichever memories the flags name. */
@@ -101,5 +112,7 @@ void ferry_dma_fence(__u32 flags, __u64 site)
 	if (item && item->fences++ != core->fences)
 		return;
 	core->fences++;
+	if (core->counting.on)
+		count_fence(&core->counting);
 	dma_fence(core->dma);
 }

@@ -25,6 +25,8 @@ struct core *core_create(unsigned int number)
 	stacks_init(&core->item_stacks);
 	spmd_init(&core->spmd);
 	core->checker = check_create();
+	count_init(&core->counting);
+	core->group.counts = to_address(core->counting.counts);
 	return core;
 }
 
@@ -83,7 +85,11 @@ static void run_batch(struct core *core, struct range batch)
 			wait_for_release();
 			start_ns = ferry_time_ns();
 		}
+		if (core->counting.on)
+			count_group_begin(&core->counting, group);
 		run_group(core);
+		if (core->counting.on)
+			count_group_end(&core->counting);
 		__atomic_store_n(progress, *progress + 1, __ATOMIC_RELAXED);
 		if (core->trace.on) {
 			__u64 end_ns = ferry_time_ns();
@@ -125,6 +131,7 @@ void core_run(struct core *core)
 	core->group.dimensions = packet->dimensions;
 	core->print = (struct log_share){ 0 };
 	trace_begin(&core->trace, core->group.core);
+	count_begin(&core->counting);
 
 	if (launch_is_spmd()) {
 		spmd_begin(core);
@@ -137,4 +144,6 @@ void core_run(struct core *core)
 
 	if (core->trace.on)
 		trace_end(&core->trace);
+	if (core->counting.on)
+		count_end(&core->counting);
 }

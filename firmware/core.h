@@ -2,6 +2,7 @@
 #ifndef FIRMWARE_CORE_H
 #define FIRMWARE_CORE_H
 
+#include "count/count.h"
 #include "dma.h"
 #include "ferry_mailbox.h"
 #include "log.h"
@@ -49,6 +50,7 @@ struct launch {
  * @item_stacks: The stacks for work-items.
  * @checker: Its checker.
  * @trace: Its share of the trace.
+ * @counting: What it counts for chip time.
  * @print: Its share of the printf log.
  */
 struct core {
@@ -64,6 +66,7 @@ struct core {
 	struct stacks item_stacks;
 	struct checker *checker;
 	struct tracer trace;
+	struct counting counting;
 	struct log_share print;
 };
 

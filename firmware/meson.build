@@ -22,6 +22,7 @@ firmware_common = static_library('firmware',
   'check/access.c', 'check/copy.c', 'check/flight.c', 'check/group.c', 'check/history.c',
   'check/objects.c', 'check/order.c', 'check/pixel.c', 'check/report.c', 'check/shadow.c',
   'check/sheets.c',
+  'count/access.c', 'count/cache.c', 'count/ring.c', 'count/steps.c',
   'backtrace.c', 'signals.c', firmware_arch / 'context.c', firmware_arch / 'fiber.S',
   kwargs: firmware_options)
 

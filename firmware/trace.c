@@ -34,7 +34,8 @@ static void add_span(struct tracer *trace, enum ferry_span_kind kind, __u64 star
 
 void trace_begin(struct tracer *trace, unsigned int core)
 {
-	trace->on = launch.packet.trace.size >= sizeof(struct ferry_trace);
+	trace->on = launch.packet.trace.size >= sizeof(struct ferry_trace) &&
+		    !(launch.packet.flags & FERRY_LAUNCH_COUNT);
 	trace->core = core;
 }
 

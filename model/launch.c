@@ -35,10 +35,12 @@ struct fault launch_check(const struct context *context, struct job *job)
 	const struct ferry_buffer_ref *refs[] = { &launch->image, &launch->print, &launch->findings,
 						  &launch->trace };
 	const __u32 *local = launch->local_size;
+	uint32_t flags = FERRY_LAUNCH_FLAGS |
+			 (context->model->timing.clock_hz ? FERRY_LAUNCH_COUNT : 0);
 	uint32_t items;
 
-	if ((launch->flags & ~FERRY_LAUNCH_FLAGS) || launch->dimensions < 1 ||
-	    launch->dimensions > 3 || !launch->image.size || !local[0] || !local[1] || !local[2] ||
+	if ((launch->flags & ~flags) || launch->dimensions < 1 || launch->dimensions > 3 ||
+	    !launch->image.size || !local[0] || !local[1] || !local[2] ||
 	    !count_groups(launch, &job->groups))
 		return FAULT(BAD_PACKET, job->packet_address);
 

@@ -11,8 +11,8 @@
  * set, of at most ``FERRY_MAX_IMAGE_BYTES`` both stored and loaded. It has no
  * needed library, constructor, thread-local data or text relocation, and no
  * page that is both writable and executable. Its undefined symbols are the
- * names in ``FERRY_IMPORTS``: the functions of this header and of ferry_check.h,
- * and ``FERRY_RUNTIME_IMPORTS``. It holds a &struct ferry_abi_note, within the
+ * names in ``FERRY_IMPORTS``: the functions of this header, of ferry_check.h
+ * and of ferry_count.h, and ``FERRY_RUNTIME_IMPORTS``. It holds a &struct ferry_abi_note, within the
  * first ``FERRY_MAX_NOTE_BYTES`` of a note segment. It has at most
  * ``FERRY_MAX_PROGRAM_HEADERS`` segments, of which ``FERRY_MAX_LOADED_SEGMENTS``
  * may be loaded. The cores refuse any other image.
@@ -87,7 +87,8 @@ struct ferry_abi_note {
 	FERRY_IMPORT(ferry_dma_start) FERRY_IMPORT(ferry_dma_wait)		\
 	FERRY_IMPORT(ferry_dma_fence) FERRY_IMPORT(ferry_barrier)		\
 	FERRY_IMPORT(ferry_barrier_diverged) FERRY_IMPORT(ferry_self)		\
-	FERRY_IMPORT(ferry_print_reserve)					\
+	FERRY_IMPORT(ferry_print_reserve) FERRY_IMPORT(ferry_count_access)	\
+	FERRY_IMPORT(ferry_count_call) FERRY_IMPORT(ferry_count_touch)		\
 	FERRY_IMPORT(ferry_check_begin) FERRY_IMPORT(ferry_check_access)	\
 	FERRY_IMPORT(ferry_check_dma_start) FERRY_IMPORT(ferry_check_dma_wait)	\
 	FERRY_IMPORT(ferry_check_dma_fence) FERRY_IMPORT(ferry_check_barrier)	\
@@ -115,6 +116,7 @@ struct ferry_abi_note {
  *	scratchpad. Their contents are undefined when a group starts.
  * @dimensions: From 1 to 3.
  * @core: The core's number.
+ * @counts: The address of its &struct ferry_counts. It is new in version 1.1.
  */
 struct ferry_item {
 	__u64 group_id[3];
@@ -125,6 +127,7 @@ struct ferry_item {
 	__u64 scratchpad;
 	__u32 dimensions;
 	__u32 core;
+	__u64 counts;
 };
 
 /**
@@ -256,7 +259,8 @@ struct ferry_record {
 /**
  * enum ferry_span_kind - What a core did during a span.
  * @FERRY_SPAN_GROUP: It ran a group. The value is the group's linear number.
- * @FERRY_SPAN_STALL: Within a group, it stood still for its DMA unit.
+ * @FERRY_SPAN_STALL: Within a group, it stood still for its DMA unit. In chip
+ *	time it may be for its own accesses, and the value is then the bytes moved.
  * @FERRY_SPAN_COPY: Its DMA unit had a copy. The value is the size in bytes.
  */
 enum ferry_span_kind {

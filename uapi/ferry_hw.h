@@ -651,6 +651,8 @@ struct ferry_buffer_ref {
 #define FERRY_LAUNCH_SPMD (1U << 0)
 /* Floating-point arithmetic takes denormal numbers as zero, and gives none. */
 #define FERRY_LAUNCH_FLUSH_DENORMALS (1U << 1)
+/* The trace buffer takes steps, as ferry_count.h describes. Only a chip with a clock has this. */
+#define FERRY_LAUNCH_COUNT (1U << 3)
 #define FERRY_LAUNCH_FLAGS (FERRY_LAUNCH_SPMD | FERRY_LAUNCH_FLUSH_DENORMALS)
 
 /* Room for 8 KiB of a kernel's arguments, whose slots and padding may take four times that. */
