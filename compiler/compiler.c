@@ -153,6 +153,7 @@ static bool compile_kernel(struct job *job, unsigned int index, enum ferry_mode 
 	u.name = job->names->pdata[index];
 	u.entry = entry;
 	u.mode = *mode;
+	u.to_count = job->options->count && (*mode == FERRY_MODE_LOOPS || *mode == FERRY_MODE_SPMD);
 	if (ready && extract_kernel(&u, job->program) && run_passes(&u, ferry_kernel_passes)) {
 		if (job->options->dump)
 			LLVMDumpModule(u.module);

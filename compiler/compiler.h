@@ -80,6 +80,8 @@ enum ferry_mode {
  * @small_buffers: A promise that no buffer argument holds more than
  *	``FERRY_SMALL_BUFFER_BYTES``. It saves tests for indices that wrap.
  * @flush_denormals: Whether launches should flush denormals to zero.
+ * @count: Whether the kernels are to count for chip time, in loops or SPMD mode.
+ * @build_options: With @count, the options that the program was built with, or NULL.
  * @validate: Whether to check what each pass promises, after it has run.
  * @dump: Whether to print each kernel's final LLVM IR on stderr.
  * @directory: Where to put the linker's temporary files. Required.
@@ -93,6 +95,8 @@ struct ferry_options {
 	size_t local_size[3];
 	bool small_buffers;
 	bool flush_denormals;
+	bool count;
+	const char *build_options;
 	bool validate;
 	bool dump;
 	const char *directory;

@@ -5,11 +5,12 @@
 
 #include "unit.h"
 
-/* The three parts of a kernel table that follow its header (ferry_kernels.h). */
+/* The three parts of a kernel table that follow its header (ferry_kernels.h), and the count tables. */
 struct ferry_table {
 	GArray *kernels;
 	GArray *arguments;
 	GString *strings;
+	GString *counts;
 };
 
 /**

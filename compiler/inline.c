@@ -4,8 +4,8 @@
  *
  * It assumes prepared functions. It leaves all syncs, uses of ids, printf calls and kernels in the
  * body, and fails if recursion prevents that. For the checker it inlines all but the noinline
- * built-ins, and in loops mode all if the kernel is not very long. Variables are in registers where
- * they can be.
+ * built-ins; for chip time all; and in loops mode all if the kernel is not very long. Variables are
+ * in registers where they can be.
  *
  *	void put(global int *p) { p[get_global_id(0)] = 1; }
  *	void body(...) { put(p); }		=>	void body(...) { p[get_global_id(0)] = 1; }
@@ -75,7 +75,7 @@ static bool mark_for_inlining(struct ferry_unit *u)
 {
 	g_autoptr(GHashTable) summaries = ir_map_new(g_free);
 	const struct summary *body = summarise(summaries, u->body);
-	bool whole = u->mode == FERRY_MODE_CHECK ||
+	bool whole = u->mode == FERRY_MODE_CHECK || u->to_count ||
 		     (u->mode == FERRY_MODE_LOOPS && body->whole <= MAX_WHOLE_INSTRUCTIONS);
 
 	if ((whole ? body->whole : body->least) > MAX_BODY_INSTRUCTIONS)
@@ -133,9 +133,13 @@ static void drop_used_lists(struct ferry_unit *u)
 
 bool ferry_inline_calls(struct ferry_unit *u)
 {
-	/* The checker has to see each access of the source. */
-	const char *tidy = u->mode == FERRY_MODE_CHECK ? "function(sroa)" :
-							 "function(sroa,early-cse,simplifycfg)";
+	/*
+	 * The checker has to see each access of the source. And what is counted must not depend on
+	 * how the CPU passes vectors to the helpers.
+	 */
+	const char *tidy = u->mode == FERRY_MODE_CHECK || u->to_count ?
+				   "function(sroa)" :
+				   "function(sroa,early-cse,simplifycfg)";
 
 	drop_used_lists(u);
 	if (!ferry_run_llvm(u, tidy) || !mark_for_inlining(u))

@@ -9,6 +9,7 @@
  *	for (; id < 19; id++) next = region(id, ...);
  *	frame_in->n = frame_out->n;
  */
+#include "count.h"
 #include "group.h"
 #include "widen.h"
 
@@ -162,8 +163,14 @@ LLVMValueRef ferry_loop_over_items(struct ferry_group *g, const struct ferry_reg
 	struct ferry_wide wide = { 0 };
 	LLVMBasicBlockRef done;
 
-	if (!region->uniform)
+	if (u->to_count) {
+		ferry_mark_runs(region->function,
+				region->uniform ? FERRY_RUNS_ALONE : FERRY_RUNS_IN_LOOP);
+		if (shortcut)
+			ferry_mark_runs(shortcut, FERRY_RUNS_ALONE);
+	} else if (!region->uniform) {
 		wide = ferry_widen(u, region->function);
+	}
 	if (wide.function)
 		ir_inline_always(wide.function);
 	ir_inline_always(region->function);

@@ -14,6 +14,7 @@
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
 
+#include "count.h"
 #include "group.h"
 #include "lines.h"
 
@@ -121,8 +122,14 @@ static void call_sync(struct assembly *a, const struct ferry_sync *sync)
 	struct ferry_unit *u = a->u;
 
 	/* The end of the loops is all that a barrier needs. */
-	if (!ir_in_family(ir_callee(sync->call), FERRY_GROUP_PREFIX))
+	if (!ir_in_family(ir_callee(sync->call), FERRY_GROUP_PREFIX)) {
+		if (u->to_count)
+			LLVMInstructionSetDebugLoc(ir_call_named(u, FERRY_BARRIER_MARK,
+								 LLVMVoidTypeInContext(u->context),
+								 NULL, 0),
+						   ferry_location_of(sync->call));
 		return;
+	}
 	call = LLVMInstructionClone(sync->call);
 	for (unsigned int i = 0; i < LLVMGetNumArgOperands(call); i++)
 		if (!LLVMIsConstant(LLVMGetOperand(call, i)))

@@ -81,6 +81,7 @@ bool ferry_prepare_functions(struct ferry_unit *u);
 bool ferry_narrow_components(struct ferry_unit *u);
 bool ferry_define_unspecified(struct ferry_unit *u);
 bool ferry_declare_variables(struct ferry_unit *u);
+bool ferry_hide_builtins(struct ferry_unit *u);
 bool ferry_build_body(struct ferry_unit *u);
 bool ferry_inline_calls(struct ferry_unit *u);
 bool ferry_replace_variables(struct ferry_unit *u);
@@ -89,18 +90,17 @@ bool ferry_note_objects(struct ferry_unit *u);
 bool ferry_instrument(struct ferry_unit *u);
 bool ferry_lower_printf(struct ferry_unit *u);
 bool ferry_simplify_body(struct ferry_unit *u);
+bool ferry_note_memories(struct ferry_unit *u);
 bool ferry_isolate_syncs(struct ferry_unit *u);
 bool ferry_find_varying(struct ferry_unit *u);
 bool ferry_cut_regions(struct ferry_unit *u);
 bool ferry_split_counters(struct ferry_unit *u);
 bool ferry_find_homes(struct ferry_unit *u);
 bool ferry_form_loops(struct ferry_unit *u);
+bool ferry_add_counters(struct ferry_unit *u);
 bool ferry_build_entry(struct ferry_unit *u);
 bool ferry_keep_lines(struct ferry_unit *u);
 bool ferry_describe_lines(struct ferry_unit *u);
-
-/* vectors.c: corrects the alignment that a library's vload_halfN() and vstore_halfN() assume. */
-void ferry_unalign_half_accesses(LLVMModuleRef library);
 
 /* link.c: brings in those of Ferry's built-ins that the module calls. */
 bool ferry_link_builtins(struct ferry_unit *u);

@@ -11,6 +11,7 @@
  *	barrier();					return 2;
  *	out[id] = y;				}
  */
+#include <llvm-c/DebugInfo.h>
 #include <string.h>
 
 #include "group.h"
@@ -156,6 +157,7 @@ static void leave_at_sync(struct copy *c, const struct ferry_sync *sync)
 {
 	LLVMBuilderRef b = c->u->builder;
 
+	LLVMSetCurrentDebugLocation2(b, LLVMInstructionGetDebugLoc(sync->call));
 	for_each_value(value, sync->live) {
 		/* What this region cannot compute is at home already. */
 		if (ferry_home_of(c->g, value)->kind == FERRY_HOME_RECOMPUTED ||
@@ -344,6 +346,8 @@ static struct ferry_region extract(struct ferry_group *g, const struct ferry_syn
 		enter(&c, LLVMGetInstructionParent(sync->call));
 		leave_at_sync(&c, sync);
 	}
+	/* What follows is from no line, or has its own. */
+	LLVMSetCurrentDebugLocation2(c.u->builder, NULL);
 	if (left_out)
 		g_hash_table_foreach(left_out, give_up, &c);
 

@@ -145,8 +145,7 @@ bool ferry_simplify_body(struct ferry_unit *u)
 		restore_noalias(u);
 	assume_id_ranges(u);
 
-	/* All of -O2 that comes before the vectorisers. */
-	if (!ferry_run_llvm(u, "thinlto-pre-link<O2>"))
+	if (!ferry_run_llvm(u, FERRY_SCALAR_PIPELINE))
 		return false;
 	for_each_instruction(instruction, LLVMGetEntryBasicBlock(u->body))
 		if (LLVMIsAAllocaInst(instruction))

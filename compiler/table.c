@@ -5,6 +5,7 @@
 
 #include "emit.h"
 #include "ferry_check.h"
+#include "ferry_count.h"
 #include "ir.h"
 
 /* The least stack that an instruction's result is taken to need when it is spilled. */
@@ -17,6 +18,7 @@ void ferry_table_init(struct ferry_table *table)
 	table->kernels = g_array_new(false, false, sizeof(struct ferry_kernel_record));
 	table->arguments = g_array_new(false, false, sizeof(struct ferry_argument_record));
 	table->strings = g_string_new(NULL);
+	table->counts = g_string_new(NULL);
 }
 
 void ferry_table_clear(struct ferry_table *table)
@@ -24,6 +26,7 @@ void ferry_table_clear(struct ferry_table *table)
 	g_array_unref(table->kernels);
 	g_array_unref(table->arguments);
 	g_string_free(table->strings, true);
+	g_string_free(table->counts, true);
 }
 
 static uint32_t add_bytes(struct ferry_table *table, const char *bytes, size_t count)
@@ -88,6 +91,7 @@ void ferry_table_add(struct ferry_table *table, struct ferry_unit *u)
 	if (u->options->flush_denormals)
 		kernel.launch_flags |= FERRY_LAUNCH_FLUSH_DENORMALS;
 	g_array_append_val(table->kernels, kernel);
+	g_string_append_len(table->counts, u->count_table->str, (gssize)u->count_table->len);
 
 	for (guint i = 0; i < u->arguments->len; i++) {
 		struct ferry_argument_record argument = ferry_argument_at(u, i)->record;
@@ -122,21 +126,27 @@ static GString *table_bytes(struct ferry_table *table, const char *cpu)
 	return g_string_append_len(bytes, table->strings->str, (gssize)table->strings->len);
 }
 
-void ferry_table_write(struct ferry_table *table, struct ferry_unit *u)
+static void append_note(GString *notes, uint32_t type, const char *contents, size_t bytes)
 {
-	g_autoptr(GString) notes = table_bytes(table, u->target->cpu);
 	const struct {
-		struct ferry_abi_note abi;
 		Elf64_Nhdr header;
 		char name[sizeof(((struct ferry_abi_note *)NULL)->name)];
-	} start = {
-		FERRY_ABI_NOTE_INIT,
-		{ sizeof(FERRY_NOTE_NAME), notes->len, FERRY_NOTE_KERNELS },
-		FERRY_NOTE_NAME,
-	};
+	} start = { { sizeof(FERRY_NOTE_NAME), bytes, type }, FERRY_NOTE_NAME };
+
+	g_string_append_len(notes, (const char *)&start, sizeof(start));
+	g_string_append_len(notes, contents, (gssize)bytes);
+}
+
+void ferry_table_write(struct ferry_table *table, struct ferry_unit *u)
+{
+	g_autoptr(GString) kernels = table_bytes(table, u->target->cpu);
+	const struct ferry_abi_note abi = FERRY_ABI_NOTE_INIT;
+	g_autoptr(GString) notes = g_string_new_len((const char *)&abi, sizeof(abi));
 	LLVMValueRef bytes, global;
 
-	g_string_prepend_len(notes, (const char *)&start, sizeof(start));
+	append_note(notes, FERRY_NOTE_KERNELS, kernels->str, kernels->len);
+	if (table->counts->len)
+		append_note(notes, FERRY_NOTE_COUNTS, table->counts->str, table->counts->len);
 	if (u->mode == FERRY_MODE_CHECK) {
 		struct ferry_abi_note checked = FERRY_ABI_NOTE_INIT;
 

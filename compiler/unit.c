@@ -84,6 +84,7 @@ bool ferry_unit_init(struct ferry_unit *u, const struct ferry_target *target,
 		.names = g_string_chunk_new(256),
 		.arguments = g_array_new(false, false, sizeof(struct ferry_argument)),
 		.formats = g_string_new(NULL),
+		.count_table = g_string_new(NULL),
 		.locations = g_ptr_array_new(),
 		.line_objects = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
 	};
@@ -121,6 +122,7 @@ bool ferry_unit_finish(struct ferry_unit *u, GError **error)
 	g_array_unref(u->arguments);
 	g_string_chunk_free(u->names);
 	g_string_free(u->formats, true);
+	g_string_free(u->count_table, true);
 	g_ptr_array_unref(u->locations);
 	g_hash_table_unref(u->line_objects);
 	g_string_free(u->log, true);
@@ -137,7 +139,8 @@ bool ferry_run_llvm(struct ferry_unit *u, const char *pipeline)
 	LLVMPassBuilderOptionsSetLoopVectorization(options, vectorise);
 	LLVMPassBuilderOptionsSetSLPVectorization(options, vectorise);
 	LLVMPassBuilderOptionsSetLoopUnrolling(options, !u->is_long);
-	error = LLVMRunPasses(u->module, pipeline, u->machine, options);
+	/* What is counted must not depend on the CPU. */
+	error = LLVMRunPasses(u->module, pipeline, u->to_count ? NULL : u->machine, options);
 	LLVMDisposePassBuilderOptions(options);
 	if (!error)
 		return true;

@@ -84,6 +84,9 @@ struct ferry_object {
  * @name: The kernel's name, or NULL while a whole program is linked.
  * @entry: The name to give its entry point.
  * @mode: How it is to run.
+ * @to_count: Whether it is to count for chip time, until the "count" pass has seen to that.
+ * @kernel_location: For that pass, the line that defines the kernel, or NULL.
+ * @count_table: The table that the pass makes; otherwise empty.
  * @too_tangled: Set by a pass that fails only because loops mode would take too
  *	long to compile. SPMD mode can still run the kernel.
  * @is_long: Whether it has so many regions that compile time matters more than
@@ -119,6 +122,9 @@ struct ferry_unit {
 	const char *name;
 	const char *entry;
 	enum ferry_mode mode;
+	bool to_count;
+	LLVMMetadataRef kernel_location;
+	GString *count_table;
 	bool too_tangled;
 	bool is_long;
 	size_t local_size[3];
@@ -153,6 +159,9 @@ bool ferry_unit_finish(struct ferry_unit *u, GError **error);
 
 /* Logs an error, and returns false. */
 bool ferry_unit_fail(struct ferry_unit *u, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* All of -O2 that comes before the vectorisers. */
+#define FERRY_SCALAR_PIPELINE "thinlto-pre-link<O2>"
 
 /* Runs LLVM's own passes on the module. @pipeline is as "opt -passes" takes it. */
 bool ferry_run_llvm(struct ferry_unit *u, const char *pipeline);
