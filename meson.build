@@ -37,6 +37,9 @@ install_subdir('chips', install_dir: private_dir)
 # firmware
 subdir('firmware')
 
+# timing
+subdir('timing')
+
 # libaccel
 subdir('libaccel')
 
