@@ -35,8 +35,13 @@ static bool has_ended(struct accel_queue *queue, struct fence *fence, struct out
 		*outcome = (struct outcome){ .error = fence->refusal, .skipped = true };
 		return true;
 	}
-	if (queue->backend->ended(queue, fence->point, outcome))
+	if (queue->backend->ended(queue, fence->point, outcome)) {
+		uint64_t skew_ns = outcome->end_ns ? queue->device->skew_ns : 0;
+
+		outcome->start_ns += skew_ns;
+		outcome->end_ns += skew_ns;
 		return true;
+	}
 	*outcome = (struct outcome){ .error = queue->lost };
 	return queue->lost;
 }
@@ -48,7 +53,7 @@ static void retire(struct accel_queue *queue, struct job *job, const struct outc
 	TAILQ_REMOVE(&queue->flight, job, link);
 	queue->reaped_point = fence->point;
 	ring_release(&queue->packet_ring, job->packet_end);
-	if (queue->tracer)
+	if (queue->tracer && !job->counted)
 		trace_job_ended(queue, job, outcome);
 	if (job->check)
 		check_job_ended(queue, job, outcome);
@@ -58,9 +63,9 @@ static void retire(struct accel_queue *queue, struct job *job, const struct outc
 	if (outcome->error && !outcome->skipped)
 		context_note_failure(queue->context, outcome->guilty ? job->name ?: "" : NULL);
 
-	/* A staged job began with its first chunk. */
+	/* A staged job began with its first chunk, and a launch in chip time has both its times. */
 	fence->start_ns = fence->start_ns ?: outcome->start_ns;
-	fence->end_ns = outcome->end_ns;
+	fence->end_ns = fence->end_ns ?: outcome->end_ns;
 	/* Whoever sees the end must find the job's memory unpinned and free. */
 	job_free(job);
 	if (!LIST_EMPTY(&fence->watches))

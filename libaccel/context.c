@@ -185,5 +185,13 @@ int context_explain(struct accel_context *context, int error)
 		return fail_with_report(error, report);
 	if (error == -ECANCELED)
 		return fail(error, "a job did not run, because an event that it depends on failed");
+	if (error == -E2BIG && context->device->timing.clock_hz)
+		return fail(
+			error,
+			"a kernel ran, but a group has too many copies and waits for chip time; use more groups");
+	if (error == -EBADMSG)
+		return fail(
+			error,
+			"a kernel overwrote its records for chip time; 'ferry check' finds the store");
 	return fail(error, "a job could not be started: %s", strerror(-error));
 }

@@ -54,5 +54,9 @@ int accel_device_get_info(struct accel_device *device, struct accel_device_info 
 
 int accel_device_get_time(struct accel_device *device, uint64_t *ns)
 {
-	return device->backend->device_time(device, ns);
+	int error = device->backend->device_time(device, ns);
+
+	if (!error)
+		*ns += device->skew_ns;
+	return error;
 }

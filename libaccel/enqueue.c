@@ -11,11 +11,11 @@ static bool uses_dma_buf(const struct job *job)
 	return false;
 }
 
-static int check_job(struct accel_queue *queue, const struct job *job)
+static int check_job(struct accel_queue *queue, bool implicit)
 {
 	if (queue->context->failed)
 		return context_explain(queue->context, -ECANCELED);
-	if (is_long_running(queue) && uses_dma_buf(job))
+	if (is_long_running(queue) && implicit)
 		return fail(-EINVAL,
 			    "a long-running queue cannot use a dma-buf; use another queue");
 	return 0;
@@ -32,30 +32,42 @@ static bool is_open_ended(struct accel_queue *queue, const struct job *job)
 	return open_ended;
 }
 
-int queue_add(struct accel_queue *queue, struct job *job, accel_event *handle)
+/* The queue's lock is held. */
+static void append(struct accel_queue *queue, struct job *job)
 {
-	bool implicit = uses_dma_buf(job);
 	struct fence *fence = job->fence;
-	accel_event event;
-	int error;
 
-	error = check_job(queue, job) ?: event_prepare(handle, &event);
-	if (error) {
-		job_free(job);
-		return error;
-	}
-	/* The job may be gone as soon as it is in the backlog. */
-	fence_get(fence);
 	ref_get(&queue->refs);
 	fence->queue = queue;
-
-	pthread_mutex_lock(&queue->lock);
 	job->dependencies = queue->dependencies;
 	queue->dependencies = (struct fence_set){};
 	fence->fallible = job->dependencies.count || job->staged;
 	fence->open_ended = is_open_ended(queue, job);
 	fence->number = ++queue->last_number;
 	TAILQ_INSERT_TAIL(&queue->backlog, job, link);
+}
+
+int queue_add(struct accel_queue *queue, struct job *job, accel_event *handle)
+{
+	struct job *follower = job->follower;
+	struct fence *fence = (follower ?: job)->fence;
+	bool implicit = uses_dma_buf(job);
+	accel_event event;
+	int error;
+
+	error = check_job(queue, implicit) ?: event_prepare(handle, &event);
+	if (error) {
+		job_free(job);
+		return error;
+	}
+	/* The job may be gone as soon as it is in the backlog. */
+	fence_get(fence);
+	job->follower = NULL;
+
+	pthread_mutex_lock(&queue->lock);
+	append(queue, job);
+	if (follower)
+		append(queue, follower);
 	/* A long batch goes in parts, so that the device works meanwhile. */
 	if (!queue->batch_depth || fence->number - queue->released >= SUBMIT_JOBS)
 		queue_release(queue, fence->number);

@@ -27,11 +27,14 @@ static void run_staged(struct accel_queue *queue, struct job *job)
 	int error = job->fence->refusal;
 
 	/* Earlier jobs may still use the memory that the CPU is about to touch. */
-	if (!TAILQ_EMPTY(&queue->flight))
+	if (!job->collect && !TAILQ_EMPTY(&queue->flight))
 		queue_sleep(queue, queue->last_point, ACCEL_FOREVER, false);
 	if (!error) {
 		pthread_mutex_unlock(&queue->lock);
-		error = queue->context->failed ? -ECANCELED : stage(queue, job);
+		if (job->collect)
+			error = job->collect(queue, job);
+		else
+			error = queue->context->failed ? -ECANCELED : stage(queue, job);
 		pthread_mutex_lock(&queue->lock);
 	}
 	job->fence->refusal = error;

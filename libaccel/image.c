@@ -14,6 +14,7 @@ static int read_image(struct accel_image *image, const struct accel_device_info 
 
 	error = image_file_open(&file, data, size, device->triple);
 	error = error ?: kernel_table_read(table, &file);
+	error = error ?: counted_image_read(&image->counted, &file, table->count);
 	if (error || !table->head)
 		return error;
 	image->is_checked = image_file_find_note(&file, FERRY_NOTE_CHECKED, &note);

@@ -2,6 +2,7 @@
 #ifndef ACCEL_IMAGE_H
 #define ACCEL_IMAGE_H
 
+#include "counted.h"
 #include "kernel_table.h"
 #include "objects.h"
 
@@ -11,6 +12,7 @@ struct accel_image {
 	struct accel_buffer *buffer;
 	uint64_t id;
 	struct kernel_table table;
+	struct counted_image counted;
 	/* A copy for a fault's report, if it has kernels. A stray store may overwrite @buffer. */
 	void *file;
 	/* Whether its kernels call the checker. If not, it may hold an image of them that do. */

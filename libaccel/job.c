@@ -29,12 +29,20 @@ void job_hold(struct job *job, struct accel_buffer *buffer)
 	job->buffers[job->buffer_count++] = buffer;
 }
 
-void job_free(struct job *job)
+static void free_one(struct job *job)
 {
 	for (unsigned int i = 0; i < job->buffer_count; i++)
 		accel_buffer_destroy(job->buffers[i]);
 	accel_image_destroy(job->image);
 	fence_set_clear(&job->dependencies);
+	fence_put(job->launched);
 	fence_put(job->fence);
 	free(job);
+}
+
+void job_free(struct job *job)
+{
+	if (job->follower)
+		free_one(job->follower);
+	free_one(job);
 }

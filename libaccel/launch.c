@@ -6,6 +6,7 @@
 
 #include "check/check.h"
 #include "image.h"
+#include "timed.h"
 #include "trace.h"
 
 int launch_check_dimensions(uint32_t dimensions)
@@ -170,6 +171,7 @@ int launch_enqueue(struct accel_queue *queue, const struct accel_launch *launch,
 	error = error ?: hold(queue, job, launch->findings, &packet->findings);
 	for (uint32_t i = 0; !error && i < launch->buffer_count; i++)
 		error = hold(queue, job, launch->buffers[i], NULL);
+	error = error ?: timed_attach(queue, job);
 	if (!error && check_is_on())
 		error = enter_launch(queue, job, launch, has_options);
 	if (error) {

@@ -35,6 +35,9 @@ struct accel_device {
 	struct accel_device_info info;
 	struct ferry_chip_info chip;
 	struct ferry_chip_timing timing;
+	/* In chip time: how far its clock has been put forward, and when its last launch ends. */
+	_Atomic uint64_t skew_ns;
+	_Atomic uint64_t busy_until_ns;
 };
 
 /**

@@ -139,6 +139,8 @@ void accel_queue_destroy(struct accel_queue *queue)
 	if (queue->tracer)
 		trace_queue_destroy(queue);
 	check_log_destroy(queue);
+	accel_buffer_destroy(queue->count_ring);
+	free(queue->timer);
 	accel_buffer_destroy(queue->bounce);
 	accel_buffer_destroy(queue->packets);
 	queue_put(queue);

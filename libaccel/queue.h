@@ -29,6 +29,8 @@
 /* Which ends of a job's descriptor are plain pointers that could not be pinned. */
 #define STAGE_SRC (1U << 0)
 #define STAGE_DST (1U << 1)
+/* Or the job has no descriptor, and collects the steps of the launch before it. */
+#define STAGE_COLLECT (1U << 2)
 
 /* Where a traced launch's records will arrive. */
 struct job_trace {
@@ -68,6 +70,12 @@ struct job {
 	uint64_t packet_end;
 	struct job_trace trace;
 	enum job_check check;
+
+	/* For a launch in chip time, and the job that follows it; see timed.c. */
+	struct counted_kernel *counted;
+	struct job *follower;
+	struct fence *launched;
+	int (*collect)(struct accel_queue *queue, struct job *job);
 };
 
 TAILQ_HEAD(job_list, job);
@@ -106,6 +114,9 @@ struct accel_queue {
 	struct ring packet_ring;
 	struct tracer *tracer;
 	struct check_log *check_log;
+	/* Both are made for its first launch in chip time. */
+	struct accel_buffer *count_ring;
+	struct timer *_Atomic timer;
 
 	struct helper feeder;
 	struct helper watcher;
@@ -129,7 +140,7 @@ void queue_leave(struct accel_queue *queue);
 struct job *job_new(size_t packet_bytes, size_t buffers, const char *name);
 void job_hold(struct job *job, struct accel_buffer *buffer);
 void job_free(struct job *job);
-/* Take over @job, even on failure. */
+/* Take over @job and its follower, even on failure. */
 int queue_add(struct accel_queue *queue, struct job *job, accel_event *handle);
 
 void queue_wait_handed_over(struct accel_queue *queue, struct fence *fence);

@@ -47,7 +47,7 @@ static bool place_packets(struct accel_queue *queue, struct job *job)
 
 	if (more && !check_log_has_room(queue))
 		return false;
-	if (queue->tracer && job->name)
+	if (queue->tracer && job->name && !job->counted)
 		trace_launch(queue, job);
 	if (!ring_take(&queue->packet_ring, job->packet_bytes + more, &offset))
 		return false;

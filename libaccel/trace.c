@@ -11,13 +11,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "accel_trace.h"
-
 #define SPAN_BYTES sizeof(struct ferry_span)
 #define RING_SHARES 4
 #define RING_BYTES (RING_SHARES * TRACE_KERNEL_SPANS * SPAN_BYTES)
 #define FIRST_SPANS_PER_GROUP 4096
 #define SPARE_SPANS 256
+
+/* In a guest, the records go to the host when a queue falls idle, and after this many jobs. */
+#define FLUSH_JOBS 64
 
 #define peek(counter) __atomic_load_n(counter, __ATOMIC_RELAXED)
 
@@ -37,7 +38,7 @@ struct tracer {
 	uint64_t launches;
 };
 
-static struct trace_file *_Atomic file;
+struct trace_file *_Atomic trace_file;
 static atomic_uint queue_count;
 
 static struct trace_file *map_file(const char *path)
@@ -64,7 +65,7 @@ int trace_open(void)
 	const char *path = secure_getenv(TRACE_VARIABLE);
 	struct trace_file *mapped, *none = NULL;
 
-	if (!path || !*path || file)
+	if (!path || !*path || trace_file)
 		return 0;
 	mapped = map_file(path);
 	if (!mapped)
@@ -72,14 +73,14 @@ int trace_open(void)
 			-EINVAL,
 			"%s: cannot record to '%s'; unset it, or use this libaccel's ferry trace",
 			TRACE_VARIABLE, path);
-	if (!atomic_compare_exchange_strong(&file, &none, mapped))
+	if (!atomic_compare_exchange_strong(&trace_file, &none, mapped))
 		munmap(mapped, sizeof(*mapped));
 	return 0;
 }
 
 int trace_queue_create(struct accel_queue *queue)
 {
-	if (!file)
+	if (!trace_file)
 		return 0;
 	queue->tracer = malloc(sizeof(*queue->tracer));
 	if (!queue->tracer)
@@ -89,6 +90,10 @@ int trace_queue_create(struct accel_queue *queue)
 		.number = queue_count++,
 		.ring.size = RING_BYTES,
 	};
+	if (queue->device->timing.clock_hz) {
+		trace_file->info = queue->device->chip;
+		trace_file->timing = queue->device->timing;
+	}
 	return 0;
 }
 
@@ -100,20 +105,24 @@ void trace_queue_destroy(struct accel_queue *queue)
 }
 
 /* A race can enter a name twice, and the reader adds those up. */
-static uint32_t find_kernel(const char *name)
+uint32_t trace_find_kernel(const char *name, const char *options, uint64_t hash)
 {
-	uint64_t count = MIN(peek(&file->kernel_count), TRACE_KERNELS - 1), index;
+	uint64_t count = MIN(peek(&trace_file->kernel_count), TRACE_KERNELS - 1), index;
 
 	for (index = 0; index < count; index++) {
-		if (__atomic_load_n(&file->kernels[index].named, __ATOMIC_ACQUIRE) &&
-		    !strncmp(file->kernels[index].name, name, TRACE_NAME_SIZE))
+		if (__atomic_load_n(&trace_file->kernels[index].named, __ATOMIC_ACQUIRE) &&
+		    trace_file->builds[index].hash == hash &&
+		    !strncmp(trace_file->builds[index].options, options, TRACE_OPTIONS_SIZE - 1) &&
+		    !strncmp(trace_file->kernels[index].name, name, TRACE_NAME_SIZE))
 			return index;
 	}
-	index = trace_add(&file->kernel_count, 1);
+	index = trace_add(&trace_file->kernel_count, 1);
 	if (index >= TRACE_KERNELS - 1)
 		return TRACE_KERNELS - 1;
-	snprintf(file->kernels[index].name, TRACE_NAME_SIZE, "%s", name);
-	__atomic_store_n(&file->kernels[index].named, 1, __ATOMIC_RELEASE);
+	snprintf(trace_file->kernels[index].name, TRACE_NAME_SIZE, "%s", name);
+	snprintf(trace_file->builds[index].options, TRACE_OPTIONS_SIZE, "%s", options);
+	trace_file->builds[index].hash = hash;
+	__atomic_store_n(&trace_file->kernels[index].named, 1, __ATOMIC_RELEASE);
 	return index;
 }
 
@@ -130,14 +139,22 @@ static bool make_buffers(struct accel_queue *queue)
 	       (tracer->landing || !buffer_try_new(queue->context, &landing, &tracer->landing));
 }
 
+uint64_t trace_span_room(const struct trace_kernel *kernel)
+{
+	if (peek(&kernel->kept_spans) >= TRACE_KERNEL_SPANS ||
+	    peek(&trace_file->span_count) >= TRACE_SPANS ||
+	    peek(&trace_file->job_count) >= TRACE_JOBS)
+		return 0;
+	return TRACE_KERNEL_SPANS;
+}
+
 /* All of the room for spans has to be copied, so guess from earlier launches how much is needed. */
 static uint64_t spans_wanted(const struct ferry_launch *launch, const struct trace_kernel *kernel)
 {
 	uint64_t groups = launch->groups[0] * launch->groups[1] * launch->groups[2];
 	uint64_t seen = peek(&kernel->totals.groups), per_group = FIRST_SPANS_PER_GROUP;
 
-	if (peek(&kernel->kept_spans) >= TRACE_KERNEL_SPANS ||
-	    peek(&file->span_count) >= TRACE_SPANS || peek(&file->job_count) >= TRACE_JOBS)
+	if (!trace_span_room(kernel))
 		return 0;
 	if (seen)
 		per_group = MIN(2 * (peek(&kernel->totals.spans) / seen + 1), TRACE_KERNEL_SPANS);
@@ -176,14 +193,14 @@ void trace_launch(struct accel_queue *queue, struct job *job)
 
 	if (trace->fetched)
 		return;
-	trace->kernel = find_kernel(job->name);
+	trace->kernel = trace_find_kernel(job->name, "", 0);
 	if (!make_buffers(queue))
 		return;
 
 	trace->fetched = true;
 	trace->slot = tracer->launches++ % QUEUE_SLOTS;
 	trace->spans = take_spans(&tracer->ring,
-				  spans_wanted(launch, &file->kernels[trace->kernel]),
+				  spans_wanted(launch, &trace_file->kernels[trace->kernel]),
 				  &trace->offset);
 	trace->ring_end = tracer->ring.head;
 
@@ -206,19 +223,49 @@ void trace_launch(struct accel_queue *queue, struct job *job)
 	job->packet_bytes += sizeof(*more);
 }
 
+void trace_keep_spans(struct trace_job *record, const void *spans, uint64_t count)
+{
+	uint64_t first = trace_add(&trace_file->span_count, count);
+
+	if (first >= TRACE_SPANS || !count)
+		return;
+	record->first_span = first;
+	record->spans = MIN(count, TRACE_SPANS - first);
+	memcpy(&trace_file->spans[first], spans, record->spans * SPAN_BYTES);
+	trace_add(&trace_file->kernels[record->kernel].kept_spans, record->spans);
+}
+
+void trace_add_job(const struct accel_queue *queue, struct trace_job *record, uint32_t kind)
+{
+	uint64_t index = trace_add(&trace_file->job_count, 1);
+
+	if (index >= TRACE_JOBS)
+		return;
+	record->pid = queue->tracer->pid;
+	record->device = queue->device->index;
+	record->queue = queue->tracer->number;
+	trace_file->jobs[index] = *record;
+	__atomic_store_n(&trace_file->jobs[index].kind, kind, __ATOMIC_RELEASE);
+}
+
+void trace_flush(void)
+{
+	if (trace_file->writes_through)
+		msync(trace_file, sizeof(*trace_file), MS_SYNC);
+}
+
 static void record_launch(struct tracer *tracer, const struct job_trace *trace,
 			  struct trace_job *record)
 {
-	struct trace_kernel *kernel = &file->kernels[trace->kernel];
+	struct trace_kernel *kernel = &trace_file->kernels[trace->kernel];
 	const struct ferry_trace *totals;
 	const struct landing *landing;
-	uint64_t first, count;
 
 	record->kernel = trace->kernel;
 	trace_add(&kernel->launches, 1);
 	trace_add(&kernel->time_ns, record->end_ns - record->start_ns);
 	if (!trace->fetched) {
-		trace_add(&file->blind_launches, 1);
+		trace_add(&trace_file->blind_launches, 1);
 		return;
 	}
 	ring_release(&tracer->ring, trace->ring_end);
@@ -229,14 +276,7 @@ static void record_launch(struct tracer *tracer, const struct job_trace *trace,
 	totals = &landing->totals[trace->slot];
 	trace_add_totals(&kernel->totals, totals);
 	record->bytes = totals->copy_bytes;
-	count = MIN(totals->spans, trace->spans);
-	first = trace_add(&file->span_count, count);
-	if (first >= TRACE_SPANS)
-		return;
-	record->first_span = first;
-	record->spans = MIN(count, TRACE_SPANS - first);
-	memcpy(&file->spans[first], landing->ring + trace->offset, record->spans * SPAN_BYTES);
-	trace_add(&kernel->kept_spans, record->spans);
+	trace_keep_spans(record, landing->ring + trace->offset, MIN(totals->spans, trace->spans));
 }
 
 static enum trace_job_kind transfer_kind(const struct ferry_copy *packet)
@@ -257,13 +297,9 @@ void trace_job_ended(struct accel_queue *queue, struct job *job, const struct ou
 	struct trace_job record = {
 		.start_ns = outcome->start_ns,
 		.end_ns = outcome->end_ns,
-		.pid = queue->tracer->pid,
-		.device = queue->device->index,
-		.queue = queue->tracer->number,
 		.error = outcome->error,
 	};
 	uint32_t kind = TRACE_LAUNCH;
-	uint64_t index;
 
 	if (!job->packet_bytes || (outcome->error && !outcome->guilty)) {
 		if (job->trace.fetched)
@@ -279,9 +315,7 @@ void trace_job_ended(struct accel_queue *queue, struct job *job, const struct ou
 			       packet->descriptor.planes;
 	}
 
-	index = trace_add(&file->job_count, 1);
-	if (index < TRACE_JOBS) {
-		file->jobs[index] = record;
-		__atomic_store_n(&file->jobs[index].kind, kind, __ATOMIC_RELEASE);
-	}
+	trace_add_job(queue, &record, kind);
+	if (TAILQ_EMPTY(&queue->flight) || !(queue->reaped_point % FLUSH_JOBS))
+		trace_flush();
 }

@@ -2,6 +2,7 @@
 #ifndef ACCEL_TRACE_HOOKS_H
 #define ACCEL_TRACE_HOOKS_H
 
+#include "accel_trace.h"
 #include "queue.h"
 
 /* What a traced launch's job needs after its own packet. */
@@ -21,5 +22,23 @@ void trace_queue_destroy(struct accel_queue *queue);
 /* The queue's lock is held for these. The first may run again, if the job did not fit the ring. */
 void trace_launch(struct accel_queue *queue, struct job *job);
 void trace_job_ended(struct accel_queue *queue, struct job *job, const struct outcome *outcome);
+
+/* The file, and what trace_timed.c needs to add to it. */
+extern struct trace_file *_Atomic trace_file;
+uint32_t trace_find_kernel(const char *name, const char *options, uint64_t hash);
+/* How many spans the kernel's next launch may have kept. */
+uint64_t trace_span_room(const struct trace_kernel *kernel);
+void trace_keep_spans(struct trace_job *record, const void *spans, uint64_t count);
+void trace_add_job(const struct accel_queue *queue, struct trace_job *record, uint32_t kind);
+/* Make sure that what has been recorded outlives a guest. */
+void trace_flush(void);
+
+/*
+ * trace_timed.c, for the job that follows a launch in chip time. The first adds to the run on the
+ * device's own chip, and then a run for each value of a sweep. It returns the number of runs.
+ */
+unsigned int trace_timed_begin(struct job *job, struct timing_run *runs);
+void trace_timed_end(struct accel_queue *queue, struct job *job, struct timing_run *runs,
+		     unsigned int count, int error);
 
 #endif /* ACCEL_TRACE_HOOKS_H */

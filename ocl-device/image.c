@@ -19,6 +19,7 @@
  * @small_buffers: Whether it was compiled for small buffers only.
  * @flush_denormals: Whether its program was built with -cl-denorms-are-zero.
  * @uncached: Whether it must not come from the disk.
+ * @counted_options: For chip time, the options of that build, while the image is made; or NULL.
  * @accel: The kernel image.
  */
 struct ferry_image {
@@ -28,6 +29,7 @@ struct ferry_image {
 	bool small_buffers;
 	bool flush_denormals;
 	bool uncached;
+	const char *counted_options;
 	struct accel_image *accel;
 };
 
@@ -71,6 +73,8 @@ static GBytes *compile(const struct ferry_image *image, cl_device_id device,
 	options.mode = image->mode;
 	options.small_buffers = image->small_buffers;
 	options.flush_denormals = image->flush_denormals;
+	options.count = image->counted_options;
+	options.build_options = image->counted_options;
 	options.directory = ferry_cache_scratch_directory();
 	memcpy(options.local_size, image->local_size, sizeof(options.local_size));
 	file = ferry_compile(ferry_target_of(device), program->linked, &options, &error);
@@ -89,9 +93,9 @@ static int upload(struct ferry_image *image, struct ferry_context *context, GByt
 static int load_or_compile(struct ferry_image *image, struct ferry_context *context,
 			   cl_device_id device, const struct ferry_program *program)
 {
-	/* A kernel's name may be longer than a file's. */
-	g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_SHA1, image->kernel->name,
-							      -1);
+	g_autofree char *build = g_strjoin(" ", image->kernel->name, image->counted_options, NULL);
+	/* That may be longer than a file's name. */
+	g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_SHA1, build, -1);
 	g_autofree char *path = g_strdup_printf("%s-%s-%d-%d-%d-%zux%zux%zu", program->path, name,
 						image->mode, image->small_buffers,
 						image->flush_denormals, image->local_size[0],
@@ -129,6 +133,8 @@ cl_int ferry_image_get(struct ferry_context *context, cl_kernel kernel, unsigned
 	struct ferry_image key = { .kernel = kernel->meta, .mode = context->device->mode }, *image;
 	int err = 0;
 
+	if (context->device->info.clock_hz)
+		key.counted_options = kernel->program->compiler_options ?: "";
 	key.flush_denormals = kernel->program->flush_denorms;
 	if (accel_check_wanted(kernel->name))
 		key.mode = FERRY_MODE_CHECK;

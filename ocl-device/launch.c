@@ -149,6 +149,7 @@ static int start_jobs(struct ferry_cl_command *command, struct accel_queue *queu
 	const _cl_command_run *run = &command->event->command->command.run;
 	const struct ferry_launch_command *launch = command->launch;
 	struct accel_grid grid = { .dimensions = run->pc.work_dim };
+	accel_event timed = NULL;
 	int err;
 
 	err = start_logs(command, queue);
@@ -161,8 +162,17 @@ static int start_jobs(struct ferry_cl_command *command, struct accel_queue *queu
 		grid.global_offset[i] = run->pc.global_offset[i];
 		grid.local_size[i] = run->pc.local_size[i];
 	}
-	return accel_async_launch_kernel(queue, launch->kernel, &grid, sizeof(grid),
-					 &command->fence);
+	if (!command->context->device->info.clock_hz)
+		return accel_async_launch_kernel(queue, launch->kernel, &grid, sizeof(grid),
+						 &command->fence);
+
+	/* Its duration is to be chip time alone, so its event leaves out the jobs before it. */
+	err = accel_async_launch_kernel(queue, launch->kernel, &grid, sizeof(grid), &timed);
+	if (!err) {
+		accel_event_release(command->fence);
+		command->fence = timed;
+	}
+	return err;
 }
 
 /* Returns 0 or libaccel's error. After an error too, the command may have a fence. */

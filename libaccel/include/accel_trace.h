@@ -10,12 +10,13 @@
 #define ACCEL_TRACE_H
 
 #include <stdint.h>
+#include <string.h>
 
-#include "ferry_core.h"
+#include "timing.h"
 
 #define TRACE_VARIABLE "FERRY_TRACE"
 #define TRACE_MAGIC 0x43525446 /* "FTRC" */
-#define TRACE_VERSION 1
+#define TRACE_VERSION 2
 
 #define TRACE_KERNELS 1024
 #define TRACE_JOBS 65536
@@ -23,6 +24,13 @@
 /* A kernel that has this many gets no more, which leaves room for later kernels. */
 #define TRACE_KERNEL_SPANS 65536
 #define TRACE_NAME_SIZE 128
+#define TRACE_OPTIONS_SIZE 1024
+#define TRACE_LINES 32768
+#define TRACE_SWEEP_VALUES 32
+#define TRACE_SETTING_SIZE 64
+
+/* In a build's hash, above that of its table: it is in chip time. */
+#define TRACE_BUILD_TIMED (1ULL << 32)
 
 enum trace_job_kind {
 	TRACE_NONE,
@@ -34,7 +42,7 @@ enum trace_job_kind {
 	TRACE_KINDS,
 };
 
-/* Sums over all launches of one name. They stay exact when the arrays are full. */
+/* Sums over all launches of one name and build. They stay exact when the arrays are full. */
 struct trace_kernel {
 	char name[TRACE_NAME_SIZE];
 	/* Set once @name is there. */
@@ -43,6 +51,24 @@ struct trace_kernel {
 	uint64_t time_ns;
 	uint64_t kept_spans;
 	struct ferry_trace totals;
+};
+
+/* What more there is to the kernel of the same index, if it is in chip time. Otherwise zeros. */
+struct trace_build {
+	uint64_t hash;
+	char options[TRACE_OPTIONS_SIZE];
+	uint64_t scratchpad_bytes;
+	struct timing_result chip;
+	uint64_t swept_ns[TRACE_SWEEP_VALUES];
+};
+
+/* The chip time of one line of one kernel. */
+struct trace_line {
+	uint64_t time_ns;
+	uint32_t kernel;
+	uint32_t number;
+	char file[48];
+	char text[192];
 };
 
 struct trace_job {
@@ -74,20 +100,45 @@ struct trace_file {
 	struct trace_kernel kernels[TRACE_KERNELS];
 	struct trace_job jobs[TRACE_JOBS];
 	struct ferry_span spans[TRACE_SPANS];
+
+	/* Launches that failed before they got their chip time. */
+	uint64_t untimed_launches;
+	uint64_t line_count;
+	/* The device, if it has a clock. */
+	struct ferry_chip_info info;
+	struct ferry_chip_timing timing;
+
+	/* The command's: whether the program is in a guest, which may die with its page cache. */
+	uint32_t writes_through;
+	/* The command's: the settings to replay each launch with too. */
+	uint32_t sweep_count;
+	char sweep[TRACE_SWEEP_VALUES][TRACE_SETTING_SIZE];
+
+	struct trace_build builds[TRACE_KERNELS];
+	struct trace_line lines[TRACE_LINES];
 };
 
 #define trace_add(counter, amount) __atomic_fetch_add(counter, amount, __ATOMIC_RELAXED)
 
+/* Both structures are nothing but 64-bit sums. */
+static inline void trace_add_words(void *sum, const void *part, size_t bytes)
+{
+	for (size_t i = 0; i < bytes / sizeof(uint64_t); i++) {
+		uint64_t word;
+
+		memcpy(&word, (const uint64_t *)part + i, sizeof(word));
+		trace_add((uint64_t *)sum + i, word);
+	}
+}
+
 static inline void trace_add_totals(struct ferry_trace *sum, const struct ferry_trace *part)
 {
-	trace_add(&sum->groups, part->groups);
-	trace_add(&sum->group_ns, part->group_ns);
-	trace_add(&sum->copies, part->copies);
-	trace_add(&sum->copy_bytes, part->copy_bytes);
-	trace_add(&sum->copy_ns, part->copy_ns);
-	trace_add(&sum->stall_ns, part->stall_ns);
-	trace_add(&sum->latency_stall_ns, part->latency_stall_ns);
-	trace_add(&sum->spans, part->spans);
+	trace_add_words(sum, part, sizeof(*sum));
+}
+
+static inline void trace_add_result(struct timing_result *sum, const struct timing_result *part)
+{
+	trace_add_words(sum, part, sizeof(*sum));
 }
 
 #endif /* ACCEL_TRACE_H */
