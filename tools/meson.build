@@ -14,7 +14,13 @@ tool_sources = files(
   'run.c',
   'trace/command.c',
   'trace/json.c',
+  'trace/kernels.c',
+  'trace/picture.c',
+  'trace/records.c',
+  'trace/report.c',
   'trace/svg.c',
+  'trace/svg_sweep.c',
+  'trace/sweep.c',
   'trace/table.c',
   'trace/timeline.c',
   'vm/channel.c',
@@ -22,7 +28,8 @@ tool_sources = files(
   'vm/session.c',
   'vm/vm.c',
 )
-tool_deps = [libaccel_dep, model_dep, threads_dep, dependency('glib-2.0'), dependency('json-c'),
+tool_deps = [libaccel_dep, model_dep, timing_dep.partial_dependency(includes: true),
+             threads_dep, dependency('glib-2.0'), dependency('json-c'),
              cc.find_library('m')]
 tool_args = [
   '-DFERRY_VERSION="@0@"'.format(meson.project_version()),

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* "ferry compile": its options. The work is done by a program of its own, in main.c. */
+#include "../chip.h"
 #include "../ferry.h"
 #include "request.h"
 
@@ -13,6 +14,9 @@ static const struct command_option options[] = {
 	{ "spmd", .help = "give each work-item its own hardware thread", .flag = &spmd },
 	{ "no-check", .help = "leave out the code and source lines that \"ferry check\" needs",
 	  .flag = &no_check },
+	{ "chip", 0, "NAME|FILE", "the chip; if it has a clock, count for chip time",
+	  .text = &chip_option },
+	{ "set", 0, "SECTION.KEY=VALUE", "override one key of the chip", .list = &chip_settings },
 	{ "cpu", 0, "NAME", "the CPU that \"ferry info\" shows (that of this host's model)",
 	  .text = &cpu },
 	{}
@@ -28,6 +32,7 @@ static int run(char **build_options)
 			   source ? "no image to write" : "no file to compile",
 			   compile_command.usage);
 
+	chip_apply_options();
 	argv = g_new0(const char *, REQUEST_BUILD_OPTIONS + count + 1);
 	argv[0] = tree_path(FERRY_COMPILE_PROGRAM);
 	argv[REQUEST_SOURCE] = source;
@@ -36,6 +41,7 @@ static int run(char **build_options)
 	argv[REQUEST_LOCAL_SIZE] = local_size;
 	argv[REQUEST_SPMD] = spmd ? "1" : "";
 	argv[REQUEST_NO_CHECK] = no_check ? "1" : "";
+	argv[REQUEST_COUNT] = chip.timing.clock_hz ? "1" : "";
 	memcpy(argv + REQUEST_BUILD_OPTIONS, build_options, count * sizeof(*argv));
 	exec_program((char **)argv);
 }

@@ -140,6 +140,7 @@ int main(int argc, char **argv)
 	};
 	g_autofree char *directory = own_directory();
 	g_autoptr(GBytes) bitcode = NULL, image = NULL;
+	g_autofree char *words = NULL;
 	struct build_options build;
 	struct ferry_target *target;
 	const char *source;
@@ -152,6 +153,9 @@ int main(int argc, char **argv)
 	build_options_parse(&build, argv + REQUEST_BUILD_OPTIONS);
 	options.mode = *argv[REQUEST_SPMD] ? FERRY_MODE_SPMD : FERRY_MODE_LOOPS;
 	options.flush_denormals = build.flush_denormals;
+	options.count = *argv[REQUEST_COUNT];
+	words = g_strjoinv(" ", argv + REQUEST_BUILD_OPTIONS);
+	options.build_options = words;
 	check_files(source, argv[REQUEST_IMAGE]);
 
 	target = find_target(argv[REQUEST_CPU], directory);

@@ -13,6 +13,7 @@ enum compile_request {
 	REQUEST_LOCAL_SIZE,
 	REQUEST_SPMD,
 	REQUEST_NO_CHECK,
+	REQUEST_COUNT,
 	/* From here to the end. */
 	REQUEST_BUILD_OPTIONS,
 };

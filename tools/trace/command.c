@@ -1,21 +1,42 @@
 // SPDX-License-Identifier: MIT
 /* "ferry trace": gives the program a file to record in, and reports what it finds there. */
 #include <errno.h>
-#include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
-#include <unistd.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
 
+#include "../child.h"
+#include "../chip.h"
 #include "../ferry.h"
+#include "records.h"
 #include "timeline.h"
 
 static const char *output;
-/* A guest shares /tmp. */
-static char records[] = "/tmp/ferry-trace-XXXXXX";
+static GPtrArray *sweep_options;
 
 static const struct format {
 	const char *suffix;
 	void (*write)(const struct timeline *timeline, FILE *out);
 } formats[] = { { ".json", write_json }, { ".svg", write_svg } };
+
+/**
+ * struct session - What finish() needs, however the command ends.
+ * @format: The output's format.
+ * @out: The output, which is still as it was.
+ * @sweep: The sweep, or NULL.
+ * @is_running: Whether a run of the program is under way.
+ * @first: The records of the first run, once that is over.
+ * @notes: Sentences about the runs.
+ */
+static struct session {
+	const struct format *format;
+	FILE *out;
+	struct sweep *sweep;
+	bool is_running;
+	struct trace_file *first;
+	GPtrArray *notes;
+} session;
 
 static const struct format *choose_format(void)
 {
@@ -31,58 +52,132 @@ static const struct format *choose_format(void)
 	fail_usage("cannot tell the format of '%s'; end its name with .json or .svg", output);
 }
 
-G_NORETURN static void fail_output(void)
+static struct trace_file *end_run(void)
 {
-	fail("cannot write '%s': %s", output, g_strerror(errno));
+	struct trace_file *file;
+
+	session.is_running = false;
+	file = records_take();
+	if (!session.first && session.sweep)
+		sweep_add_first(session.sweep, file);
+	session.first = session.first ?: file;
+	return file;
 }
 
-static void remove_records(void)
+/* The file comes first, and no signal or closed pipe cuts it short. Returns 0 or an errno. */
+static int finish(void)
 {
-	unlink(records);
+	struct timeline *timeline;
+	FILE *out = g_steal_pointer(&session.out);
+	sigset_t signals, before;
+	int error = 0;
+
+	child_signals(&signals);
+	pthread_sigmask(SIG_BLOCK, &signals, &before);
+	timeline = timeline_new(session.first, session.sweep);
+	g_ptr_array_extend_and_steal(timeline->notes, session.notes);
+	out = freopen(output, "we", out);
+	if (out)
+		session.format->write(timeline, out);
+	if (!out || ferror(out) | fclose(out))
+		error = errno ?: EIO;
+
+	/* Nobody may be reading any more, and that is no reason to change the exit status. */
+	signal(SIGPIPE, SIG_IGN);
+	write_table(timeline, stderr);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	timeline_free(timeline);
+	sweep_free(session.sweep);
+	g_free(session.first);
+	return error;
 }
 
-static int make_records(void)
+/* The command ends within a run if its guest dies. What was recorded until then is the trace. */
+static void finish_early(void)
 {
-	uint32_t header[] = { TRACE_MAGIC, TRACE_VERSION };
-	int fd = mkostemp(records, O_CLOEXEC);
+	struct stat status;
 
-	if (fd < 0 || atexit(remove_records) || ftruncate(fd, sizeof(struct trace_file)) ||
-	    write(fd, header, sizeof(header)) != sizeof(header))
-		fail("cannot make %s for the records: %s", records, g_strerror(errno));
-	setenv(TRACE_VARIABLE, records, true);
-	return fd;
+	if (!session.is_running)
+		return;
+	end_run();
+	/* An older trace is worth more than one of a run that never began. */
+	if (!session.first->job_count && !fstat(fileno(session.out), &status) && status.st_size)
+		return;
+	g_ptr_array_add(session.notes,
+			g_strdup("The run was cut short. This is what came before."));
+	finish();
+}
+
+static int run_once(char **argv, bool is_first)
+{
+	struct trace_file *file = records_create();
+
+	if (is_first && session.sweep)
+		sweep_request(session.sweep, file);
+	session.is_running = true;
+	return program_run(argv);
+}
+
+/* Whether the user ended the program, and so wants no further run. */
+static bool was_interrupted(int status)
+{
+	sigset_t signals;
+
+	child_signals(&signals);
+	return WIFSIGNALED(status) && sigismember(&signals, WTERMSIG(status));
+}
+
+/* Returns the wait status of a run that was interrupted, and otherwise that of the first. */
+static int run_for_values(char **argv, int first_status)
+{
+	struct sweep *sweep = session.sweep;
+
+	for (unsigned int i = 0; i < sweep->count; i++) {
+		g_autofree struct trace_file *file = NULL;
+		int status;
+
+		if (!sweep_needs_run(sweep, i))
+			continue;
+		chip_export(&sweep->chips[i]);
+		status = run_once(argv, false);
+		file = end_run();
+		if (status)
+			g_ptr_array_add(
+				session.notes,
+				g_strdup_printf(
+					"The program failed with %s=%s, so that column is left out.",
+					sweep->key->name, sweep->values[i]));
+		else
+			sweep_add_run(sweep, file, i);
+		if (was_interrupted(status))
+			return status;
+	}
+	return first_status;
 }
 
 static int trace(char **argv)
 {
-	const struct format *format = choose_format();
+	int status, error;
+
+	session.format = choose_format();
+	if (sweep_options && sweep_options->len > 1)
+		fail_usage("--sweep varies one key; give it once, and the other keys with --set");
+	if (sweep_options)
+		session.sweep = sweep_new(sweep_options->pdata[0]);
 	/* Refuse a bad path before the run, but keep an older trace until there is a new one. */
-	FILE *out = fopen(output, "ae");
-	struct timeline *timeline;
-	struct trace_file *file;
-	int fd, status;
+	session.out = fopen(output, "ae");
+	if (!session.out)
+		fail("cannot write '%s': %s", output, g_strerror(errno));
+	session.notes = g_ptr_array_new_with_free_func(g_free);
+	program_at_exit(finish_early);
 
-	if (!out)
-		fail_output();
-	fd = make_records();
-	status = program_run(argv);
-	remove_records();
-
-	/* A copy, which a process that the program left running cannot change. */
-	file = g_new0(struct trace_file, 1);
-	if (pread(fd, file, sizeof(*file), 0) < 0)
-		fail("cannot read the records: %s", g_strerror(errno));
-	timeline = timeline_new(file);
-	write_table(timeline, stderr);
-
-	out = freopen(output, "we", out);
-	if (!out)
-		fail_output();
-	format->write(timeline, out);
-	if (ferror(out) | fclose(out))
-		fail_output();
-	timeline_free(timeline);
-	g_free(file);
+	status = run_once(argv, true);
+	end_run();
+	if (session.sweep && !was_interrupted(status))
+		status = run_for_values(argv, status);
+	error = finish();
+	if (error)
+		fail("cannot write '%s': %s", output, g_strerror(error));
 	program_exit(status);
 }
 
@@ -92,6 +187,10 @@ static const struct command_option options[] = {
 	  .argument = "FILE",
 	  .help = "write the timeline: FILE.json for Perfetto, or FILE.svg",
 	  .text = &output },
+	{ .name = "sweep",
+	  .argument = "SECTION.KEY=A,B,C",
+	  .help = "also time the kernels with each of these values",
+	  .list = &sweep_options },
 	{},
 };
 

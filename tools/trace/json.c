@@ -54,11 +54,102 @@ static void add_number(struct json_object *object, const char *key, uint64_t val
 	json_object_object_add(object, key, json_object_new_uint64(value));
 }
 
-static struct json_object *describe_kernel(const struct kernel *kernel)
+static void add_text(struct json_object *object, const char *key, const char *text)
+{
+	json_object_object_add(object, key, json_object_new_string(text));
+}
+
+static struct json_object *describe_lines(const struct kernel *kernel)
+{
+	struct json_object *lines = json_object_new_array();
+
+	for (guint i = 0; i < kernel->lines->len; i++) {
+		const struct line *line = kernel->lines->pdata[i];
+		struct json_object *object = json_object_new_object();
+
+		add_number(object, "line", line->number);
+		add_text(object, "text", line->text);
+		json_object_object_add(object, "file",
+				       *line->file ? json_object_new_string(line->file) : NULL);
+		add_number(object, "time_ns", line->time_ns);
+		json_object_array_add(lines, object);
+	}
+	return lines;
+}
+
+static void add_chip_time(struct json_object *object, const struct kernel *kernel)
+{
+	const struct timing_result *chip = &kernel->chip;
+
+	json_object_object_add(object, "chip_time", json_object_new_boolean(kernel->is_timed));
+	json_object_object_add(object, "approximate", json_object_new_boolean(!!chip->steers));
+	add_text(object, "options", kernel->options);
+	add_number(object, "global_bytes", chip->global_bytes);
+	add_number(object, "scratchpad_bytes", kernel->scratchpad_bytes);
+	add_number(object, "fetched_bytes", chip->fetched_bytes);
+	add_number(object, "used_bytes", chip->used_bytes);
+	add_number(object, "operations", chip->operations);
+	add_number(object, "compute_ns", chip->compute_ns);
+	add_number(object, "load_stall_ns", chip->load_latency_ns + chip->load_contention_ns);
+	add_number(object, "memory_busy_ns", chip->memory_busy_ns);
+	add_number(object, "local_copy_ns", chip->local_copy_ns);
+	add_number(object, "double_buffered_ns", chip->double_buffered_ns);
+	json_object_object_add(object, "lines", describe_lines(kernel));
+}
+
+/* Each key of a chip file, with sizes in bytes, times in nanoseconds, and so on. */
+static struct json_object *describe_chip(const struct ferry_chip_spec *chip)
+{
+	g_autofree char *name = clean_text(chip->timing.name, sizeof(chip->timing.name));
+	struct json_object *object = json_object_new_object();
+
+	for (const struct ferry_chip_key *key = ferry_chip_keys; key->name; key++) {
+		uint64_t value = ferry_chip_get_key(chip, key);
+		const char *const *words = key->quantity.words;
+
+		if (!key->quantity.expected)
+			add_text(object, key->name, name);
+		else if (!words)
+			add_number(object, key->name, value);
+		else if (value < g_strv_length((char **)words))
+			add_text(object, key->name, words[value]);
+	}
+	return object;
+}
+
+static struct json_object *describe_sweep(const struct sweep *sweep)
+{
+	struct json_object *values = json_object_new_array(), *kernels = json_object_new_array();
+	struct json_object *object = json_object_new_object();
+
+	for (unsigned int column = 0; column < sweep->count; column++)
+		json_object_array_add(values, json_object_new_string(sweep->values[column]));
+	for (guint i = 0; i < sweep->kernels->len; i++) {
+		const struct kernel *kernel = sweep->kernels->pdata[i];
+		struct json_object *row = json_object_new_object(),
+				   *times = json_object_new_array();
+
+		for (unsigned int column = 0; column < sweep->count; column++)
+			json_object_array_add(times, kernel->swept_ns[column] ?
+							     json_object_new_uint64(
+								     kernel->swept_ns[column]) :
+							     NULL);
+		add_text(row, "name", kernel->name);
+		add_text(row, "options", kernel->options);
+		json_object_object_add(row, "time_ns", times);
+		json_object_array_add(kernels, row);
+	}
+	add_text(object, "key", sweep->key->name);
+	json_object_object_add(object, "values", values);
+	json_object_object_add(object, "kernels", kernels);
+	return object;
+}
+
+static struct json_object *describe_kernel(const struct kernel *kernel, bool has_clock)
 {
 	struct json_object *object = json_object_new_object();
 
-	json_object_object_add(object, "name", json_object_new_string(kernel->name));
+	add_text(object, "name", kernel->name);
 	add_number(object, "launches", kernel->launches);
 	add_number(object, "time_ns", kernel->time_ns);
 	add_number(object, "groups", kernel->totals.groups);
@@ -68,7 +159,9 @@ static struct json_object *describe_kernel(const struct kernel *kernel)
 	add_number(object, "copy_ns", kernel->totals.copy_ns);
 	add_number(object, "stall_ns", kernel->totals.stall_ns);
 	add_number(object, "latency_stall_ns", kernel->totals.latency_stall_ns);
-	json_object_object_add(object, "bound", json_object_new_string(kernel_bound(kernel)));
+	add_text(object, "bound", kernel_bound(kernel));
+	if (has_clock)
+		add_chip_time(object, kernel);
 	return object;
 }
 
@@ -76,14 +169,20 @@ static struct json_object *describe_run(const struct timeline *timeline)
 {
 	struct json_object *kernels = json_object_new_array(), *notes = json_object_new_array();
 	struct json_object *run = json_object_new_object();
+	bool has_clock = timeline->chip.timing.clock_hz;
 
 	for (guint i = 0; i < timeline->kernels->len; i++)
-		json_object_array_add(kernels, describe_kernel(timeline->kernels->pdata[i]));
+		json_object_array_add(kernels,
+				      describe_kernel(timeline->kernels->pdata[i], has_clock));
 	for (guint i = 0; i < timeline->notes->len; i++)
 		json_object_array_add(notes, json_object_new_string(timeline->notes->pdata[i]));
 	add_number(run, "version", FORMAT_VERSION);
 	json_object_object_add(run, "kernels", kernels);
 	json_object_object_add(run, "notes", notes);
+	if (has_clock)
+		json_object_object_add(run, "chip", describe_chip(&timeline->chip));
+	if (timeline->sweep)
+		json_object_object_add(run, "sweep", describe_sweep(timeline->sweep));
 	return run;
 }
 

@@ -6,15 +6,9 @@
 #include <math.h>
 #include <stdbool.h>
 
-#include "timeline.h"
+#include "picture.h"
 
 /* In pixels. */
-#define MARGIN 16
-#define LEFT 160
-#define PLOT 800
-#define WIDTH (LEFT + PLOT + 2 * MARGIN)
-#define LINE 18
-#define BAR 14
 #define CUT 12
 #define TICKS 8
 #define CHARACTER 6.6
@@ -30,6 +24,7 @@
 
 #define COMPUTE_COLOUR "#2f6fb5"
 #define STALL_COLOUR "#d1402f"
+#define LOAD_COLOUR "#e8a33d"
 #define DMA_COLOUR "#2e9460"
 #define TRANSFER_COLOUR "#a9690a"
 #define LAUNCH_COLOUR "#6b52a3"
@@ -45,26 +40,6 @@ struct panel {
 	size_t count;
 	double pixels_per_ns;
 };
-
-struct picture {
-	const struct timeline *timeline;
-	GString *body;
-	int y;
-};
-
-G_GNUC_PRINTF(5, 6)
-static void text(struct picture *picture, double x, int y, const char *attributes,
-		 const char *format, ...)
-{
-	g_autofree char *escaped = NULL;
-	va_list args;
-
-	va_start(args, format);
-	escaped = g_markup_vprintf_escaped(format, args);
-	va_end(args);
-	g_string_append_printf(picture->body, "<text x='%.1f' y='%d' %s>%s</text>\n", x,
-			       y + BAR - 3, attributes, escaped);
-}
 
 static void box(struct picture *picture, double x, double width, const char *colour, double opacity)
 {
@@ -84,7 +59,13 @@ static double x_of(const struct panel *panel, uint64_t ns)
 	return stretch->x + (double)(ns - stretch->start_ns) * panel->pixels_per_ns;
 }
 
-static const char *colour_of(const struct lane *lane, bool launch)
+/* A lane has bars of up to two kinds: transfers and launches, or stalls for DMA and for loads. */
+static bool is_second_kind(const struct lane *lane, const struct bar *bar)
+{
+	return lane->kind == LANE_STALL ? bar->value : bar->job->kind == TRACE_LAUNCH;
+}
+
+static const char *colour_of(const struct lane *lane, bool second)
 {
 	static const char *const colours[] = {
 		[LANE_COMPUTE] = COMPUTE_COLOUR,
@@ -92,7 +73,9 @@ static const char *colour_of(const struct lane *lane, bool launch)
 		[LANE_DMA] = DMA_COLOUR,
 	};
 
-	return colours[lane->kind] ?: launch ? LAUNCH_COLOUR : TRANSFER_COLOUR;
+	if (lane->kind == LANE_STALL && second)
+		return LOAD_COLOUR;
+	return colours[lane->kind] ?: second ? LAUNCH_COLOUR : TRANSFER_COLOUR;
 }
 
 /* Bars too thin to see darken their pixel by the share of it that they cover. */
@@ -110,25 +93,25 @@ static void draw_haze(struct picture *picture, const double cover[PLOT + 1], con
 
 static void draw_lane(struct picture *picture, const struct panel *panel, const struct lane *lane)
 {
-	/* For transfers, and for launches. */
+	/* For each kind of bar. */
 	double cover[2][PLOT + 1] = {};
 
-	text(picture, LEFT - 8, picture->y, "text-anchor='end'", "%s", lane->name);
+	picture_text(picture, LEFT - 8, picture->y, "text-anchor='end'", "%s", lane->name);
 	box(picture, LEFT, PLOT, "#f1f1f1", 1);
 	for (guint i = 0; i < lane->bars->len; i++) {
 		const struct bar *bar = &g_array_index(lane->bars, struct bar, i);
 		double x = x_of(panel, bar->start_ns), end = x_of(panel, bar->end_ns);
 		const char *name = bar_name(picture->timeline, lane, bar);
-		bool launch = bar->job->kind == TRACE_LAUNCH;
+		bool second = is_second_kind(lane, bar);
 
 		if (end - x < 3) {
 			for (int pixel = (int)x; pixel < end && pixel <= LEFT + PLOT; pixel++)
-				cover[launch][pixel - LEFT] += MIN(end, pixel + 1) - MAX(x, pixel);
+				cover[second][pixel - LEFT] += MIN(end, pixel + 1) - MAX(x, pixel);
 			continue;
 		}
-		box(picture, x, end - x - 0.6, colour_of(lane, launch), 1);
+		box(picture, x, end - x - 0.6, colour_of(lane, second), 1);
 		if (lane->kind < LANE_COMPUTE && end - x > CHARACTER * (double)strlen(name) + 6)
-			text(picture, x + 3, picture->y, "fill='white'", "%s", name);
+			picture_text(picture, x + 3, picture->y, "fill='white'", "%s", name);
 	}
 	draw_haze(picture, cover[false], colour_of(lane, false));
 	draw_haze(picture, cover[true], colour_of(lane, true));
@@ -165,8 +148,8 @@ static void draw_axis(struct picture *picture, const struct panel *panel, int to
 			g_string_append_printf(picture->body,
 					       "<path d='M%.1f %dv5' stroke='#444'/>\n", x,
 					       picture->y - 3);
-			text(picture, x, picture->y + 2, "text-anchor='middle' fill='#444'", "%s",
-			     tick ? label : "0");
+			picture_text(picture, x, picture->y + 2, "text-anchor='middle' fill='#444'",
+				     "%s", tick ? label : "0");
 		}
 		before += length;
 	}
@@ -241,31 +224,21 @@ static struct panel whole_run(const struct timeline *timeline)
 	return panel;
 }
 
-static void draw_heading(struct picture *picture, const char *title, const char *remark)
-{
-	text(picture, MARGIN, picture->y, "",
-	     "<tspan font-weight='bold' font-size='14'>%s</tspan><tspan dx='12' fill='#444'>%s</tspan>",
-	     title, remark);
-	picture->y += LINE + 4;
-}
-
-static void draw_note(struct picture *picture, const char *note)
-{
-	text(picture, MARGIN, picture->y, "fill='#444'", "%s", note);
-	picture->y += LINE;
-}
-
 static void draw_whole_run(struct picture *picture)
 {
 	GPtrArray *lanes = picture->timeline->lanes;
 	struct lane **lane = (struct lane **)lanes->pdata;
 	struct panel panel = whole_run(picture->timeline);
 	bool processes = lane[0]->pid != lane[lanes->len - 1]->pid;
+	g_autofree char *chip = format_chip(&picture->timeline->chip);
 	guint shown = 0, alike = 0;
 	int top;
 
-	draw_heading(picture, "The whole run",
-		     panel.count > 1 ? "idle time is cut out at the dashed lines" : "");
+	if (picture->timeline->chip.timing.clock_hz)
+		picture_heading(picture, "The whole run", chip);
+	else
+		picture_heading(picture, "The whole run",
+				panel.count > 1 ? "idle time is cut out at the dashed lines" : "");
 	top = picture->y;
 	for (guint i = 0; i < lanes->len && shown < MAX_LANES; i++) {
 		/* Many queues must not crowd the cores out. */
@@ -273,8 +246,8 @@ static void draw_whole_run(struct picture *picture)
 		if (alike >= MAX_LANES / 4)
 			continue;
 		if (processes && (!i || lane[i]->pid != lane[i - 1]->pid)) {
-			text(picture, MARGIN, picture->y, "font-style='italic'", "process %u",
-			     lane[i]->pid);
+			picture_text(picture, MARGIN, picture->y, "font-style='italic'",
+				     "process %u", lane[i]->pid);
 			picture->y += LINE;
 		}
 		draw_lane(picture, &panel, lane[i]);
@@ -282,7 +255,7 @@ static void draw_whole_run(struct picture *picture)
 	}
 	draw_axis(picture, &panel, top);
 	if (shown < lanes->len)
-		draw_note(picture, "Further lanes are left out. A .json file has them all.");
+		picture_note(picture, "Further lanes are left out. A .json file has them all.");
 }
 
 static bool shows(const struct lane *lane, const struct trace_job *job)
@@ -351,12 +324,12 @@ static void draw_kernel(struct picture *picture, const struct kernel *kernel, st
 						  kernel->totals.copy_ns ? hidden : "no copies",
 						  kernel->totals.copy_ns ? " of copy time hidden" :
 									   "",
-						  kernel_bound(kernel));
+						  kernel_bound_words(kernel));
 	struct panel panel = { .stretches = { window }, .count = 1 };
 	GPtrArray *lanes = picture->timeline->lanes;
 
 	lay_out(&panel);
-	draw_heading(picture, kernel->name, remark);
+	picture_heading(picture, kernel->label, remark);
 	for (guint i = 0, shown = 0; i < lanes->len && shown < CLOSE_UP_LANES; i++) {
 		if (shows(lanes->pdata[i], kernel->example)) {
 			draw_lane(picture, &panel, lanes->pdata[i]);
@@ -394,7 +367,7 @@ static void draw_kernels(struct picture *picture)
 		draw_kernel(picture, kernels[i], window);
 	}
 	if (count < all->len)
-		draw_note(picture, "Further kernels are not shown up close.");
+		picture_note(picture, "Further kernels are not shown up close.");
 }
 
 static void draw_legend(struct picture *picture)
@@ -402,13 +375,15 @@ static void draw_legend(struct picture *picture)
 	static const char *const entries[][2] = {
 		{ LAUNCH_COLOUR, "kernel launch" },  { TRANSFER_COLOUR, "copy or fill" },
 		{ COMPUTE_COLOUR, "core computes" }, { STALL_COLOUR, "core waits" },
-		{ DMA_COLOUR, "DMA unit copies" },
+		{ DMA_COLOUR, "DMA unit copies" },   { LOAD_COLOUR, "core waits for loads" },
 	};
+	/* Only chip time has the last. */
+	size_t count = G_N_ELEMENTS(entries) - !picture->timeline->chip.timing.clock_hz;
 	double x = LEFT;
 
-	for (size_t i = 0; i < G_N_ELEMENTS(entries); i++) {
+	for (size_t i = 0; i < count; i++) {
 		box(picture, x, BAR, entries[i][0], 1);
-		text(picture, x + LINE, picture->y, "", "%s", entries[i][1]);
+		picture_text(picture, x + LINE, picture->y, "", "%s", entries[i][1]);
 		x += 2 * LINE + CHARACTER * (double)strlen(entries[i][1]);
 	}
 	picture->y += LINE + 8;
@@ -419,13 +394,15 @@ void write_svg(const struct timeline *timeline, FILE *out)
 	g_autoptr(GString) body = g_string_new("");
 	struct picture picture = { timeline, body, MARGIN };
 
+	if (timeline->sweep && timeline->sweep->kernels->len)
+		draw_sweep(&picture);
 	if (timeline->lanes->len) {
 		draw_legend(&picture);
 		draw_whole_run(&picture);
 		draw_kernels(&picture);
 	}
 	for (guint i = 0; i < timeline->notes->len; i++)
-		draw_note(&picture, timeline->notes->pdata[i]);
+		picture_note(&picture, timeline->notes->pdata[i]);
 
 	fprintf(out,
 		"<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' viewBox='0 0 %d %d' font-family='sans-serif' font-size='12'>\n"

@@ -8,64 +8,13 @@
 
 #include "ferry_mailbox.h"
 
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+#define NS_PER_US 1000
 
 struct builder {
 	struct timeline *timeline;
 	GTree *lanes;
 	uint64_t spans;
 };
-
-static char *clean_name(const char *name)
-{
-	g_autofree char *valid = g_utf8_make_valid(name, (gssize)strnlen(name, TRACE_NAME_SIZE));
-	GString *clean = g_string_new(*valid ? "" : "(unnamed)");
-
-	for (const char *c = valid; *c; c = g_utf8_next_char(c)) {
-		gunichar character = g_utf8_get_char(c);
-
-		g_string_append_unichar(clean, g_unichar_isprint(character) ? character : '?');
-	}
-	return g_string_free(clean, false);
-}
-
-static void kernel_free(void *kernel)
-{
-	g_free(((struct kernel *)kernel)->name);
-	g_free(kernel);
-}
-
-static int by_time(const void *a, const void *b)
-{
-	return ORDER((*(struct kernel *const *)b)->time_ns, (*(struct kernel *const *)a)->time_ns);
-}
-
-static void read_kernels(struct timeline *timeline, const struct trace_file *file)
-{
-	g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
-
-	for (size_t slot = 0; slot < TRACE_KERNELS; slot++) {
-		const struct trace_kernel *record = &file->kernels[slot];
-		g_autofree char *name = NULL;
-		struct kernel *kernel;
-
-		if (!record->launches)
-			continue;
-		name = clean_name(slot < TRACE_KERNELS - 1 ? record->name : "(other kernels)");
-		kernel = g_hash_table_lookup(by_name, name);
-		if (!kernel) {
-			kernel = g_new0(struct kernel, 1);
-			kernel->name = g_steal_pointer(&name);
-			g_hash_table_insert(by_name, kernel->name, kernel);
-			g_ptr_array_add(timeline->kernels, kernel);
-		}
-		timeline->kernel_by_slot[slot] = kernel;
-		kernel->launches += record->launches;
-		kernel->time_ns += record->time_ns;
-		trace_add_totals(&kernel->totals, &record->totals);
-	}
-	g_ptr_array_sort(timeline->kernels, by_time);
-}
 
 /* Queues, then engines, then each core's three lanes together. */
 static int lane_order(const void *left, const void *right)
@@ -246,7 +195,7 @@ static void add_notes(struct timeline *timeline, const struct trace_file *file, 
 
 	for (size_t slot = 0; slot < TRACE_KERNELS; slot++)
 		spans += file->kernels[slot].totals.spans;
-	if (!file->job_count)
+	if (!file->job_count && !file->untimed_launches)
 		g_ptr_array_add(timeline->notes,
 				g_strdup("The program finished no job on a Ferry device."));
 	if (file->job_count > TRACE_JOBS)
@@ -268,17 +217,98 @@ static void add_notes(struct timeline *timeline, const struct trace_file *file, 
 					file->blind_launches));
 }
 
-struct timeline *timeline_new(const struct trace_file *file)
+static void add_chip_notes(struct timeline *timeline, const struct trace_file *file)
+{
+	const struct sweep *sweep = timeline->sweep;
+
+	for (guint i = 0; file->timing.clock_hz && i < timeline->kernels->len; i++) {
+		const struct kernel *kernel = timeline->kernels->pdata[i];
+
+		if (!kernel->is_timed)
+			g_ptr_array_add(
+				timeline->notes,
+				g_strdup_printf(
+					"The time of %s is the host's. For chip time, give --chip to \"ferry compile\" too.",
+					kernel->label));
+	}
+	if (file->untimed_launches)
+		g_ptr_array_add(timeline->notes,
+				g_strdup_printf("Left out: %" PRIu64 " launches that failed.",
+						file->untimed_launches));
+	if (sweep && !sweep->key->replayable)
+		g_ptr_array_add(
+			timeline->notes,
+			g_strdup_printf(
+				"The program ran once for each value of %s, which no replay can vary.",
+				sweep->key->name));
+}
+
+static int job_order(const void *left, const void *right)
+{
+	const struct trace_job *a = *(struct trace_job *const *)left,
+			       *b = *(struct trace_job *const *)right;
+
+	return ORDER(a->start_ns, b->start_ns) ?: ORDER(a, b);
+}
+
+/*
+ * The host's own time says nothing about the chip. So each device's jobs go end to end, in the
+ * order in which they started, and a copy or a fill takes what the memory's bandwidth allows.
+ */
+static void move_to_chip_time(const struct timeline *timeline, struct trace_file *file)
+{
+	g_autoptr(GHashTable) ends = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	g_autoptr(GPtrArray) jobs = g_ptr_array_new();
+	uint32_t mbps = file->timing.memory_bandwidth_mbps;
+	uint64_t moved_spans = 0;
+
+	for (size_t i = 0; i < MIN(file->job_count, TRACE_JOBS); i++) {
+		if (is_sound(timeline, &file->jobs[i]))
+			g_ptr_array_add(jobs, &file->jobs[i]);
+	}
+	g_ptr_array_sort(jobs, job_order);
+
+	for (guint i = 0; i < jobs->len; i++) {
+		struct trace_job *job = jobs->pdata[i];
+		uint64_t *end_ns = g_hash_table_lookup(ends, GUINT_TO_POINTER(job->device)), shift;
+
+		if (!end_ns) {
+			/* No sound job starts at 0. */
+			end_ns = g_memdup2(&(uint64_t){ 1 }, sizeof(*end_ns));
+			g_hash_table_insert(ends, GUINT_TO_POINTER(job->device), end_ns);
+		}
+		if (job->kind != TRACE_LAUNCH) {
+			job->end_ns = job->start_ns + (mbps ? job->bytes * NS_PER_US / mbps : 0);
+			job->engines = 0;
+		}
+		shift = *end_ns - job->start_ns;
+		job->start_ns += shift;
+		job->end_ns += shift;
+		*end_ns = job->end_ns;
+		for (uint64_t at = job->first_span;
+		     at < MIN((uint64_t)job->first_span + job->spans, TRACE_SPANS) &&
+		     moved_spans++ < TRACE_SPANS;
+		     at++) {
+			file->spans[at].start_ns += shift;
+			file->spans[at].end_ns += shift;
+		}
+	}
+}
+
+struct timeline *timeline_new(struct trace_file *file, const struct sweep *sweep)
 {
 	struct timeline *timeline = g_new0(struct timeline, 1);
 	struct builder builder = { .timeline = timeline, .lanes = g_tree_new(lane_order) };
 	const struct trace_job *end = file->jobs + MIN(file->job_count, TRACE_JOBS);
 
 	timeline->lanes = g_ptr_array_new_with_free_func(lane_free);
-	timeline->kernels = g_ptr_array_new_with_free_func(kernel_free);
+	timeline->kernels = kernels_read(file, timeline->kernel_by_slot);
 	timeline->notes = g_ptr_array_new_with_free_func(g_free);
 	timeline->origin_ns = UINT64_MAX;
-	read_kernels(timeline, file);
+	timeline->chip = (struct ferry_chip_spec){ file->info, file->timing };
+	timeline->sweep = sweep;
+	if (file->timing.clock_hz)
+		move_to_chip_time(timeline, file);
 
 	for (const struct trace_job *job = file->jobs; job < end; job++) {
 		if (is_sound(timeline, job))
@@ -291,6 +321,7 @@ struct timeline *timeline_new(const struct trace_file *file)
 	g_tree_foreach(builder.lanes, finish_lane, timeline->lanes);
 	g_tree_unref(builder.lanes);
 	add_notes(timeline, file, builder.spans);
+	add_chip_notes(timeline, file);
 	return timeline;
 }
 
@@ -312,7 +343,9 @@ const char *bar_name(const struct timeline *timeline, const struct lane *lane,
 		[TRACE_FILL] = "fill",
 	};
 
-	if (lane->kind == LANE_STALL || lane->kind == LANE_DMA)
-		return lane->kind == LANE_STALL ? "stall" : "copy";
-	return transfers[bar->job->kind] ?: timeline->kernel_by_slot[bar->job->kernel]->name;
+	if (lane->kind == LANE_STALL)
+		return bar->value ? "load stall" : "stall";
+	if (lane->kind == LANE_DMA)
+		return "copy";
+	return transfers[bar->job->kind] ?: timeline->kernel_by_slot[bar->job->kernel]->label;
 }

@@ -19,7 +19,7 @@
 /* How long a guest may take to accept a signal, before it counts as hung. */
 #define SIGNAL_SECONDS 10
 
-static struct {
+static struct session {
 	const struct qemu_config *config;
 	const struct session_program *program;
 	struct qemu qemu;
@@ -32,7 +32,7 @@ static struct {
 	pthread_t monitor_thread;
 	int monitor;
 	int write_error;
-} session = { .monitor = -1 };
+} session;
 
 static void send_data(enum message_type type, const void *data, size_t size)
 {
@@ -282,8 +282,7 @@ int session_run(const struct qemu_config *config, const struct session_program *
 	if (!directory)
 		fail("cannot name the current directory: %s; change to one that exists",
 		     strerror(errno));
-	session.config = config;
-	session.program = program;
+	session = (struct session){ .config = config, .program = program, .monitor = -1 };
 	describe_process(&session.start);
 	sem_init(&session.stdin_taken, false, 0);
 
