@@ -15,6 +15,8 @@ fuzzers = {
   'mailbox': guest_dep,
   'loader': [loader_dep, test_image_dep],
   'image': [libaccel_pure_dep, image_cores_dep, test_image_dep],
+  'chip': model_dep,
+  'timing': timing_dep,
   'printf': printf_dep,
 }
 

@@ -6,10 +6,12 @@ import json
 import os
 import re
 import resource
+import signal
 import struct
 import subprocess
 import sys
 import tempfile
+import time
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
@@ -132,6 +134,29 @@ def test_endings() -> None:
            "garbage in place of the records does no harm", done.stderr[-500:])
 
 
+def test_never_lost() -> None:
+    command = [os.environ["FERRY"], "trace", "-o", str(SCRATCH / "kept.json"), "--"]
+    reader, writer = os.pipe()
+    os.close(reader)
+    status = subprocess.call([*command, "sh", "-c", '"$@" >/dev/null', "sh", TILES, "1", "0", "1",
+                              "single"], stdout=writer, stderr=writer)
+    os.close(writer)
+    tap.ok(not status and json.loads((SCRATCH / "kept.json").read_text())["otherData"]["kernels"],
+           "a trace is written although nobody reads the table")
+
+    for number in (signal.SIGTERM, signal.SIGALRM, signal.SIGKILL):
+        with subprocess.Popen([*command, "sh", "-c", 'echo "$FERRY_TRACE"; exec sleep 60'],
+                              stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True,
+                              start_new_session=True) as process:
+            directory = Path(process.stdout.readline().strip()).parent
+            existed = directory.name.startswith("ferry-trace-") and directory.exists()
+            os.killpg(process.pid, number)
+        deadline = time.monotonic() + 30
+        while directory.exists() and time.monotonic() < deadline:
+            time.sleep(0.01)
+        tap.ok(existed and not directory.exists(), f"{number.name} leaves no temporary file")
+
+
 def test_processes(options: list[str]) -> None:
     run = Timeline(options, "sh", "-c", '"$@" & "$@"; wait; "$@"', "sh", TILES, 8, 0, 2, "single")
     tap.eq((len({event["pid"] for event in run.events}), run.kernels["single"]["launches"]), (3, 6),
@@ -178,6 +203,7 @@ else:
     test_stalls()
     test_svg()
     test_endings()
+    test_never_lost()
     test_processes([])
     test_bounds()
     test_refusals()
