@@ -12,3 +12,5 @@ executable('driver', 'driver.c', dependencies: fixture_dep, kwargs: staged_bench
 executable('compile', 'compile.c', dependencies: [ocl_dep, dependency('glib-2.0')],
            kwargs: staged_bench)
 executable('growth', 'growth.c', dependencies: [ocl_dep, threads_dep], kwargs: staged_bench)
+executable('groups', 'groups.c', dependencies: [libaccel_dep, dependency('glib-2.0')],
+           kwargs: staged_bench)
