@@ -88,6 +88,8 @@ enum ferry_mode {
  * @copy_prefix: For the checker, if the front end compiled a temporary copy of
  *	the program's source: how the name of that file starts. The source is
  *	then quoted from the file beside it that Clang's -dwarf-debug-flags names.
+ * @show_source: In debug mode, this is given the path of that second file. It
+ *	returns one for the debugger to show, to be freed, or NULL.
  */
 struct ferry_options {
 	const char *kernel;
@@ -101,6 +103,7 @@ struct ferry_options {
 	bool dump;
 	const char *directory;
 	const char *copy_prefix;
+	char *(*show_source)(const char *kept);
 };
 
 /**

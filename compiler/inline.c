@@ -131,6 +131,19 @@ static void drop_used_lists(struct ferry_unit *u)
 			LLVMDeleteGlobal(LLVMGetNamedGlobal(u->module, lists[i]));
 }
 
+/* The program's own variables stay in memory, where a debugger finds them. */
+static bool inline_for_debugger(struct ferry_unit *u)
+{
+	for_each_function(function, u->module)
+		if (!LLVMIsDeclaration(function) && !ir_is_own(function) && function != u->body)
+			llvm_run_function_passes(function, "sroa,early-cse,simplifycfg");
+	if (!mark_for_inlining(u))
+		return false;
+	hide_library_names(u);
+	u->kernel = NULL;
+	return ferry_run_llvm(u, "always-inline,globaldce") && check_inlined(u);
+}
+
 bool ferry_inline_calls(struct ferry_unit *u)
 {
 	/*
@@ -142,6 +155,8 @@ bool ferry_inline_calls(struct ferry_unit *u)
 				   "function(sroa,early-cse,simplifycfg)";
 
 	drop_used_lists(u);
+	if (u->mode == FERRY_MODE_DEBUG)
+		return inline_for_debugger(u);
 	if (!ferry_run_llvm(u, tidy) || !mark_for_inlining(u))
 		return false;
 	hide_library_names(u);

@@ -37,4 +37,10 @@
 	"-debug-info-kind=line-tables-only -dwarf-version=4 -Wno-psabi " \
 	"-add-plugin " FERRY_CLANG_PLUGIN_NAME " -fno-strict-float-cast-overflow"
 
+/*
+ * After those, for debug mode. Strict DWARF 4 calls the language C, which is as well: in OpenCL C,
+ * gdb 13 gives "a && b" the opposite of its value.
+ */
+#define FERRY_CLANG_DEBUG_OPTIONS "-debug-info-kind=standalone -gstrict-dwarf"
+
 #endif /* FERRY_LANGUAGE_H */

@@ -236,9 +236,9 @@ static void replace_debug_information(struct pass *pass)
 
 	pass->builder = LLVMCreateDIBuilder(u->module);
 	pass->unit_file = LLVMDIBuilderCreateFile(pass->builder, u->name, strlen(u->name), "", 0);
-	LLVMDIBuilderCreateCompileUnit(pass->builder, LLVMDWARFSourceLanguageOpenCL,
-				       pass->unit_file, "", 0, true, "", 0, 0, "", 0,
-				       LLVMDWARFEmissionFull, 0, false, false, "", 0, "", 0);
+	LLVMDIBuilderCreateCompileUnit(pass->builder, LLVMDWARFSourceLanguageC99, pass->unit_file,
+				       "", 0, true, "", 0, 0, "", 0, LLVMDWARFEmissionFull, 0,
+				       false, false, "", 0, "", 0);
 	for_each_function(function, u->module)
 		if (!LLVMIsDeclaration(function))
 			describe_function(pass, function);

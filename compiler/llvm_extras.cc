@@ -55,11 +55,6 @@ char *llvm_debug_flags(LLVMMetadataRef location)
 	return strdup(function->getUnit()->getFlags().str().c_str());
 }
 
-LLVMMetadataRef llvm_with_discriminator(LLVMMetadataRef location, unsigned int discriminator)
-{
-	return wrap(unwrap<DILocation>(location)->cloneWithDiscriminator(discriminator));
-}
-
 bool llvm_has_metadata(LLVMValueRef function, const char *kind)
 {
 	return unwrap<Function>(function)->hasMetadata(kind);

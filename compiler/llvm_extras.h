@@ -29,6 +29,16 @@ char *llvm_debug_flags(LLVMMetadataRef location);
 /* A copy of a debug location, with this discriminator. */
 LLVMMetadataRef llvm_with_discriminator(LLVMMetadataRef location, unsigned int discriminator);
 
+/* The DISubprogram into which a debug location was inlined in the end, or else its own. */
+LLVMMetadataRef llvm_outermost_function(LLVMMetadataRef location);
+
+/* Describe @global, a static variable of @store's function, as being at the address it stores. */
+void llvm_move_variable(LLVMValueRef global, LLVMValueRef store);
+
+/* Give source files new paths. @rename returns one to be freed, or NULL. */
+typedef char *(*llvm_rename_fn)(const char *path, const char *flags, void *data);
+void llvm_rename_files(LLVMModuleRef module, llvm_rename_fn rename, void *data);
+
 /*
  * A function's metadata of one kind, and an operand of that. The operand is NULL if there is none.
  */

@@ -25,7 +25,7 @@ compiler_sources = print_format_source + files(
   'signature.c', 'simplify.c', 'source.c', 'syncs.c', 'table.c', 'target.c', 'unit.c', 'unspecified.c',
   'validate.c', 'variables.c', 'varying.c', 'vectors.c', 'widen.c', 'widen_access.c',
   'widen_emit.c', 'widen_flow.c', 'widen_lanes.c', 'widen_shape.c', 'writes.c')
-compiler_sources += files('keep.c', 'line_table.c', 'lines.c')
+compiler_sources += files('debug.c', 'llvm_debug.cc', 'keep.c', 'line_table.c', 'lines.c')
 compiler_sources += files('count.c', 'count_calls.c', 'count_ops.c', 'count_table.c', 'memories.c',
                           'opaque.c')
 compiler_headers = files(

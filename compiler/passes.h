@@ -84,6 +84,7 @@ bool ferry_declare_variables(struct ferry_unit *u);
 bool ferry_hide_builtins(struct ferry_unit *u);
 bool ferry_build_body(struct ferry_unit *u);
 bool ferry_inline_calls(struct ferry_unit *u);
+bool ferry_prepare_debugging(struct ferry_unit *u);
 bool ferry_replace_variables(struct ferry_unit *u);
 bool ferry_lower_ids(struct ferry_unit *u);
 bool ferry_note_objects(struct ferry_unit *u);
@@ -100,6 +101,7 @@ bool ferry_form_loops(struct ferry_unit *u);
 bool ferry_add_counters(struct ferry_unit *u);
 bool ferry_build_entry(struct ferry_unit *u);
 bool ferry_keep_lines(struct ferry_unit *u);
+bool ferry_leave_unoptimised(struct ferry_unit *u);
 bool ferry_describe_lines(struct ferry_unit *u);
 
 /* link.c: brings in those of Ferry's built-ins that the module calls. */

@@ -4,6 +4,7 @@
 
 #define LOOPS (1U << FERRY_MODE_LOOPS)
 #define CHECK (1U << FERRY_MODE_CHECK)
+#define DEBUG (1U << FERRY_MODE_DEBUG)
 #define ALWAYS (~0U)
 
 #define FACT(name) FERRY_FACT_##name
@@ -38,6 +39,7 @@ const struct ferry_pass ferry_kernel_passes[] = {
 	{ "opaque", ferry_hide_builtins, ALWAYS, 0, 0 },
 	{ "body", ferry_build_body, ALWAYS, 0, 0 },
 	{ "inline", ferry_inline_calls, ALWAYS, FACT(INLINED), FACT(COMPONENTS) | FACT(DEFINED) },
+	{ "debug", ferry_prepare_debugging, DEBUG, 0, 0 },
 	{ "variables", ferry_replace_variables, ALWAYS, FACT(NO_VARIABLES), 0 },
 	{ "ids", ferry_lower_ids, ALWAYS, FACT(LOWERED), 0 },
 	{ "objects", ferry_note_objects, ALWAYS, 0, 0 },
@@ -57,7 +59,8 @@ const struct ferry_pass ferry_kernel_passes[] = {
 	{ "count", ferry_add_counters, ALWAYS, 0, FACT(SYNCS_PINNED) | FACT(INLINED) },
 	{ "entry", ferry_build_entry, ALWAYS, FACT(SEALED), FACT(SYNCS_PINNED) | FACT(INLINED) },
 	{ "keep", ferry_keep_lines, ALWAYS, 0, 0 },
-	{ "optimise", optimise, ALWAYS, 0, 0 },
+	{ "optimise", optimise, ALWAYS & ~DEBUG, 0, 0 },
+	{ "unoptimised", ferry_leave_unoptimised, DEBUG, 0, 0 },
 	{ "keep", ferry_keep_lines, ALWAYS, 0, 0 },
 	{ "lines", ferry_describe_lines, ALWAYS, 0, FACT(SEALED) },
 	{ 0 },

@@ -37,6 +37,9 @@ struct call {
 	GPtrArray *texts;
 };
 
+/* In debug mode variables stay in memory. Those that are only read and written can be followed. */
+static bool find_stored_formats(struct call *call, LLVMValueRef variable, GHashTable *seen);
+
 /* A format may be chosen at run time, so long as each choice is a literal. */
 static bool find_formats(struct call *call, LLVMValueRef value, GHashTable *seen)
 {
@@ -50,12 +53,26 @@ static bool find_formats(struct call *call, LLVMValueRef value, GHashTable *seen
 				return false;
 		return true;
 	}
+	if (LLVMIsALoadInst(value) && LLVMIsAAllocaInst(LLVMGetOperand(value, 0)))
+		return find_stored_formats(call, LLVMGetOperand(value, 0), seen);
 	text = LLVMIsConstant(value) ? llvm_constant_string(value) : NULL;
 	if (!text)
 		return false;
 	g_ptr_array_add(call->formats, value);
 	g_ptr_array_add(call->texts, text);
 	return true;
+}
+
+static bool find_stored_formats(struct call *call, LLVMValueRef variable, GHashTable *seen)
+{
+	for_each_use(use, variable) {
+		LLVMValueRef user = LLVMGetUser(use);
+
+		if (LLVMIsAStoreInst(user) ? !find_formats(call, LLVMGetOperand(user, 0), seen) :
+					     !LLVMIsALoadInst(user) && !ir_is_hint(user))
+			return false;
+	}
+	return call->formats->len;
 }
 
 static void describe_argument(struct call *call, unsigned int i)

@@ -59,21 +59,28 @@ static char *file_path(LLVMMetadataRef file)
 			       name);
 }
 
+char *ferry_source_kept(const char *copy_prefix, const char *path, const char *flags)
+{
+	g_autofree char *directory = g_path_get_dirname(path), *name = g_path_get_basename(path);
+
+	if (!copy_prefix || !g_str_has_prefix(name, copy_prefix))
+		return NULL;
+	return g_build_filename(directory, flags, NULL);
+}
+
 static struct source_file *read_file(const struct ferry_sources *sources, LLVMMetadataRef location,
 				     LLVMMetadataRef file)
 {
 	struct source_file *source = g_new(struct source_file, 1);
 	g_autofree char *path = file_path(file), *text = NULL;
+	g_autofree char *flags = llvm_debug_flags(location);
+	char *kept = ferry_source_kept(sources->copy_prefix, path, flags);
 
 	source->name = g_path_get_basename(path);
-	/* The temporary copy is gone, but the debug flags name one that was kept beside it. */
-	if (sources->copy_prefix && g_str_has_prefix(source->name, sources->copy_prefix)) {
-		g_autofree char *directory = g_path_get_dirname(path);
-		g_autofree char *kept = llvm_debug_flags(location);
-
+	if (kept) {
 		*source->name = '\0';
 		g_free(path);
-		path = g_build_filename(directory, kept, NULL);
+		path = kept;
 	}
 	if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
 		g_file_get_contents(path, &text, NULL, NULL);

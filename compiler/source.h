@@ -23,6 +23,9 @@ struct ferry_sources;
 struct ferry_sources *ferry_sources_new(const struct ferry_unit *u);
 void ferry_sources_free(struct ferry_sources *sources);
 
+/* If @path was a temporary copy, the path of the one that its debug @flags name, to be freed. */
+char *ferry_source_kept(const char *copy_prefix, const char *path, const char *flags);
+
 /* @location is a DILocation, or NULL. */
 struct ferry_line ferry_source_line(struct ferry_sources *sources, LLVMMetadataRef location);
 

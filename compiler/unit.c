@@ -65,6 +65,8 @@ bool ferry_unit_init(struct ferry_unit *u, const struct ferry_target *target,
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	const char *triple = target->triple;
 	LLVMContextRef context = LLVMContextCreate();
+	LLVMCodeGenOptLevel level = options->mode == FERRY_MODE_DEBUG ? LLVMCodeGenLevelNone :
+									LLVMCodeGenLevelDefault;
 	LLVMTargetRef backend;
 	char *message;
 
@@ -96,9 +98,8 @@ bool ferry_unit_init(struct ferry_unit *u, const struct ferry_target *target,
 		LLVMDisposeMessage(message);
 		return false;
 	}
-	u->machine = LLVMCreateTargetMachine(backend, triple, target->cpu, target->features,
-					     LLVMCodeGenLevelDefault, LLVMRelocPIC,
-					     LLVMCodeModelSmall);
+	u->machine = LLVMCreateTargetMachine(backend, triple, target->cpu, target->features, level,
+					     LLVMRelocPIC, LLVMCodeModelSmall);
 	u->layout = LLVMCreateTargetDataLayout(u->machine);
 	LLVMSetTarget(u->module, triple);
 	LLVMSetModuleDataLayout(u->module, u->layout);
