@@ -12,6 +12,8 @@
 #include "arch.h"
 #include "backtrace.h"
 #include "core.h"
+#include "debugger.h"
+#include "ferry_cause.h"
 
 static _Thread_local enum {
 	RUNNING,
@@ -33,6 +35,7 @@ static _Noreturn void sleep_for_ever(void)
 static _Noreturn void conclude(void)
 {
 	if (state == FAULTING) {
+		debugger_fault(ferry_cause_name(mailbox->cause));
 		ferry_signal_post(&mailbox->done);
 		_exit(EXIT_FAILURE);
 	}

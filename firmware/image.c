@@ -7,7 +7,9 @@
 #include "image.h"
 
 #include "arena.h"
+#include "debugger.h"
 #include "fault.h"
+#include "perf_map.h"
 
 #define CACHE_IMAGES 256
 #define CACHE_BYTES (64UL << 20)
@@ -35,6 +37,7 @@ const struct image *image_cache_get(const struct ferry_launch *launch)
 			return &cache.images[i];
 
 	if (cache.count == CACHE_IMAGES || cache.used > CACHE_BYTES) {
+		debugger_images_dropped();
 		arena_reset(cache.arena);
 		cache.count = 0;
 		cache.used = 0;
@@ -43,6 +46,8 @@ const struct image *image_cache_get(const struct ferry_launch *launch)
 	image = &cache.images[cache.count];
 	if (!loader_load(image, file, cache.arena.start + cache.used))
 		fault_raise(FERRY_CAUSE_BAD_IMAGE, file.start);
+	debugger_image_loaded(file.start, file.size, image->memory.start, image->memory.size);
+	perf_map_add(image, file);
 	cache.ids[cache.count++] = launch->image_id;
 	cache.used += image->memory.size + GUARD_BYTES;
 	return image;

@@ -17,14 +17,6 @@ struct dynamic {
 	__u64 value[DT_NUM];
 };
 
-static bool read_range(struct range from, __u64 offset, void *to, __u64 size)
-{
-	if (!range_holds((struct range){ 0, from.size }, offset, size))
-		return false;
-	memcpy(to, to_pointer(from.start + offset), size);
-	return true;
-}
-
 static bool header_is_valid(const Elf64_Ehdr *header)
 {
 	return !memcmp(header->e_ident, ELFMAG, SELFMAG) &&
@@ -42,7 +34,7 @@ static bool has_abi_note(struct range file, const Elf64_Phdr *notes)
 	struct ferry_abi_note note;
 
 	for (__u64 at = 0; at + sizeof(note) <= size;) {
-		if (!read_range(file, notes->p_offset + at, &note, sizeof(note)))
+		if (!range_read(file, notes->p_offset + at, &note, sizeof(note)))
 			return false;
 		if (!memcmp(&note, &ours, offsetof(struct ferry_abi_note, minor)))
 			return note.minor <= ours.minor;
@@ -77,7 +69,7 @@ static bool load_segment(struct image *image, struct range file, const Elf64_Phd
 	image->segments[image->segment_count++] = *segment;
 	image->memory.size = page_align(segment->p_vaddr + segment->p_memsz);
 	return protect(image, segment, PROT_READ | PROT_WRITE) &&
-	       read_range(file, segment->p_offset,
+	       range_read(file, segment->p_offset,
 			  to_pointer(image->memory.start + segment->p_vaddr), segment->p_filesz);
 }
 
@@ -228,9 +220,9 @@ bool loader_load(struct image *image, struct range file, __u64 base)
 	Elf64_Ehdr elf;
 
 	*image = (struct image){ .memory.start = base };
-	if (file.size > FERRY_MAX_IMAGE_BYTES || !read_range(file, 0, &elf, sizeof(elf)) ||
+	if (file.size > FERRY_MAX_IMAGE_BYTES || !range_read(file, 0, &elf, sizeof(elf)) ||
 	    !header_is_valid(&elf) ||
-	    !read_range(file, elf.e_phoff, headers, elf.e_phnum * sizeof(headers[0])))
+	    !range_read(file, elf.e_phoff, headers, elf.e_phnum * sizeof(headers[0])))
 		return false;
 
 	for (const Elf64_Phdr *header = headers; header < headers + elf.e_phnum; header++) {

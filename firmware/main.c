@@ -14,6 +14,7 @@
 #include "dispatch.h"
 #include "fault.h"
 #include "image.h"
+#include "perf_map.h"
 #include "sandbox.h"
 #include "signals.h"
 
@@ -58,6 +59,6 @@ int main(void)
 	signals_init_thread(true);
 	image_cache_init();
 	dispatch_init();
-	sandbox_enter();
+	sandbox_enter(mailbox->perf_map ? perf_map_open() : -1);
 	dispatch_serve();
 }

@@ -23,7 +23,8 @@ firmware_common = static_library('firmware',
   'check/objects.c', 'check/order.c', 'check/pixel.c', 'check/report.c', 'check/shadow.c',
   'check/sheets.c',
   'count/access.c', 'count/cache.c', 'count/ring.c', 'count/steps.c',
-  'backtrace.c', 'signals.c', firmware_arch / 'context.c', firmware_arch / 'fiber.S',
+  'backtrace.c', 'debugger.c', 'perf_map.c', 'signals.c',
+  firmware_arch / 'context.c', firmware_arch / 'fiber.S',
   kwargs: firmware_options)
 
 firmware = executable('ferry-firmware', 'dma.c', 'mover.c',

@@ -86,7 +86,7 @@ void sandbox_add_thread(void (*run)(void *data), void *data)
 	add_thread(run, data, false);
 }
 
-void sandbox_enter(void)
+void sandbox_enter(int writable)
 {
 	/* A trap never runs the call, and lets the fault be reported with its address. */
 	scmp_filter_ctx filter = seccomp_init(SCMP_ACT_TRAP);
@@ -99,7 +99,12 @@ void sandbox_enter(void)
 						allowed[i].conditions, &allowed[i].condition));
 
 	require(!setrlimit(RLIMIT_CORE, &(struct rlimit){ 0 }));
-	closefrom(0);
+	if (writable >= 0)
+		require(!seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(write), 1,
+					  SCMP_A0(SCMP_CMP_EQ, writable)));
+	for (int fd = 0; fd < writable; fd++)
+		close(fd);
+	closefrom(writable + 1);
 	while (__atomic_load_n(&starting, __ATOMIC_ACQUIRE))
 		sched_yield();
 	/* The filter is not freed: the allocator might make a system call. */

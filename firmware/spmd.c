@@ -5,6 +5,7 @@
 #include "arena.h"
 #include "check/check.h"
 #include "core.h"
+#include "debugger.h"
 #include "fault.h"
 
 void spmd_init(struct spmd *spmd)
@@ -85,7 +86,7 @@ void spmd_run_round(struct core *core, struct work_item *first)
 	fiber_switch(&core->thread, first->fiber);
 }
 
-void spmd_run_group(struct core *core)
+static void run_rounds(struct core *core)
 {
 	struct spmd *spmd = &core->spmd;
 
@@ -100,6 +101,15 @@ void spmd_run_group(struct core *core)
 		if (spmd->waiting != launch.items || spmd->mixed)
 			ferry_barrier_diverged();
 	}
+}
+
+void spmd_run_group(struct core *core)
+{
+	if (debugger_wants(&core->group))
+		debugger_group_begins();
+	run_rounds(core);
+	if (debugger_wants(&core->group))
+		debugger_group_ends();
 }
 
 void ferry_barrier(__u32 flags, __u64 site)

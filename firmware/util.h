@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "ferry_core.h"
@@ -32,6 +33,15 @@ static inline void *to_pointer(__u64 address)
 static inline __u64 to_address(const void *pointer)
 {
 	return (uintptr_t)pointer;
+}
+
+/* Copy @size bytes at @offset in @from, unless they pass its end. */
+static inline bool range_read(struct range from, __u64 offset, void *to, __u64 size)
+{
+	if (!range_holds((struct range){ 0, from.size }, offset, size))
+		return false;
+	memcpy(to, to_pointer(from.start + offset), size);
+	return true;
 }
 
 static inline __u64 page_align(__u64 size)

@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 
 #include "cores.h"
+#include "ferry_debugging.h"
 
 #define FIRST_SPARE_FD (FERRY_FD_MEMORY + 1)
 
@@ -43,6 +44,7 @@ static int make_mailbox(struct cores *cores, const struct ferry_chip_info *chip)
 	cores->mailbox->version = FERRY_MAILBOX_VERSION;
 	cores->mailbox->parent = getpid();
 	cores->mailbox->chip = *chip;
+	cores->mailbox->perf_map = ferry_variable_is_on(FERRY_PERF_MAP_VARIABLE);
 	return fd;
 }
 

@@ -109,6 +109,8 @@ struct ferry_rest {
  * @progress: For the watchdog, which sums it over the cores.
  * @rest: What is left of the launch.
  * @memory_bytes: The size of ``FERRY_FD_MEMORY`` when the launch was posted.
+ * @perf_map: Part of the configuration: the firmware is to name its kernels for
+ *	Linux's perf, and keeps one descriptor to write them to.
  * @halted: Counts the cores that have halted.
  * @crash: What the cores know of the access at fault.
  * @stops: Where each core stood.
@@ -129,6 +131,7 @@ struct ferry_mailbox {
 	struct ferry_progress progress[FERRY_MAX_CORES];
 	struct ferry_rest rest;
 	__u64 memory_bytes;
+	__u32 perf_map;
 	struct ferry_signal halted;
 	struct ferry_crash crash;
 	struct ferry_stop stops[FERRY_MAX_CORES];

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef FIRMWARE_DEBUGGER_H
+#define FIRMWARE_DEBUGGER_H
+
+#include "util.h"
+
+/* These do nothing. tools/debug/ferry_images.py has breakpoints on them, and reads their arguments. */
+void debugger_image_loaded(__u64 file, __u64 file_bytes, __u64 base, __u64 bytes);
+void debugger_images_dropped(void);
+void debugger_fault(const char *cause);
+void debugger_group_begins(void);
+void debugger_group_ends(void);
+
+/**
+ * struct debugger_choice - The only work-item in which gdb is to stop. gdb writes this.
+ * @made: Whether there is one.
+ * @global_id: Its id.
+ *
+ * Passing a breakpoint takes gdb a millisecond, so it has them in place only for this one's group.
+ */
+struct debugger_choice {
+	bool made;
+	__u64 global_id[3];
+};
+
+extern volatile struct debugger_choice debugger_choice;
+
+static inline bool debugger_wants(const struct ferry_item *group)
+{
+	if (!unlikely(debugger_choice.made))
+		return false;
+	for (int d = 0; d < 3; d++)
+		if ((debugger_choice.global_id[d] - group->global_offset[d]) /
+			    group->local_size[d] !=
+		    group->group_id[d])
+			return false;
+	return true;
+}
+
+#endif /* FIRMWARE_DEBUGGER_H */
