@@ -6,6 +6,7 @@
 
 #include "contents.h"
 #include "driver.h"
+#include "ferry_debugging.h"
 #include "ferry_hw.h"
 #include "log.h"
 
@@ -126,6 +127,8 @@ static cl_int init(unsigned int index, cl_device_id cl, const char *parameters)
 	}
 
 	device->mode = settings.spmd ? FERRY_MODE_SPMD : FERRY_MODE_LOOPS;
+	if (ferry_variable_is_on(FERRY_DEBUG_VARIABLE))
+		device->mode = FERRY_MODE_DEBUG;
 	device->available = CL_TRUE;
 	cl->data = device;
 	cl->available = &device->available;

@@ -149,6 +149,8 @@ cl_int ferry_image_get(struct ferry_context *context, cl_kernel kernel, unsigned
 		/* A header's comments can silence findings, and are in no key of the cache. */
 		key.uncached = key.mode == FERRY_MODE_CHECK &&
 			       strstr(kernel->program->source ?: "", "include");
+		/* A debug image names the file in which this run has found the source. */
+		key.uncached |= key.mode == FERRY_MODE_DEBUG;
 		err = load_or_compile(&key, context, kernel->program->devices[device_i], program);
 	}
 	if (key.accel) {

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "common.h"
+#include "debug.h"
 #include "driver.h"
 #include "language.h"
 #include "pocl_util.h"
@@ -43,6 +44,7 @@ struct ferry_options ferry_default_options(void)
 		.validate = g_getenv(FERRY_VALIDATE_VARIABLE),
 		.dump = g_getenv(FERRY_DUMP_VARIABLE),
 		.copy_prefix = POCL_SOURCE_PREFIX,
+		.show_source = ferry_debug_show_source,
 	};
 }
 

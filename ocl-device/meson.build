@@ -20,7 +20,7 @@ subdir('printf')
 # PoCL loads a driver from beside itself, and has its own library loaded by then.
 shared_module('pocl-devices-ferry',
               'context.c', 'device.c', 'launch.c', 'log.c', 'memory.c', 'queue.c', 'schedule.c',
-              'transfer.c', 'args.c', 'image.c', 'language.c', 'program.c',
+              'transfer.c', 'args.c', 'image.c', 'language.c', 'program.c', 'debug.c',
               'cache.c', 'contents.c',
               'callback.c', 'command.c', 'retire.c', 'running.c', 'start.c', 'thread.c', 'wait.c',
               'waiters.c', 'device_type.c',

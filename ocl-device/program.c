@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "cache.h"
+#include "driver.h"
 #include "ferry_core.h"
 #include "image.h"
 #include "kernellib_hash.h"
@@ -41,6 +42,7 @@ static int build_source(cl_program program, cl_uint device_i, cl_uint header_cou
 	g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA1, program->source,
 								-1);
 	g_autofree char *name = g_strconcat("source-", digest, NULL);
+	const struct ferry_device *device = program->devices[device_i]->data;
 	char *options = program->compiler_options;
 	int result;
 
@@ -51,8 +53,9 @@ static int build_source(cl_program program, cl_uint device_i, cl_uint header_cou
 	 */
 	ferry_cache_write_text(name, program->source);
 	/* This also enters PoCL's cache key, which would ignore an edit that only moves lines. */
-	program->compiler_options = g_strdup_printf("%s -dwarf-debug-flags %s", options ?: "",
-						    name);
+	program->compiler_options = g_strdup_printf(
+		"%s -dwarf-debug-flags %s%s", options ?: "", name,
+		device->mode == FERRY_MODE_DEBUG ? " " FERRY_CLANG_DEBUG_OPTIONS : "");
 	result = pocl_driver_build_source(program, device_i, header_count, headers, header_names,
 					  0);
 	g_free(program->compiler_options);

@@ -53,6 +53,7 @@ struct command {
 
 extern const struct command run_command;
 extern const struct command check_command;
+extern const struct command debug_command;
 extern const struct command trace_command;
 extern const struct command compile_command;
 extern const struct command info_command;
@@ -67,6 +68,9 @@ G_NORETURN void fail_usage(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 /* The path of a file in the tree that this command is part of, such as "lib/ferry". */
 char *tree_path(const char *relative);
+
+/* Set the environment so that a program finds the device. */
+void present_device(void);
 
 /*
  * Run a program as a child with the device present, in a guest if --vm was given, and return its

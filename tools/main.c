@@ -6,7 +6,8 @@
 #include "ferry.h"
 
 static const struct command *const commands[] = {
-	&run_command, &check_command, &trace_command, &compile_command, &info_command,
+	&run_command,	&check_command,	  &debug_command,
+	&trace_command, &compile_command, &info_command,
 };
 
 char *tree_path(const char *relative)

@@ -7,6 +7,7 @@ tool_sources = files(
   'child.c',
   'chip.c',
   'compile/command.c',
+  'debug/command.c',
   'fail.c',
   'info.c',
   'main.c',
@@ -35,6 +36,7 @@ tool_args = [
   '-DFERRY_VERSION="@0@"'.format(meson.project_version()),
   '-DFERRY_ICD_LIBRARY="@0@"'.format(private_dir / 'pocl/lib/libpocl-ferry.so'),
   '-DFERRY_COMPILE_PROGRAM="@0@"'.format(private_dir / 'ferry-compile'),
+  '-DFERRY_GDB_SCRIPT="@0@"'.format(private_dir / 'gdb/ferry_gdb.py'),
   # The option tables leave out the fields that an option does not use.
   '-Wno-missing-field-initializers',
 ]
@@ -75,6 +77,9 @@ executable('ferry-init',
            install: true,
            install_dir: private_dir)
 
+install_data('debug/ferry_commands.py', 'debug/ferry_cores.py', 'debug/ferry_gdb.py',
+             'debug/ferry_images.py', 'debug/ferry_items.py', 'debug/ferry_running.py',
+             install_dir: private_dir / 'gdb')
 install_man('ferry.1')
 install_data('completion.bash',
              rename: 'ferry',

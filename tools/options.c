@@ -7,6 +7,7 @@
 
 #include "chip.h"
 #include "ferry.h"
+#include "ferry_debugging.h"
 #include "ferry_device_type.h"
 #include "vm/vm.h"
 
@@ -15,6 +16,7 @@
 #define HELP_COLUMN 30
 
 static const char *device_type;
+static bool perf_map;
 
 static const struct command_option device_options[] = {
 	{ "vm", .help = "run in a QEMU guest, through the kernel's driver", .flag = &vm_wanted },
@@ -34,6 +36,7 @@ static const struct command_option device_options[] = {
 	{ "device-type", 0, "TYPE", "for OpenCL: accelerator (default), gpu or cpu",
 	  .text = &device_type },
 	{ "devices", 0, "N", "number of devices (1)", "FERRY_DEVICES" },
+	{ "perf-map", .help = "name kernels in \"perf report\"", .flag = &perf_map },
 	{ "timeout", 0, "SECONDS", "end a job that makes no progress (10; 0: never)",
 	  "FERRY_TIMEOUT" },
 	{}
@@ -218,6 +221,8 @@ char **options_parse(const struct command *command, int argc, char **argv)
 	}
 	if (device_type)
 		apply_device_type();
+	if (perf_map)
+		setenv(FERRY_PERF_MAP_VARIABLE, "1", true);
 	if (!command->source) {
 		chip_apply_options();
 		check_combination(given);

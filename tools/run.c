@@ -10,7 +10,7 @@
 #include "ferry_device_type.h"
 #include "vm/vm.h"
 
-static void present_device(void)
+void present_device(void)
 {
 	g_autofree char *driver = tree_path(FERRY_ICD_LIBRARY);
 	const char *backend = getenv("FERRY_BACKEND");

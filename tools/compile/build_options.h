@@ -14,12 +14,14 @@
  * @version: The version of OpenCL C, such as 120 or 300.
  * @relaxed_math: Whether multiplications and additions may be fused across statements.
  * @flush_denormals: Whether -cl-denorms-are-zero was given.
+ * @debug: Whether Clang is to describe variables. The caller sets this.
  */
 struct build_options {
 	GPtrArray *for_clang;
 	unsigned int version;
 	bool relaxed_math;
 	bool flush_denormals;
+	bool debug;
 };
 
 /* Parse @words, which end with NULL, or exit with a message. Free @options->for_clang later. */

@@ -4,6 +4,7 @@
 #include "../ferry.h"
 #include "request.h"
 
+static bool debug;
 static const char *source, *image, *cpu = "", *local_size = "";
 static bool spmd, no_check;
 
@@ -19,6 +20,8 @@ static const struct command_option options[] = {
 	{ "set", 0, "SECTION.KEY=VALUE", "override one key of the chip", .list = &chip_settings },
 	{ "cpu", 0, "NAME", "the CPU that \"ferry info\" shows (that of this host's model)",
 	  .text = &cpu },
+	{ "debug", .help = "do not optimise, and describe variables for \"ferry debug\"",
+	  .flag = &debug },
 	{}
 };
 
@@ -37,6 +40,7 @@ static int run(char **build_options)
 	argv[0] = tree_path(FERRY_COMPILE_PROGRAM);
 	argv[REQUEST_SOURCE] = source;
 	argv[REQUEST_IMAGE] = image;
+	argv[REQUEST_DEBUG] = debug ? "1" : "";
 	argv[REQUEST_CPU] = cpu;
 	argv[REQUEST_LOCAL_SIZE] = local_size;
 	argv[REQUEST_SPMD] = spmd ? "1" : "";

@@ -56,6 +56,8 @@ static GPtrArray *command_line(const struct ferry_target *target, const char *di
 
 	add(argv, "%s", FERRY_CLANG);
 	add_words(argv, "-cc1 -emit-llvm-bc -o - " FERRY_CLANG_OPTIONS " " POCL_OPTIONS);
+	if (options->debug)
+		add_words(argv, FERRY_CLANG_DEBUG_OPTIONS);
 	add(argv, "-triple=%s", target->triple);
 	add(argv, "-target-cpu");
 	add(argv, "%s", target->cpu);

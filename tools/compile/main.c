@@ -152,6 +152,9 @@ int main(int argc, char **argv)
 		parse_local_size(argv[REQUEST_LOCAL_SIZE], options.local_size);
 	build_options_parse(&build, argv + REQUEST_BUILD_OPTIONS);
 	options.mode = *argv[REQUEST_SPMD] ? FERRY_MODE_SPMD : FERRY_MODE_LOOPS;
+	if (*argv[REQUEST_DEBUG])
+		options.mode = FERRY_MODE_DEBUG;
+	build.debug = options.mode == FERRY_MODE_DEBUG;
 	options.flush_denormals = build.flush_denormals;
 	options.count = *argv[REQUEST_COUNT];
 	words = g_strjoinv(" ", argv + REQUEST_BUILD_OPTIONS);
