@@ -27,7 +27,8 @@ static bool can_compute(const struct ocl *ocl)
 	return ok;
 }
 
-static void test_fault(const struct ocl *bystander, const char *name, const char *cause)
+static void test_fault(const struct ocl *bystander, const char *name, const char *cause,
+		       const char *line)
 {
 	struct ocl ocl = *bystander;
 	cl_event launch, dependant;
@@ -57,6 +58,7 @@ static void test_fault(const struct ocl *bystander, const char *name, const char
 	message = fixture_capture_end();
 	tap_ok(strstr(message, name) && strstr(message, cause) && !strstr(message, "\nferry"),
 	       "one message names the kernel and the cause");
+	tap_ok(strstr(message, line), "it quotes the line");
 	tap_ok(strstr(notified, name), "the context's callback gets it too");
 
 	OCL_CHECK(clReleaseEvent(launch));
@@ -142,8 +144,8 @@ int main(void)
 	struct ocl ocl;
 
 	ocl_open(&ocl);
-	test_fault(&ocl, "wild_store", "0x8");
-	test_fault(&ocl, "await", "timed out");
+	test_fault(&ocl, "wild_store", "0x8", "address = 1;");
+	test_fault(&ocl, "await", "timed out", "while (!*flag)");
 	test_scratchpad(&ocl);
 	test_memory(&ocl);
 	return tap_done();
