@@ -957,6 +957,9 @@ int accel_event_status(accel_event event);
  * @start_ns: Takes the earliest start.
  * @end_ns: Takes the latest end.
  *
+ * On a chip with a clock, the launch of a kernel from "ferry compile --chip"
+ * takes its time on that chip. The device's clock is put forward to match.
+ *
  * Return: 0, -EBUSY if it is pending, or -ENODATA if none of its jobs ran here.
  */
 int accel_event_get_times(accel_event event, uint64_t *start_ns, uint64_t *end_ns);
