@@ -12,21 +12,38 @@
  *					%x = load i32, ptr %q
  */
 #include <llvm-c/DebugInfo.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "check.h"
 #include "passes.h"
 #include "source.h"
 
+/* For a longer body, the code generator's optimisations cost more time than they save. */
+#define MAX_OPTIMISED_STEPS 2500
+
 /* The size of the largest vector, long16. */
 #define SCRATCH_BYTES 128
+
+static bool is_computed_with(LLVMValueRef instruction)
+{
+	for_each_use(use, instruction)
+		if (LLVMIsABinaryOperator(LLVMGetUser(use)))
+			return true;
+	return false;
+}
 
 /* A pointer that goes where origins cannot follow needs its object to be found by address. */
 static void list_escaping(struct ferry_checking *c, LLVMValueRef pointer)
 {
-	if (ferry_is_pointer(pointer))
-		ferry_origin_of(c, pointer);
+	LLVMValueRef instruction = c->step->instruction, origin;
+	struct ferry_unit *u = c->unit;
+
+	origin = ferry_is_pointer(pointer) ? ferry_origin_of(c, pointer) : c->origins.unknown;
+	if (origin == c->origins.unknown || origin == c->origins.unchecked)
+		return;
+	LLVMPositionBuilderBefore(u->builder, instruction);
+	ferry_call_checker(u, "ferry_check_escape",
+			   is_computed_with(instruction) ? LLVMConstNull(u->ptr) : pointer, origin);
 }
 
 static void instrument(struct ferry_checking *c)
@@ -116,7 +133,7 @@ static uint32_t survey(struct ferry_checking *c, GPtrArray *instructions)
 		if (!strcmp(callee, FERRY_DECLARE_NAME) &&
 		    !g_hash_table_contains(c->names, LLVMGetOperand(instruction, 0)))
 			g_hash_table_insert(c->names, LLVMGetOperand(instruction, 0),
-					    llvm_constant_string(LLVMGetOperand(instruction, 1)));
+					    ferry_declared_name(c, instruction, 1));
 		ordering |= ferry_orders_accesses(instruction);
 		atomics |= LLVMIsAAtomicRMWInst(instruction) ||
 			   LLVMIsAAtomicCmpXchgInst(instruction) ||
@@ -158,6 +175,7 @@ static void apply_changes(struct ferry_checking *c, GPtrArray *instructions)
 			LLVMReplaceAllUsesWith(instruction,
 					       ferry_unset_value(c->unit, LLVMTypeOf(instruction)));
 		if (ferry_is_unset(instruction) ||
+		    g_str_has_prefix(ir_callee(instruction), FERRY_OPERAND_PREFIX) ||
 		    !strcmp(ir_callee(instruction), FERRY_DECLARE_NAME))
 			g_ptr_array_add(c->doomed, instruction);
 	}
@@ -172,6 +190,21 @@ static bool calls_own_function(LLVMValueRef instruction)
 	       (!*ir_callee(instruction) || ir_is_own(LLVMGetCalledValue(instruction)));
 }
 
+static bool hides_subscript(LLVMValueRef instruction)
+{
+	return g_str_has_prefix(ir_callee(instruction), FERRY_INDEX_PREFIX);
+}
+
+/* Undo what the "declare" pass did to stop LLVM from folding. */
+static void reveal_constants(struct ferry_unit *u)
+{
+	g_autoptr(GPtrArray) calls = ir_pick(u->body, hides_subscript);
+
+	for_each_value(call, calls)
+		ir_replace(call, LLVMGetOperand(call, 0));
+	for_each_variable(variable, u->module) LLVMSetExternallyInitialized(variable, false);
+}
+
 static void instrument_body(struct ferry_checking *c)
 {
 	struct ferry_unit *u = c->unit;
@@ -179,6 +212,8 @@ static void instrument_body(struct ferry_checking *c)
 	g_autoptr(GArray) steps = list_steps(u->body);
 	uint32_t flags = survey(c, instructions);
 
+	if (steps->len > MAX_OPTIMISED_STEPS)
+		ferry_unit_hurry(u);
 	ferry_origins_init(c);
 	c->scratch = ir_variable(u, LLVMArrayType(u->i64, SCRATCH_BYTES / sizeof(uint64_t)));
 	ferry_shadows_init(c, steps);
@@ -196,14 +231,15 @@ bool ferry_instrument(struct ferry_unit *u)
 	g_autoptr(GPtrArray) hints = ir_pick(u->body, ir_is_hint);
 	g_autoptr(GPtrArray) calls = ir_pick(u->body, calls_own_function);
 	g_autoptr(GHashTable) texts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	g_autoptr(GHashTable) names = ir_map_new(free), doubtful = ir_map_new(NULL);
-	g_autoptr(GHashTable) shadows = ir_map_new(g_free);
+	g_autoptr(GHashTable) names = ir_map_new(g_free), doubtful = ir_map_new(NULL);
+	g_autoptr(GHashTable) shadows = ir_map_new(g_free), from_variables = ir_map_new(NULL);
 	g_autoptr(GPtrArray) guards = g_ptr_array_new(), doomed = g_ptr_array_new();
 	g_autoptr(GArray) operands = g_array_new(false, false, sizeof(struct ferry_operand));
 	struct ferry_checking c = { .unit = u,
 				    .texts = texts,
 				    .names = names,
 				    .doubtful = doubtful,
+				    .from_variables = from_variables,
 				    .shadows = shadows,
 				    .guards = guards,
 				    .operands = operands,
@@ -216,7 +252,7 @@ bool ferry_instrument(struct ferry_unit *u)
 	for_each_value(hint, hints)
 		LLVMInstructionEraseFromParent(hint);
 
-	for_each_variable(variable, u->module) LLVMSetExternallyInitialized(variable, false);
+	reveal_constants(u);
 
 	c.sources = ferry_sources_new(u);
 	instrument_body(&c);

@@ -12,12 +12,17 @@
 /*
  * The calls that the "declare" pass leaves for this one. The first gives a variable its lack of a
  * value, and is followed by the type. The second does that for a variable in memory, if its last
- * argument is true.
+ * argument is true. The third comes before a built-in function is given a scalar. The last
+ * returns a subscript as it is.
  *
  *	T __ferry_unset.T(ptr name)
  *	void __ferry_declare(ptr variable, ptr name, i1 unset)
+ *	void __ferry_operand.T(T value)
+ *	T __ferry_index.T(T index)
  */
 #define FERRY_UNSET_PREFIX "__ferry_unset."
+#define FERRY_OPERAND_PREFIX "__ferry_operand."
+#define FERRY_INDEX_PREFIX "__ferry_index."
 #define FERRY_DECLARE_NAME "__ferry_declare"
 
 /* Metadata on an atomic instruction whose order OpenCL does not promise. */
@@ -37,7 +42,7 @@ struct ferry_step {
  * @flags: For each of &ferry_unit.objects, the store of its flags.
  * @table: Those objects and then the private ones, in the work-item's frame.
  * @count: Their number so far.
- * @unknown: The origin of a pointer that was stored in memory: NULL.
+ * @unknown: The origin of a pointer that may belong to any object: NULL.
  * @unchecked: That of memory which only the compiler's own code uses.
  * @start: The call of ferry_check_begin(), before which objects are filled in.
  */
@@ -67,6 +72,7 @@ struct ferry_shadow {
  * @names: The name of each private variable that is in memory.
  * @origins: The pointers' origins.
  * @doubtful: The values that may have uninitialised bits.
+ * @from_variables: Those that may have them from a variable in a register.
  * @shadows: A &struct ferry_shadow for each of those that has been instrumented.
  * @orders: Whether the kernel has both atomics and a way to order other accesses by them.
  * @scratch: Holds a value for the checker to read.
@@ -83,6 +89,7 @@ struct ferry_checking {
 	GHashTable *names;
 	struct ferry_origins origins;
 	GHashTable *doubtful;
+	GHashTable *from_variables;
 	GHashTable *shadows;
 	bool orders;
 	LLVMValueRef scratch;
@@ -128,6 +135,9 @@ LLVMValueRef ferry_check_text(struct ferry_checking *c, const char *text);
 /* check_site.c: a new site for the step, or one that stands for the variable @name. */
 LLVMValueRef ferry_site(struct ferry_checking *c, uint32_t flags);
 LLVMValueRef ferry_variable_site(struct ferry_checking *c, const char *name);
+
+/* check_site.c: the name, to be freed, that one of the "declare" pass's calls has for an operand. */
+char *ferry_declared_name(struct ferry_checking *c, LLVMValueRef call, unsigned int operand);
 
 /* check_site.c: has @call be made only if @condition holds, which it hardly ever does. */
 void ferry_guard(struct ferry_checking *c, LLVMValueRef call, LLVMValueRef condition);

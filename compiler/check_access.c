@@ -97,6 +97,21 @@ static LLVMValueRef fixed_variable(const struct ferry_unit *u, LLVMValueRef poin
 											  NULL;
 }
 
+/* The same for a load or a store, which must surely be aligned too. */
+static LLVMValueRef accessed_variable(const struct ferry_unit *u, LLVMValueRef access)
+{
+	LLVMValueRef pointer = ir_access_address(access);
+	LLVMValueRef variable =
+		fixed_variable(u, pointer, LLVMStoreSizeOfType(u->layout, ir_access_type(access)),
+			       LLVMIsAStoreInst(access));
+	uint64_t offset;
+
+	llvm_constant_offset(pointer, u->module, &offset);
+	return variable && !((offset | LLVMGetAlignment(variable)) % LLVMGetAlignment(access)) ?
+		       variable :
+		       NULL;
+}
+
 static LLVMValueRef shadow_address(struct ferry_unit *u, LLVMValueRef variable,
 				   LLVMValueRef pointer)
 {
@@ -232,7 +247,7 @@ void ferry_instrument_load(struct ferry_checking *c)
 	struct ferry_unit *u = c->unit;
 	LLVMValueRef load = c->step->instruction, pointer = LLVMGetOperand(load, 0);
 	uint64_t bytes = store_bytes(u, load);
-	LLVMValueRef variable = fixed_variable(u, pointer, bytes, false), origin, site, shadow;
+	LLVMValueRef variable = accessed_variable(u, load), origin, site, shadow;
 
 	if (LLVMIsAGlobalVariable(variable))
 		return;
@@ -273,17 +288,18 @@ static LLVMValueRef check_write(struct ferry_checking *c, unsigned int operand, 
 	struct ferry_unit *u = c->unit;
 	LLVMValueRef access = c->step->instruction, pointer = LLVMGetOperand(access, operand);
 	struct ferry_shadow shadow = ferry_shadow_of(c, value);
-	LLVMValueRef none = LLVMConstNull(u->ptr);
-	LLVMValueRef args[] = { pointer, ir_int(u->i64, store_bytes(u, value)), origin, site, none,
-				none };
+	LLVMValueRef args[] = { pointer,
+				ir_int(u->i64, store_bytes(u, value)),
+				origin,
+				site,
+				LLVMConstNull(u->ptr),
+				ir_int(u->i64, 0) };
 
 	check_address(c, pointer, origin, site);
 	if (LLVMIsAStoreInst(access))
 		args[4] = ferry_spill(c, value);
 	if (shadow.bits)
-		args[5] = LLVMBuildIntToPtr(u->builder,
-					    ferry_source_if_unset(u, shadow.bits, shadow.source),
-					    u->ptr, "");
+		args[5] = ferry_source_if_unset(u, shadow.bits, shadow.source);
 	return redirect(c, operand, "ferry_check_store", args, G_N_ELEMENTS(args));
 }
 
@@ -292,7 +308,7 @@ void ferry_instrument_store(struct ferry_checking *c)
 	struct ferry_unit *u = c->unit;
 	LLVMValueRef store = c->step->instruction;
 	LLVMValueRef value = LLVMGetOperand(store, 0), pointer = LLVMGetOperand(store, 1);
-	LLVMValueRef variable = fixed_variable(u, pointer, store_bytes(u, value), true), origin;
+	LLVMValueRef variable = accessed_variable(u, store), origin;
 
 	if (variable) {
 		LLVMPositionBuilderBefore(u->builder, store);

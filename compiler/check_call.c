@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* For the checker: syncs, images, printf, and the declarations of variables. */
 #include <llvm-c/Target.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "check.h"
@@ -72,16 +71,15 @@ static void instrument_unset(struct ferry_checking *c)
 {
 	struct ferry_unit *u = c->unit;
 	LLVMValueRef call = c->step->instruction;
-	char *name;
+	g_autofree char *name = NULL;
 
 	if (!LLVMGetFirstUse(call))
 		return;
-	name = llvm_constant_string(LLVMGetOperand(call, 0));
+	name = ferry_declared_name(c, call, 0);
 	ferry_set_shadow(c, call,
 			 (struct ferry_shadow){
 				 LLVMConstAllOnes(ferry_shadow_type(u, LLVMTypeOf(call))),
 				 LLVMConstPtrToInt(ferry_variable_site(c, name), u->i64) });
-	free(name);
 }
 
 LLVMValueRef ferry_unset_value(struct ferry_unit *u, LLVMTypeRef type)
@@ -145,7 +143,6 @@ static void instrument_pixel(struct ferry_checking *c, bool write)
 	LLVMValueRef coordinates = LLVMGetOperand(call, known & FERRY_PIXEL_SAMPLED ? 2 : 1);
 	LLVMValueRef site = ferry_site(c, write ? FERRY_ACCESS_WRITE : 0);
 	LLVMValueRef flags = ir_int(u->i32, known), sampler = ir_int(u->i64, 0);
-	LLVMValueRef source = LLVMConstNull(u->ptr);
 	struct ferry_shadow colour = ferry_shadow_of(c, write ? LLVMGetOperand(call, 2) : NULL);
 	LLVMBuilderRef b = u->builder;
 
@@ -161,11 +158,10 @@ static void instrument_pixel(struct ferry_checking *c, bool write)
 		unset = LLVMBuildShl(b, LLVMBuildZExt(b, unset, u->i32, ""),
 				     ir_int(u->i32, FERRY_PIXEL_UNSET_SHIFT), "");
 		flags = LLVMBuildOr(b, unset, flags, "");
-		source = LLVMBuildIntToPtr(b, colour.source, u->ptr, "");
 	}
 	coordinates = ferry_spill(c, coordinates);
 	ferry_call_checker(u, "ferry_check_pixel", LLVMGetOperand(call, 0), coordinates, sampler,
-			   flags, source, site);
+			   flags, colour.source ?: ir_int(u->i64, 0), site);
 }
 
 void ferry_instrument_call(struct ferry_checking *c)
@@ -177,6 +173,9 @@ void ferry_instrument_call(struct ferry_checking *c)
 		ferry_instrument_block(c);
 	} else if (ferry_is_unset(call)) {
 		instrument_unset(c);
+	} else if (g_str_has_prefix(callee, FERRY_OPERAND_PREFIX)) {
+		if (g_hash_table_contains(c->from_variables, LLVMGetOperand(call, 0)))
+			ferry_check_use(c, LLVMGetOperand(call, 0), FERRY_USE_OPERAND, NULL);
 	} else if (!strcmp(callee, FERRY_DECLARE_NAME)) {
 		instrument_declaration(c);
 	} else if (!strcmp(callee, "ferry_dma_start")) {

@@ -106,7 +106,7 @@ void ferry_resize_variable(struct ferry_unit *u, LLVMValueRef variable, uint64_t
 }
 
 /* A write through a choice of origins may be to any of them. */
-static void add_choices(GHashTable *written)
+static void add_choices(GHashTable *written, LLVMValueRef unknown)
 {
 	g_autoptr(GPtrArray) origins = g_ptr_array_new();
 
@@ -117,6 +117,9 @@ static void add_choices(GHashTable *written)
 		     i++)
 			if (g_hash_table_add(written, LLVMGetOperand(origin, i)))
 				g_ptr_array_add(origins, LLVMGetOperand(origin, i));
+	for_each_value(origin, origins)
+		if (LLVMIsACallInst(origin))
+			g_hash_table_add(written, unknown);
 }
 
 void ferry_origins_finish(struct ferry_checking *c, uint32_t kernel_flags)
@@ -124,7 +127,7 @@ void ferry_origins_finish(struct ferry_checking *c, uint32_t kernel_flags)
 	struct ferry_unit *u = c->unit;
 	struct ferry_origins *origins = &c->origins;
 
-	add_choices(origins->written);
+	add_choices(origins->written, origins->unknown);
 	for (guint i = 0; i < u->objects->len; i++)
 		if (!g_hash_table_contains(origins->written, origins->unknown) &&
 		    !g_hash_table_contains(origins->written,
@@ -221,12 +224,30 @@ static LLVMValueRef arithmetic_origin(struct ferry_checking *c, LLVMValueRef val
 									      c->origins.unknown;
 }
 
+/* Asks the checker, just after the instruction that gives @pointer. */
+static LLVMValueRef escaped_origin(struct ferry_checking *c, LLVMValueRef pointer)
+{
+	struct ferry_unit *u = c->unit;
+
+	if (!LLVMIsAInstruction(pointer))
+		return c->origins.unknown;
+	LLVMPositionBuilderBefore(u->builder, LLVMGetNextInstruction(pointer));
+	return ir_call_named(u, "ferry_check_origin", u->ptr, &pointer, 1);
+}
+
+static LLVMValueRef converted_origin(struct ferry_checking *c, LLVMValueRef pointer)
+{
+	LLVMValueRef origin = ferry_origin_of(c, LLVMGetOperand(pointer, 0));
+
+	return origin == c->origins.unknown ? escaped_origin(c, pointer) : origin;
+}
+
 /* An image's pixels are reached through a pointer among the arguments. */
 static LLVMValueRef loaded_origin(struct ferry_checking *c, LLVMValueRef load)
 {
 	LLVMValueRef from = ferry_origin_of(c, LLVMGetOperand(load, 0));
 
-	return from == c->origins.unchecked ? from : c->origins.unknown;
+	return from == c->origins.unchecked ? from : escaped_origin(c, load);
 }
 
 static LLVMValueRef derive_origin(struct ferry_checking *c, LLVMValueRef value)
@@ -248,9 +269,13 @@ static LLVMValueRef derive_origin(struct ferry_checking *c, LLVMValueRef value)
 	case LLVMBitCast:
 	case LLVMAddrSpaceCast:
 	case LLVMPtrToInt:
-	case LLVMIntToPtr:
 	case LLVMFreeze:
 		return ferry_origin_of(c, LLVMGetOperand(value, 0));
+	case LLVMIntToPtr:
+		return pointer ? converted_origin(c, value) : c->origins.unknown;
+	case LLVMExtractValue:
+	case LLVMExtractElement:
+		return pointer ? escaped_origin(c, value) : c->origins.unknown;
 	case LLVMAdd:
 	case LLVMSub:
 		return arithmetic_origin(c, value);

@@ -291,7 +291,7 @@ static LLVMValueRef source_of(const struct ferry_checking *c, LLVMValueRef value
 	return ferry_shadow_of(c, value).source ?: ir_int(c->unit->i64, 0);
 }
 
-/* Any source will do, and those of initialised values are zero. */
+/* Any source will do, and those of initialised values are less than any site's. */
 static LLVMValueRef result_source(struct ferry_checking *c, LLVMValueRef instruction)
 {
 	struct ferry_unit *u = c->unit;
@@ -309,6 +309,24 @@ static LLVMValueRef result_source(struct ferry_checking *c, LLVMValueRef instruc
 	return sources[0];
 }
 
+static bool only_moves(LLVMValueRef instruction)
+{
+	return LLVMIsAPHINode(instruction) || LLVMIsASelectInst(instruction) ||
+	       LLVMIsACastInst(instruction) || LLVMIsAFreezeInst(instruction) ||
+	       LLVMIsAExtractElementInst(instruction) || LLVMIsAInsertElementInst(instruction) ||
+	       LLVMIsAShuffleVectorInst(instruction) || LLVMIsAExtractValueInst(instruction) ||
+	       LLVMIsAInsertValueInst(instruction) || LLVMIsAStoreInst(instruction);
+}
+
+/* Only the last step of a computation has to say that it is one. */
+static bool ends_computation(LLVMValueRef instruction)
+{
+	for_each_use(use, instruction)
+		if (only_moves(LLVMGetUser(use)))
+			return !only_moves(instruction);
+	return false;
+}
+
 void ferry_propagate(struct ferry_checking *c)
 {
 	LLVMValueRef instruction = c->step->instruction;
@@ -320,6 +338,9 @@ void ferry_propagate(struct ferry_checking *c)
 	shadow.source = result_source(c, instruction);
 	if (!shadow.source)
 		return;
+	if (ends_computation(instruction))
+		shadow.source = LLVMBuildOr(c->unit->builder, shadow.source,
+					    ir_int(c->unit->i64, FERRY_SOURCE_COMPUTED), "");
 	shadow.bits = result_bits(c, instruction);
 	ferry_set_shadow(c, instruction, shadow);
 }
@@ -329,17 +350,16 @@ void ferry_check_use(struct ferry_checking *c, LLVMValueRef value, enum ferry_us
 {
 	struct ferry_shadow shadow = ferry_shadow_of(c, value);
 	struct ferry_unit *u = c->unit;
-	LLVMValueRef unset, source;
+	LLVMValueRef unset;
 
 	if (!shadow.bits)
 		return;
 	LLVMPositionBuilderBefore(u->builder, c->step->instruction);
 	unset = ferry_any_bit(u, shadow.bits);
-	source = LLVMBuildIntToPtr(u->builder, shadow.source, u->ptr, "");
 	site = site ?: ferry_site(c, 0);
 	ferry_guard(c,
-		    ferry_call_checker(u, "ferry_check_uninitialised", ir_int(u->i32, use), source,
-				       site),
+		    ferry_call_checker(u, "ferry_check_uninitialised", ir_int(u->i32, use),
+				       shadow.source, site),
 		    unset);
 }
 
@@ -358,28 +378,38 @@ static bool is_doubtful_source(struct ferry_checking *c, LLVMValueRef instructio
 	       ferry_is_unset(instruction);
 }
 
-void ferry_shadows_init(struct ferry_checking *c, GArray *steps)
+/* Adds all that is computed from the members of @values. */
+static void add_users(GHashTable *values)
 {
 	g_autoptr(GPtrArray) found = g_ptr_array_new();
-	struct ferry_unit *u = c->unit;
 
-	for (guint i = 0; i < steps->len; i++) {
-		LLVMValueRef instruction = g_array_index(steps, struct ferry_step, i).instruction;
-
-		if (is_doubtful_source(c, instruction) &&
-		    g_hash_table_add(c->doubtful, instruction))
-			g_ptr_array_add(found, instruction);
-	}
+	for_each_key(value, values) g_ptr_array_add(found, value);
 	for_each_value(value, found) {
 		for_each_use(use, value) {
 			LLVMValueRef user = LLVMGetUser(use);
 
 			if (LLVMGetTypeKind(LLVMTypeOf(user)) != LLVMVoidTypeKind &&
 			    !LLVMIsALoadInst(user) && !ir_in_family(ir_callee(user), "ferry_") &&
-			    g_hash_table_add(c->doubtful, user))
+			    g_hash_table_add(values, user))
 				g_ptr_array_add(found, user);
 		}
 	}
+}
+
+void ferry_shadows_init(struct ferry_checking *c, GArray *steps)
+{
+	struct ferry_unit *u = c->unit;
+
+	for (guint i = 0; i < steps->len; i++) {
+		LLVMValueRef instruction = g_array_index(steps, struct ferry_step, i).instruction;
+
+		if (is_doubtful_source(c, instruction))
+			g_hash_table_add(c->doubtful, instruction);
+		if (ferry_is_unset(instruction))
+			g_hash_table_add(c->from_variables, instruction);
+	}
+	add_users(c->doubtful);
+	add_users(c->from_variables);
 
 	for (guint i = 0; i < steps->len; i++) {
 		LLVMValueRef phi = g_array_index(steps, struct ferry_step, i).instruction;

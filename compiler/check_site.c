@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* For the checker: sites, the comments that silence them, and calls that are seldom made. */
 #include <llvm-c/DebugInfo.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "check.h"
@@ -82,6 +83,22 @@ LLVMValueRef ferry_site(struct ferry_checking *c, uint32_t flags)
 LLVMValueRef ferry_variable_site(struct ferry_checking *c, const char *name)
 {
 	return make_site(c, FERRY_SITE_DECLARATION, name ?: "");
+}
+
+/* Clang adds a number to a name that its function has had before. The line tells how much of it. */
+char *ferry_declared_name(struct ferry_checking *c, LLVMValueRef call, unsigned int operand)
+{
+	const char *text = ferry_source_line(c->sources, LLVMInstructionGetDebugLoc(call)).text;
+	char *given = llvm_constant_string(LLVMGetOperand(call, operand));
+	char *name = g_strdup(given ?: "");
+	size_t length = strlen(name);
+
+	while (!strstr(text, name) && length && g_ascii_isdigit(name[length - 1]))
+		name[--length] = '\0';
+	if (given && !strstr(text, name))
+		g_strlcpy(name, given, strlen(given) + 1);
+	free(given);
+	return name;
 }
 
 void ferry_guard(struct ferry_checking *c, LLVMValueRef call, LLVMValueRef condition)

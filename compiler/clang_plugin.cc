@@ -7,6 +7,9 @@
  * the poison. So each integer divisor goes through memory, unless the quotient has a proper value:
  *
  *	7 / 0	=>	7 / (int){ 0 }
+ *
+ * So does a constant subscript that passes its row, which would be folded into the next row before
+ * the checker saw it.
  */
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/ASTContext.h>
@@ -42,7 +45,43 @@ static bool may_be_bad(ASTContext &context, const BinaryOperator *operation)
 	return !operation->isEvaluatable(context);
 }
 
-static void guard_divisions(ASTContext &context, Stmt *body)
+static bool passes_its_row(ASTContext &context, const ArraySubscriptExpr *subscript)
+{
+	const Expr *row = subscript->getLHS()->IgnoreParenImpCasts();
+	const ConstantArrayType *type = context.getAsConstantArrayType(row->getType());
+	Expr::EvalResult index;
+
+	return type && !isa<DeclRefExpr>(row) && !subscript->containsErrors() &&
+	       subscript->getRHS()->EvaluateAsInt(index, context) &&
+	       (index.Val.getInt().isNegative() ||
+		index.Val.getInt().getLimitedValue() >= type->getSize().getLimitedValue());
+}
+
+/* Only of an element that is read or written, since an address may have to stay a constant. */
+static void guard_subscripts(ASTContext &context, Stmt *statement)
+{
+	auto *cast = dyn_cast<ImplicitCastExpr>(statement);
+	auto *binary = dyn_cast<BinaryOperator>(statement);
+	auto *unary = dyn_cast<UnaryOperator>(statement);
+	Expr *element = nullptr;
+
+	if (cast && cast->getCastKind() == CK_LValueToRValue)
+		element = cast->getSubExpr();
+	else if (binary && binary->isAssignmentOp())
+		element = binary->getLHS();
+	else if (unary && unary->isIncrementDecrementOp())
+		element = unary->getSubExpr();
+
+	while (auto *subscript =
+		       element ? dyn_cast<ArraySubscriptExpr>(element->IgnoreParenImpCasts()) :
+				 nullptr) {
+		if (passes_its_row(context, subscript))
+			subscript->setRHS(through_memory(context, subscript->getRHS()));
+		element = subscript->getLHS();
+	}
+}
+
+static void guard_constants(ASTContext &context, Stmt *body)
 {
 	/* A list and not recursion, because a long sum is a very deep tree. */
 	SmallVector<Stmt *> statements = { body };
@@ -54,6 +93,7 @@ static void guard_divisions(ASTContext &context, Stmt *body)
 		if (!statement)
 			continue;
 		statements.append(statement->child_begin(), statement->child_end());
+		guard_subscripts(context, statement);
 		if (operation && may_be_bad(context, operation))
 			operation->setRHS(through_memory(context, operation->getRHS()));
 	}
@@ -68,7 +108,7 @@ struct Consumer : ASTConsumer {
 			auto *function = dyn_cast<FunctionDecl>(declaration);
 
 			if (function && function->doesThisDeclarationHaveABody())
-				guard_divisions(function->getASTContext(), function->getBody());
+				guard_constants(function->getASTContext(), function->getBody());
 		}
 		return true;
 	}

@@ -82,6 +82,14 @@ static LLVMValueRef access_part(struct ferry_unit *u, LLVMValueRef whole, LLVMVa
 
 	LLVMSetAlignment(access,
 			 MIN(LLVMGetAlignment(whole), LLVMABISizeOfType(u->layout, element)));
+	/* The checker still has to find a vector that is misaligned. */
+	if (u->mode == FERRY_MODE_CHECK && LLVMIsAConstantInt(index)) {
+		uint64_t offsets = LLVMGetAlignment(whole) |
+				   LLVMConstIntGetZExtValue(index) *
+					   LLVMABISizeOfType(u->layout, element);
+
+		LLVMSetAlignment(access, offsets & -offsets);
+	}
 	LLVMSetVolatile(access, LLVMGetVolatile(whole));
 	return access;
 }

@@ -9,7 +9,9 @@
  *   to take whatever the variable holds on another path.
  * - An array or a structure stays in memory, where SROA cannot drop an access past its end or turn
  *   padding into values. One that holds pointers need not, so that those keep their origins.
- * - A constant is "externally initialised", so that the inliner folds no load past its end.
+ * - Each scalar that is given to a built-in function is marked, since the call may be inlined.
+ * - A constant is "externally initialised", and a subscript passes through a call. So the inliner
+ *   folds no load past an array's end, and no subscript into the next row.
  * - A long built-in function that touches no memory of the kernel's is noinline, as is one that
  *   reads or writes an image. Only a call of it is instrumented, which keeps the code small.
  * - The library's accesses claim no more order or alignment than OpenCL gives them.
@@ -29,6 +31,17 @@
 
 /* A built-in function with no branch is inlined up to this size, and gets exact shadows. */
 #define MAX_INLINED_INSTRUCTIONS 48
+
+/* Calls the function whose name is @prefix and then @type. */
+static LLVMValueRef call_for_type(struct ferry_unit *u, const char *prefix, LLVMTypeRef type,
+				  LLVMTypeRef result, LLVMValueRef argument)
+{
+	char *spelling = LLVMPrintTypeToString(type);
+	g_autofree char *callee = g_strconcat(prefix, spelling, NULL);
+
+	LLVMDisposeMessage(spelling);
+	return ir_call_named(u, callee, result, &argument, 1);
+}
 
 /* NOLINTBEGIN(misc-no-recursion) */
 
@@ -61,13 +74,9 @@ static void store_unset(struct ferry_unit *u, LLVMValueRef address, LLVMTypeRef 
 				    ir_offset(u, address, LLVMOffsetOfElement(u->layout, type, i)),
 				    LLVMStructGetTypeAtIndex(type, i), name);
 	} else {
-		char *spelling = LLVMPrintTypeToString(type);
-		g_autofree char *callee = g_strconcat(FERRY_UNSET_PREFIX, spelling, NULL);
+		LLVMValueRef value = call_for_type(u, FERRY_UNSET_PREFIX, type, type, name);
 
-		LLVMDisposeMessage(spelling);
-		LLVMSetAlignment(LLVMBuildStore(u->builder,
-						ir_call_named(u, callee, type, &name, 1), address),
-				 1);
+		LLVMSetAlignment(LLVMBuildStore(u->builder, value, address), 1);
 	}
 }
 
@@ -199,6 +208,37 @@ static void declare_variable(struct ferry_unit *u, LLVMValueRef variable)
 	}
 }
 
+/* A symbol has "Dv" for a vector, which may be passed as a scalar, and "PU" for a pointer. */
+static void mark_operands(struct ferry_unit *u, LLVMValueRef call)
+{
+	const char *callee = ir_callee(call);
+
+	if (!strstr(callee, "_cl_") || ir_is_own(LLVMGetCalledValue(call)) ||
+	    strstr(callee, "Dv") || strstr(callee, "PU") || strstr(callee, "select"))
+		return;
+	LLVMPositionBuilderBefore(u->builder, call);
+	for (unsigned int i = 0; i < LLVMGetNumArgOperands(call); i++)
+		call_for_type(u, FERRY_OPERAND_PREFIX, LLVMTypeOf(LLVMGetOperand(call, i)),
+			      LLVMVoidTypeInContext(u->context), LLVMGetOperand(call, i));
+}
+
+static void hide_subscript(struct ferry_unit *u, LLVMValueRef address)
+{
+	LLVMValueRef index;
+
+	if (!LLVMIsAGetElementPtrInst(address) || LLVMGetNumOperands(address) != 3 ||
+	    LLVMGetTypeKind(LLVMGetGEPSourceElementType(address)) != LLVMArrayTypeKind ||
+	    ferry_holds_pointer(LLVMGetGEPSourceElementType(address)))
+		return;
+	index = LLVMGetOperand(address, 2);
+	if (LLVMIsNull(index))
+		return;
+	LLVMPositionBuilderBefore(u->builder, address);
+	LLVMSetOperand(address, 2,
+		       call_for_type(u, FERRY_INDEX_PREFIX, LLVMTypeOf(index), LLVMTypeOf(index),
+				     index));
+}
+
 static void declare_variables(struct ferry_unit *u, LLVMValueRef function)
 {
 	g_autoptr(GPtrArray) instructions = ir_instructions(function);
@@ -209,6 +249,8 @@ static void declare_variables(struct ferry_unit *u, LLVMValueRef function)
 			declare_variable(u, instruction);
 		else
 			first = first ?: instruction;
+		mark_operands(u, instruction);
+		hide_subscript(u, instruction);
 	}
 	for (unsigned int i = 0; i < LLVMCountParams(function); i++) {
 		LLVMTypeRef type = ir_byval_type(function, i);

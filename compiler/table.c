@@ -47,6 +47,11 @@ static uint64_t stack_for(struct ferry_unit *u, LLVMValueRef instruction)
 	LLVMTypeRef type = LLVMTypeOf(instruction);
 	LLVMValueRef count;
 
+	/* A checked kernel has many times the instructions, and few of them outlive the next. */
+	if (!LLVMIsAAllocaInst(instruction) && u->mode == FERRY_MODE_CHECK)
+		return LLVMTypeIsSized(type) ?
+			       MAX(sizeof(uint64_t), LLVMABISizeOfType(u->layout, type)) :
+			       0;
 	if (!LLVMIsAAllocaInst(instruction))
 		return MAX(SPILL_BYTES,
 			   LLVMTypeIsSized(type) ? LLVMABISizeOfType(u->layout, type) : 0);

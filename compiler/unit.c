@@ -106,6 +106,18 @@ bool ferry_unit_init(struct ferry_unit *u, const struct ferry_target *target,
 	return check_target(u);
 }
 
+void ferry_unit_hurry(struct ferry_unit *u)
+{
+	const struct ferry_target *target = u->target;
+	LLVMTargetMachineRef machine =
+		LLVMCreateTargetMachine(LLVMGetTargetMachineTarget(u->machine), target->triple,
+					target->cpu, target->features, LLVMCodeGenLevelNone,
+					LLVMRelocPIC, LLVMCodeModelSmall);
+
+	LLVMDisposeTargetMachine(u->machine);
+	u->machine = machine;
+}
+
 bool ferry_unit_finish(struct ferry_unit *u, GError **error)
 {
 	bool failed = u->log->len;

@@ -157,6 +157,9 @@ bool ferry_unit_init(struct ferry_unit *u, const struct ferry_target *target,
 		     const struct ferry_options *options);
 bool ferry_unit_finish(struct ferry_unit *u, GError **error);
 
+/* Has the code generator take the least time, at the cost of slower code. */
+void ferry_unit_hurry(struct ferry_unit *u);
+
 /* Logs an error, and returns false. */
 bool ferry_unit_fail(struct ferry_unit *u, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

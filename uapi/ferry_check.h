@@ -14,9 +14,12 @@
  *
  * Each value and each byte of memory has a *shadow* of its own size, in which a
  * set bit means that the bit was never initialised. The kernel computes the
- * shadows of its values. Beside each it keeps a *source*: the site of a load or a
- * declaration that gave it uninitialised bits, or NULL.
+ * shadows of its values. Beside each it keeps a *source*: the address of the site
+ * of a load or a declaration that gave it uninitialised bits, or 0.
  */
+
+/* Is added to the source of a value that has been computed with, and not just moved. */
+#define FERRY_SOURCE_COMPUTED 1ULL
 
 /* If this names a file, kernels are checked, and findings are appended to it. */
 #define FERRY_CHECK_VARIABLE "FERRY_CHECK"
@@ -170,21 +173,21 @@ struct ferry_checked ferry_check_load(void *pointer, __u64 bytes,
  * @object: What the pointer was derived from, or NULL to go by the address.
  * @site: Its site.
  * @value: A copy of the value that a plain or volatile store writes, or NULL.
- * @source: The value's source if it has uninitialised bits; otherwise NULL.
+ * @source: The value's source if it has uninitialised bits; otherwise 0.
  *
  * Return: Where to store. For an update, the shadow there is that of the old value.
  */
 struct ferry_checked ferry_check_store(void *pointer, __u64 bytes,
 				       const struct ferry_check_object *object,
 				       const struct ferry_site *site, const void *value,
-				       const struct ferry_site *source);
+				       __u64 source);
 
 /**
  * struct ferry_check_block - A block of memory that a work-item moves or fills.
  * @read: The site of the reading half of a move.
  * @write: The site of the writing half.
  * @fields: For each byte, whether it must be initialised before it is stored in
- *	local or global memory. NULL if any byte may be padding.
+ *	global memory. NULL if any byte may be padding.
  */
 struct ferry_check_block {
 	const struct ferry_site *read;
@@ -216,15 +219,32 @@ void ferry_check_fill(void *dst, __u32 value, __u64 bytes, const struct ferry_ch
 		      const struct ferry_site *site);
 
 /**
+ * ferry_check_escape() - Note that a pointer is put where its object cannot follow it.
+ * @pointer: The pointer, or NULL if it may still be changed.
+ * @object: What it was derived from, or NULL.
+ */
+void ferry_check_escape(const void *pointer, const struct ferry_check_object *object);
+
+/**
+ * ferry_check_origin() - Find the object of a pointer that has escaped.
+ * @pointer: The pointer, as it was loaded.
+ *
+ * Return: Its local or private array, or NULL if that is not certain.
+ */
+const struct ferry_check_object *ferry_check_origin(const void *pointer);
+
+/**
  * enum ferry_use - What a value is used for.
  * @FERRY_USE_BRANCH: To decide a branch.
  * @FERRY_USE_ADDRESS: As an address or an index. The access is then not made.
  * @FERRY_USE_ARGUMENT: As an argument of a built-in function with effects.
+ * @FERRY_USE_OPERAND: As a scalar argument of one that only computes.
  */
 enum ferry_use {
 	FERRY_USE_BRANCH,
 	FERRY_USE_ADDRESS,
 	FERRY_USE_ARGUMENT,
+	FERRY_USE_OPERAND,
 };
 
 /**
@@ -233,8 +253,7 @@ enum ferry_use {
  * @source: The value's source.
  * @site: The use's site.
  */
-void ferry_check_uninitialised(__u32 use, const struct ferry_site *source,
-			       const struct ferry_site *site);
+void ferry_check_uninitialised(__u32 use, __u64 source, const struct ferry_site *site);
 
 /**
  * ferry_check_bad_index() - Report an index outside one dimension of an array.
@@ -279,7 +298,7 @@ void ferry_check_order(const void *pointer, __u32 flags);
  * @site: Its site.
  */
 void ferry_check_pixel(const void *picture, const void *coordinates, __u64 sampler, __u32 flags,
-		       const struct ferry_site *source, const struct ferry_site *site);
+		       __u64 source, const struct ferry_site *site);
 
 /**
  * ferry_check_dma_start() - Check and start a copy, as ferry_dma_start().
@@ -399,6 +418,12 @@ enum ferry_finding_kind {
 
 /* The tag of a record that is no finding. Its message says why the launch was not wholly checked. */
 #define FERRY_FINDING_GAP 31
+
+/*
+ * The tag of an unset variable's ``FERRY_USE_OPERAND``. It counts as an uninitialised read, unless
+ * the launch has one from the same variable.
+ */
+#define FERRY_FINDING_UNSET_OPERAND 30
 
 #define FERRY_FINDING_TEXT_SIZE 256
 

@@ -96,6 +96,7 @@ struct ferry_abi_note {
 	FERRY_IMPORT(ferry_check_move) FERRY_IMPORT(ferry_check_fill)		\
 	FERRY_IMPORT(ferry_check_uninitialised) FERRY_IMPORT(ferry_check_order)	\
 	FERRY_IMPORT(ferry_check_bad_index) FERRY_IMPORT(ferry_check_pixel)	\
+	FERRY_IMPORT(ferry_check_escape) FERRY_IMPORT(ferry_check_origin)	\
 	FERRY_RUNTIME_IMPORTS
 /* clang-format on */
 

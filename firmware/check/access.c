@@ -201,10 +201,17 @@ static cold_path void update_unset(struct checker *checker, const struct access 
 		memcpy(checker->shadows->sink, shadow, bytes);
 }
 
+/* Kernels move the unused end of a tile about in local memory, as they do padding. */
+static bool is_only_moved(const struct access *access, __u64 source)
+{
+	return source && !(source & FERRY_SOURCE_COMPUTED) &&
+	       access->object->space == FERRY_SPACE_LOCAL;
+}
+
 struct ferry_checked ferry_check_store(void *pointer, __u64 bytes,
 				       const struct ferry_check_object *object,
 				       const struct ferry_site *site, const void *value,
-				       const struct ferry_site *source)
+				       __u64 source)
 {
 	struct core *core = this_core;
 	struct checker *checker = core->checker;
@@ -219,12 +226,12 @@ struct ferry_checked ferry_check_store(void *pointer, __u64 bytes,
 	if (!made)
 		return (struct ferry_checked){ stand_in(checker, bytes), sink };
 	shadow = shadow_at(checker, &access, address);
-	if (!is_shared(&access) && !update)
+	if (!update && (!is_shared(&access) || is_only_moved(&access, source)))
 		return (struct ferry_checked){ pointer, shadow ?: sink };
 
 	/* What has been reported counts as initialised, so that it is not reported again. */
 	if (unlikely(source) && access.object)
-		shadow_report_store(checker, &access, source);
+		shadow_report_store(checker, &access, source_site(source));
 	if (shadow && !shadow_is_clean(shadow, bytes)) {
 		if (update)
 			update_unset(checker, &access, address, shadow, bytes);
@@ -276,7 +283,7 @@ void ferry_check_move(void *dst, const void *src, __u64 bytes, const struct ferr
 
 	shadow = readable ? shadow_at(checker, &read, to_address(src)) : NULL;
 	shadow_move(shadow_at(checker, &write, to_address(dst)), shadow, bytes);
-	if (shadow && block->fields && is_shared(&write))
+	if (shadow && block->fields && write.object && write.object->space == FERRY_SPACE_GLOBAL)
 		check_fields(checker, &read, &write, block->fields, to_address(src),
 			     to_address(dst), bytes);
 	if (readable)

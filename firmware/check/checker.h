@@ -93,6 +93,7 @@ struct extra {
  *	barrier puts a read behind it; a write needs one whose flags name its memory.
  * @muted: A mask of kinds. After a divergence these would only be its echo.
  * @refused: The site of an access that has been reported already, and is not to be made.
+ * @loose: Whether the group has stored a pointer that lies outside its own array.
  * @calls: Where each work-item stands; NULL if it only gave way to the others.
  * @repeats: Each one's findings since its last call.
  * @accesses: The accesses since a work-item last gave way.
@@ -119,6 +120,7 @@ struct checker {
 	__u32 since[SHARED_SPACES][2];
 	unsigned int muted;
 	const struct ferry_site *refused;
+	bool loose;
 	struct call *calls[FERRY_MAX_GROUP_SIZE];
 	unsigned int repeats[FERRY_MAX_GROUP_SIZE];
 	unsigned int accesses;

@@ -75,6 +75,7 @@ void ferry_check_begin(const struct ferry_check_object *objects, __u32 count, __
 	checker->group = (id[2] * groups[1] + id[1]) * groups[0] + id[0];
 	checker->muted = 0;
 	checker->refused = NULL;
+	checker->loose = false;
 	if (checker->launch != launch.number)
 		begin_launch(checker, objects);
 	order_begin_group(checker);

@@ -81,6 +81,24 @@ const struct ferry_check_object *object_at(const struct checker *checker, unsign
 	return found;
 }
 
+void ferry_check_escape(const void *pointer, const struct ferry_check_object *object)
+{
+	if (object && object->space != FERRY_SPACE_GLOBAL &&
+	    !range_holds(object_range(object), to_address(pointer), 1))
+		this_core->checker->loose = true;
+}
+
+/* One array's end may be the next one's start, and buffers may overlap. */
+const struct ferry_check_object *ferry_check_origin(const void *pointer)
+{
+	const struct checker *checker = this_core->checker;
+	const struct ferry_check_object *object =
+		checker->loose ? NULL :
+				 object_at(checker, current_item(this_core), to_address(pointer));
+
+	return object && object->space != FERRY_SPACE_GLOBAL ? object : NULL;
+}
+
 void check_buffer_flags(struct checker *checker, const struct access *access)
 {
 	__u32 flags = extra_of(checker, access)->flags;

@@ -64,7 +64,7 @@ static void report_outside(const void *coordinates, unsigned int axis, __s32 siz
 }
 
 void ferry_check_pixel(const void *slot, const void *coordinates, __u64 sampler, __u32 flags,
-		       const struct ferry_site *source, const struct ferry_site *site)
+		       __u64 source, const struct ferry_site *site)
 {
 	const struct picture *picture = slot;
 	unsigned int dimensions = flags & FERRY_PIXEL_DIMENSIONS;
@@ -72,7 +72,7 @@ void ferry_check_pixel(const void *slot, const void *coordinates, __u64 sampler,
 	bool layered = (flags & FERRY_PIXEL_LAYERED) && !(flags & FERRY_PIXEL_SAMPLED);
 
 	if (flags >> FERRY_PIXEL_UNSET_SHIFT & stored_components(picture))
-		shadow_report(this_core->checker, site, source, "writes a pixel with");
+		shadow_report(this_core->checker, site, source_site(source), "writes a pixel with");
 	if (sampler & SAMPLER_ADDRESS_MODE)
 		return;
 	for (unsigned int axis = 0; axis < dimensions + layered; axis++) {

@@ -75,6 +75,19 @@ static struct ferry_finding *find_record(__u32 kind, const struct ferry_finding 
 	return NULL;
 }
 
+/* The tag comes last, since the core may be killed at any time. */
+static struct ferry_finding *add_record(__u32 kind, const struct ferry_finding *new)
+{
+	struct ferry_finding *finding = log_reserve(&launch.packet.findings, FERRY_RECORD_PADDING,
+						    sizeof(*finding));
+
+	if (finding) {
+		*finding = *new;
+		__atomic_store_n(&((struct ferry_record *)finding)[-1].tag, kind, __ATOMIC_RELEASE);
+	}
+	return finding;
+}
+
 static bool is_before(const __u64 group[3], const __u64 other[3])
 {
 	int d = 2;
@@ -113,7 +126,7 @@ bool report_repeats(struct checker *checker, const struct report *report)
 void report_add(struct checker *checker, const struct report *report, const char *format, ...)
 {
 	const size_t start = offsetof(struct ferry_finding, group_id);
-	struct ferry_finding new = { 0 }, *finding;
+	struct ferry_finding new = { .count = 1 }, *finding;
 	va_list arguments;
 
 	memcpy(new.group_id, this_core->group.group_id, sizeof(new.group_id));
@@ -127,16 +140,14 @@ void report_add(struct checker *checker, const struct report *report, const char
 
 	lock_take(&log_lock);
 	finding = find_record(report->kind, &new);
-	if (!finding) {
-		finding = log_reserve(&launch.packet.findings, report->kind, sizeof(*finding));
-		if (finding)
-			*finding = new;
-	} else if (is_before(new.group_id, finding->group_id)) {
+	if (finding) {
 		/* Other cores go on counting meanwhile. */
-		memcpy((char *)finding + start, (char *)&new + start, sizeof(new) - start);
-	}
-	if (finding)
+		if (is_before(new.group_id, finding->group_id))
+			memcpy((char *)finding + start, (char *)&new + start, sizeof(new) - start);
 		__atomic_add_fetch(&finding->count, 1, __ATOMIC_RELAXED);
+	} else {
+		finding = add_record(report->kind, &new);
+	}
 	lock_drop(&log_lock);
 
 	checker->folds->used = true;

@@ -102,16 +102,36 @@ void shadow_report_store(struct checker *checker, const struct access *access,
 	       name_source(checker, source).text);
 }
 
-void ferry_check_uninitialised(__u32 use, const struct ferry_site *source,
-			       const struct ferry_site *site)
+/* The edge of a tile may rightly be computed with and dropped, but a variable with no value not. */
+static void report_operand(struct checker *checker, const struct ferry_site *site,
+			   const struct ferry_site *source)
+{
+	const struct report unset = { (enum ferry_finding_kind)FERRY_FINDING_UNSET_OPERAND,
+				      current_item(this_core), site, source,
+				      mend_for(checker, source) };
+
+	if (source && (source->flags & FERRY_SITE_DECLARATION) &&
+	    !(checker->muted & KIND(UNINITIALISED_READ)) &&
+	    !report_is_ignored(checker, FERRY_FINDING_UNINITIALISED_READ, site, source))
+		report(checker, &unset,
+		       "%s gives a built-in function an uninitialised value, which comes from %s",
+		       name_item(unset.item).text, name_source(checker, source).text);
+}
+
+void ferry_check_uninitialised(__u32 use, __u64 source, const struct ferry_site *site)
 {
 	struct checker *checker = this_core->checker;
 
-	shadow_report(checker, site, source,
+	if (use == FERRY_USE_OPERAND) {
+		report_operand(checker, site, source_site(source));
+		return;
+	}
+	shadow_report(checker, site, source_site(source),
 		      use == FERRY_USE_BRANCH  ? "branches on" :
 		      use == FERRY_USE_ADDRESS ? "computes an address from" :
 						 "gives a built-in function");
 	if (use == FERRY_USE_ADDRESS &&
-	    !report_is_ignored(checker, FERRY_FINDING_UNINITIALISED_READ, site, source))
+	    !report_is_ignored(checker, FERRY_FINDING_UNINITIALISED_READ, site,
+			       source_site(source)))
 		checker->refused = site;
 }

@@ -66,6 +66,11 @@ static hot_inline bool shadow_is_clean(const __u8 *shadow, __u64 bytes)
 	return !any;
 }
 
+static inline const struct ferry_site *source_site(__u64 source)
+{
+	return to_pointer(source & ~FERRY_SOURCE_COMPUTED);
+}
+
 /* Remember a load from @address, whose shadow is not clean, in case its value is used. */
 void shadow_note_read(struct checker *checker, const struct access *access, __u64 address,
 		      const __u8 *shadow);

@@ -77,14 +77,12 @@ static bool choose_run(__u64 watched_bytes)
 	bool alone = true;
 
 	for (struct run *run = shared.runs; run < shared.runs + MAX_RUNS; run++) {
-		if (!run->groups_left) {
-			vacant = run;
-		} else if (run->log == launch.packet.findings.address) {
+		if (run->groups_left && run->log == launch.packet.findings.address) {
 			shared.run = run;
 			return false;
-		} else {
-			alone = false;
 		}
+		alone = alone && !run->groups_left;
+		vacant = run->groups_left ? vacant : run;
 	}
 	if (alone)
 		empty_pool();

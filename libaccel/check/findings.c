@@ -14,6 +14,8 @@
 struct finding {
 	const char *kernel;
 	unsigned int kind;
+	/* It stands only if no other finding has its source. */
+	bool is_operand;
 	struct ferry_finding found;
 };
 
@@ -53,11 +55,16 @@ static bool read_findings(GArray *findings, const char *kernel, const char *log,
 
 	for (size_t at = sizeof(*header); at + record_bytes <= end; at += record_bytes) {
 		const struct ferry_record *record = (const void *)(log + at);
-		struct finding new = { kernel, record->tag, {} };
+		struct finding new = { .kernel = kernel, .kind = record->tag };
 		struct ferry_finding *found = &new.found;
 		char *const texts[] = { found->place.file,   found->place.text, found->related.file,
 					found->related.text, found->message,	found->mend };
 
+		if (record->tag == FERRY_RECORD_PADDING)
+			continue;
+		new.is_operand = new.kind == FERRY_FINDING_UNSET_OPERAND;
+		if (new.is_operand)
+			new.kind = FERRY_FINDING_UNINITIALISED_READ;
 		if (record->bytes != record_bytes ||
 		    (new.kind >= FERRY_FINDING_KINDS &&new.kind != FERRY_FINDING_GAP))
 			return false;
@@ -81,10 +88,14 @@ static bool is_echo(const GArray *findings, const struct finding *finding)
 
 	for (guint i = 0; finding->kind == FERRY_FINDING_UNINITIALISED_READ && i < findings->len;
 	     i++) {
-		const struct finding *race = &g_array_index(findings, struct finding, i);
+		const struct finding *other = &g_array_index(findings, struct finding, i);
+		bool related = is_same_line(read, &other->found.related);
 
-		if ((RACES >> race->kind & 1) && (is_same_line(read, &race->found.place) ||
-						  is_same_line(read, &race->found.related)))
+		if ((RACES >> other->kind & 1) &&
+		    (related || is_same_line(read, &other->found.place)))
+			return true;
+		if (finding->is_operand && related && other->kind == finding->kind &&
+		    !other->is_operand)
 			return true;
 	}
 	return false;

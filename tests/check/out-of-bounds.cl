@@ -122,6 +122,21 @@ kernel void into_the_next_row(global const int *in, global int *out)
 	tile[0][l + 1] = 1; // out-of-bounds
 }
 
+kernel void literal_row_and_column(global const int *in, global int *out)
+{
+	local int tile[4][8];
+	if (get_local_id(0) == 0)
+		tile[1][8] = 1; // out-of-bounds
+}
+
+constant int table[2][3] = { { 1, 2, 3 }, { 4, 5, 6 } };
+
+kernel void constant_column(global const int *in, global int *out)
+{
+	int column = 3;
+	out[get_global_id(0)] = table[0][column]; // out-of-bounds
+}
+
 kernel void before_a_private_row(global const int *in, global int *out)
 {
 	int own[3][3] = { 0 };
@@ -135,6 +150,22 @@ struct record {
 kernel void into_the_next_field(global const struct record *in, global int *out)
 {
 	out[get_global_id(0)] = in->few[get_local_id(0) % 3]; // out-of-bounds
+}
+
+kernel void stored_pointer_into_the_next_array(global const int *in, global int *out)
+{
+	local int a[32], b[32];
+	local int *both[2] = { a, b };
+	for (int t = 0; t < 2; t++)
+		both[t][get_local_id(0) + 1 - t] = 1; // out-of-bounds
+}
+
+kernel void stored_end_of_an_array(global const int *in, global int *out)
+{
+	local int a[32], b[32];
+	local int *ends[2] = { a + 32, b + 32 };
+	for (int t = 0; t < 2; t++)
+		ends[t][-1 - (int)get_local_id(0)] = 1;
 }
 
 kernel void rows_as_one(global const int *in, global int *out)

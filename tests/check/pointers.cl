@@ -21,6 +21,17 @@ kernel void misaligned_local_store(global const int *in, global int *out, local 
 		*(local int *)(extra + 2) = 1; // misaligned-access
 }
 
+kernel void misaligned_vector_of_three(global const float *in, global float3 *out)
+{
+	out[G] = *(global const float3 *)(in + 2); // misaligned-access
+}
+
+kernel void misaligned_private_vector(global const float *in, global float4 *out)
+{
+	float own[8] = { 0 };
+	out[G] = *(float4 *)(own + 1); // misaligned-access
+}
+
 kernel void misaligned_atomic(global const int *in, global char *out)
 {
 	atomic_inc((global int *)(out + 62)); // misaligned-access

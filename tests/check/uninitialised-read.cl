@@ -41,6 +41,20 @@ kernel void sum_without_a_start(global const int *in, global int *out)
 	out[G] = sqrt(exp(sum)); // uninitialised-read
 }
 
+kernel void maximum_without_a_start(global const int *in, global int *out)
+{
+	int best; // related
+	for (int i = 0; i < 4; i++)
+		best = max(best, in[i]);
+	out[G] = best; // uninitialised-read
+}
+
+kernel void only_given_to_a_built_in(global const int *in, global int *out, local int *extra)
+{
+	int x; // related
+	x = popcount(x) + popcount(extra[L]); // uninitialised-read
+}
+
 kernel void set_on_one_path(global const int *in, global int *out)
 {
 	int x; // related
@@ -104,6 +118,28 @@ kernel void through_copies(global const int *in, global int *out, global int *fr
 	out[1024 + G] = out[2 * G + 1];
 	int x = out[2 * G]; // related
 	out[2048 + G] = x * 2; // uninitialised-read
+}
+
+kernel void moved_within_local_memory(global const int *in, global int *out, local int *extra)
+{
+	local int tile[32];
+	if (L < 20)
+		extra[L] = 1;
+	int sum = extra[L];
+	if (L < 20)
+		sum += in[G];
+	tile[L] = sum;
+	if (L < 20)
+		out[G] = tile[L];
+	out[G] = tile[L]; // uninitialised-read, related
+}
+
+kernel void computed_into_local_memory(global const int *in, global int *out, local int *extra)
+{
+	int sum = extra[L]; // related
+	if (G == 99)
+		sum += in[G];
+	extra[L] = sum; // uninitialised-read
 }
 
 kernel void loaded_and_dropped(global const int *in, global int *out, global int *fresh)
