@@ -126,12 +126,14 @@ class Worker:
         return outcomes
 
 
-def oracle() -> Worker:
+def oracle(all_checks: bool = False) -> Worker:
     """Oclgrind interprets the unoptimised kernel, and reports races and invalid accesses.
 
-    It has no copy fence and needs none, since it makes the copies in order, at their wait.
+    With @all_checks it reports uninitialised values too. It has no copy fence and needs none, since
+    it makes the copies in order, at their wait.
     """
     return Worker("Oclgrind", [*UNSANITISED, "oclgrind", "--data-races", "--uniform-writes",
+                               *["--uninitialized"] * all_checks,
                                "--num-threads", "1", "--max-errors", str(1 << 30)],
                   "-cl-opt-disable -DOCLGRIND -Dasync_work_group_copy_fence=(void)")
 
