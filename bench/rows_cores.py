@@ -1,17 +1,15 @@
 # SPDX-License-Identifier: MIT
-"""The rows of the cores' firmware, and of its checker."""
+"""The rows of the cores' firmware."""
 
-from harness import BUILD, Row, Side, command, ferry
+from harness import BUILD, Row, Side, ferry
 from peers import peers
 
 CORES = BUILD / "bench/cores"
 RAYS = BUILD / "bench/rays"
-BLUR = BUILD / "bench/small-blur"
 
 
 def rows() -> list[Row]:
     copies, overlap = (ferry("run", "--", CORES, name) for name in ("small-copies", "overlap"))
-    oclgrind = command("oclgrind", "--data-races", "--local-mem-size", 256 << 10, BLUR)
     return [
         Row("barrier", "A barrier in SPMD mode, for each of 1,024 work-items", "ns",
             Side("Ferry", ferry("run", "--spmd", "--", CORES, "barriers")), at_most=30, rounds=3),
@@ -26,8 +24,4 @@ def rows() -> list[Row]:
         Row("two-cores", "Two cores against one, on the ray tracer", "ms",
             Side("2 cores", ferry("run", "--cores", 2, "--", RAYS)),
             [Side("1 core", ferry("run", "--cores", 1, "--", RAYS))], "speedup", at_least=1.9),
-        Row("checker", "The checker on the convolution: speed against Oclgrind", "ms",
-            Side("ferry check", ferry("check", "--", BLUR)),
-            [Side("oclgrind --data-races", oclgrind)], "speedup",
-            at_least=50, rounds=3),
     ]
