@@ -7,7 +7,7 @@
  * built-ins, and the table in the unit. In SPMD mode it also leaves a barrier before each copy,
  * wait and copy fence, so that all the work before one is counted before it.
  *
- *	%y = fmul float %x, %x		counters[9]++	; one float operation and a store
+ *	%y = fmul float %x, %x		counters[9]++	; for both instructions
  *	store float %y, ptr %p	  =>	%y = fmul float %x, %x
  *					if (%p is in another line) ferry_count_access(%p, 4, ...)
  *					store float %y, ptr %p

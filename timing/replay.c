@@ -164,18 +164,18 @@ static bool is_on_time(struct replay *replay, struct replay_core *core)
 /* Returns false if the core stands still. */
 static bool run_task(struct replay *replay, struct replay_core *core, struct task *task)
 {
-	if (task_is_copy(task)) {
-		start_copy(replay, core, task);
-	} else if (task->kind == TASK_WAIT) {
+	if (task->kind == TASK_WAIT)
 		return wait_for(replay, core, task->awaited, task->line);
-	} else if (task->bytes) {
+	if (task->kind == TASK_WORK && task->bytes) {
 		if (is_on_time(replay, core))
 			share_add(&replay->memory, actor_of(replay, core), task->bytes,
 				  task->core_ns);
 		return false;
-	} else {
-		core->now_ns += task->core_ns;
 	}
+	if (task_is_copy(task))
+		start_copy(replay, core, task);
+	else
+		core->now_ns += task->core_ns;
 	return true;
 }
 

@@ -13,7 +13,8 @@ TEN = "#define TEN(s) s s s s s s s s s s"
 TILE = "local int tile[4096]; event_t e = 0;"
 COPY = "async_work_group_copy(tile + 256 * t, in + 256 * t, 256, %s)"
 EACH = f"{TILE} for (int t = 0; t < 16; t++) {{ e = {COPY % 0}; wait_group_events(1, &e); }}"
-TOGETHER = f"{TILE} for (int t = 0; t < 16; t++) {{ e = {COPY % 'e'}; %s }} wait_group_events(1, &e);"
+TOGETHER = (f"{TILE} for (int t = 0; t < 16; t++) {{ e = {COPY % 'e'}; %s }}"
+            "wait_group_events(1, &e);")
 FLOATS = "float x = in[l]; for (int t = 0; t < 1000; t++) x = x * x + 0.5f; out[i] = as_int(x);"
 # Work-item l reads every 64th word of a table, so together they read it all, once.
 TABLE = "int s = 0; for (int t = 0; t < %d; t++) s += %s[(t * 64 + l) %% %d]; out[0] = s + l;"
@@ -47,7 +48,8 @@ ARITHMETIC = [
     ("clock", "cycles.float=1;chip.clock=250MHz", "64 64", FLOATS, 64 * 1000 * 4),
     ("lanes", "cycles.float=4;cycles.lanes=8", "64 64", FLOATS, 64 * 1000 * 4 / 8),
     ("few_lanes_used", "cycles.float=4;cycles.lanes=8", "3 3", FLOATS, 1000 * 4),
-    ("lanes_and_atomics", "cycles.float=4;cycles.lanes=8", "64 64", FLOATS + "atomic_inc(out + 99);",
+    ("lanes_and_atomics", "cycles.float=4;cycles.lanes=8", "64 64",
+     FLOATS + "atomic_inc(out + 99);",
      64 * 1000 * 4),
     ("cores", "cycles.float=1;chip.cores=4", "640 64", FLOATS, 3 * 64 * 1000),
     # Group 0 has the first core to itself, until the second has made four of the other five.
@@ -97,7 +99,8 @@ ARITHMETIC = [
 SPMD = {"barriers": 64 * 4 * 100 * 100, "overlap": 16384, "loads": 64 * 101 * 100}
 
 for name, settings, launch, body, want in ARITHMETIC:
-    path = kernel_file(name, launch, body, f"{TEN}\nconstant int table[] = {{1, 5, 2, 9, 3, 8, 4, 7}};")
+    path = kernel_file(name, launch, body,
+                       f"{TEN}\nconstant int table[] = {{1, 5, 2, 9, 3, 8, 4, 7}};")
     options = ["--set", FREE, "--set", settings]
     got = durations(options, path)[name]
     tap.ok(near(got, want, 0.01), f"{name}: {want:.0f} ns", got)

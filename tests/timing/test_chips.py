@@ -24,7 +24,8 @@ def info_of(text, *options):
 
 def test_variants():
     clean = info_of(CLEAN)
-    tap.eq([clean[row] for row in ("Cores", "Clock", "Scratchpad", "Cache", "Burst", "DMA latency")],
+    tap.eq([clean[row] for row in ("Cores", "Clock", "Scratchpad", "Cache", "Burst",
+                                   "DMA latency")],
            ["16", "1000 MHz", "64 KiB", "none", "32 bytes", "500 ns"], "ferry info has the chip")
     for what, text in {
         "CRLF": CLEAN.replace("\n", "\r\n"),
@@ -49,7 +50,8 @@ def test_variants():
 def test_errors():
     for text, words in (
         ("[chip]\n\ncoers=4", ":3: unknown key 'chip.coers'; the nearest is 'chip.cores'"),
-        ("[memory]\r\nbandwith=4", ":2: unknown key 'memory.bandwith'; the nearest is 'memory.bandwidth'"),
+        ("[memory]\r\nbandwith=4",
+         ":2: unknown key 'memory.bandwith'; the nearest is 'memory.bandwidth'"),
         ("[chip]\ncache=4K", "the nearest is 'memory.cache'"),
         ("[mem]\nlatency=4", "the nearest is 'memory.latency'"),
         ("cores=4", ":1: unknown key 'cores'; the nearest is 'chip.cores'"),
@@ -78,10 +80,12 @@ def test_errors():
 
 
 def test_overrides():
-    for options in (["--cores=3"], ["--set", "chip.cores=3"], ["--cores=5", "--set=chip.cores = 3"]):
+    for options in (["--cores=3"], ["--set", "chip.cores=3"],
+                    ["--cores=5", "--set=chip.cores = 3"]):
         tap.eq(info(*options, "--chip", "fpga")["Cores"], "3", f"{options} overrides the file")
     tap.eq(info("--chip", "fpga", "--dma-latency=0")["DMA latency"], "0 ns", "so does a zero")
-    tap.eq(info(env=os.environ | {"FERRY_CHIP": "cluster", "FERRY_SET": "chip.cores=5"})["Cores"], "5",
+    tap.eq(info(env=os.environ | {"FERRY_CHIP": "cluster", "FERRY_SET": "chip.cores=5"})["Cores"],
+           "5",
            "the variables do as the options do")
     default, small = info(), info_of("[chip]\ncores=3")
     tap.eq({row for row in small if small[row] != default.get(row)} - {"Cores"}, {"Chip"},
@@ -93,9 +97,11 @@ def test_opencl():
              "print(d.max_compute_units, d.max_clock_frequency, d.local_mem_size,"
              "d.global_mem_cache_type, d.global_mem_cache_size, d.global_mem_cacheline_size,"
              "d.max_work_group_size)")
-    for chip, want in (("cluster", "8 1000 131072 2 32768 64 1024"), ("fpga", "4 100 65536 0 0 0 1024"),
+    for chip, want in (("cluster", "8 1000 131072 2 32768 64 1024"),
+                       ("fpga", "4 100 65536 0 0 0 1024"),
                        ("manycore", "16 600 65536 0 0 0 1024")):
-        tap.eq(ferry("run", "--chip", chip, "--", "/usr/bin/python3", "-c", query).stdout.strip(), want,
+        tap.eq(ferry("run", "--chip", chip, "--", "/usr/bin/python3", "-c", query).stdout.strip(),
+               want,
                f"the OpenCL device reports {chip}")
 
 

@@ -44,10 +44,12 @@ def test_figures():
     kernel, local = run.kernels["by_hand"], run.kernels["reuse_local"]
     tap.eq((run.other["version"], kernel["global_bytes"], kernel["copy_bytes"]), (1, 4 << 20, 0),
            "bytes that are moved by hand are counted")
-    tap.ok("4.0 KiB" in run.report.replace("\xa0", " ") and "4.0 MiB" in run.report.replace("\xa0", " "),
+    tap.ok("4.0 KiB" in run.report.replace("\xa0", " ") and
+           "4.0 MiB" in run.report.replace("\xa0", " "),
            "in the table too", run.report)
     tap.eq((local["scratchpad_bytes"], local["copy_bytes"]), (1024, 16384), "so is the scratchpad")
-    tap.eq((kernel["lines"][0]["line"], kernel["lines"][0]["text"]), (7, "out[i] = in[i]; // <&\">"),
+    tap.eq((kernel["lines"][0]["line"], kernel["lines"][0]["text"]),
+           (7, "out[i] = in[i]; // <&\">"),
            "the slowest line comes first, with its text")
     for name, kernel in run.kernels.items():
         times = [line["time_ns"] for line in kernel["lines"]]
@@ -64,14 +66,16 @@ def test_figures():
     again = Trace(PLAIN, *LAUNCH, by_hand, *CASES.glob("*.cl"))
     for event in run.data["traceEvents"] + again.data["traceEvents"]:
         del event["pid"]
-    tap.ok(run.data == again.data and run.report == again.report, "another run gives the same trace")
+    tap.ok(run.data == again.data and run.report == again.report,
+           "another run gives the same trace")
 
 
 def test_bounds():
     run = Trace(PLAIN, *LAUNCH, tiles("computing", 64, 1000), tiles("waiting", 64, 0),
                 tiles("moving", 4096, 1), tiles("sharing", 1024, 1, "1024 64"),
                 kernel_file("loading", "64 64", "out[i] = in[i];"))
-    for name, bound, words in (("computing", "compute", "compute"), ("waiting", "latency", "DMA latency"),
+    for name, bound, words in (("computing", "compute", "compute"),
+                               ("waiting", "latency", "DMA latency"),
                                ("moving", "bandwidth", "DMA bandwidth"),
                                ("sharing", "shared memory", "shared memory"),
                                ("loading", "loads", "its own loads")):
@@ -80,9 +84,11 @@ def test_bounds():
 
 
 def test_predictions():
-    shapes = {"balanced": (1024, 32, "64 64"), "latency": (64, 1, "64 64"), "crowded": (256, 48, "2048 64")}
-    run = Trace(PLAIN, *LAUNCH, *(tiles(name + suffix, *shape, form) for name, shape in shapes.items()
-                                  for suffix, form in (("", SINGLE), ("_2", DOUBLE))))
+    shapes = {"balanced": (1024, 32, "64 64"), "latency": (64, 1, "64 64"),
+              "crowded": (256, 48, "2048 64")}
+    run = Trace(PLAIN, *LAUNCH,
+                *(tiles(name + suffix, *shape, form) for name, shape in shapes.items()
+                  for suffix, form in (("", SINGLE), ("_2", DOUBLE))))
     pairs = {name: (run.kernels[name], run.kernels[name + "_2"]) for name in shapes}
     kernels = Trace(["--chip", "manycore"], MATMUL, "tiled", "double_buffered").kernels
     pairs["the matrix product"] = (kernels["tiled"], kernels["double_buffered"])
@@ -91,7 +97,8 @@ def test_predictions():
                single["time_ns"] > 1.2 * double["time_ns"],
                f"the gain from double buffering is predicted for {name}",
                (single["time_ns"], single["double_buffered_ns"], double["time_ns"]))
-        tap.eq(double["double_buffered_ns"], double["time_ns"], "and none once it has been rewritten")
+        tap.eq(double["double_buffered_ns"], double["time_ns"],
+               "and none once it has been rewritten")
 
 
 def test_rows():
@@ -105,7 +112,8 @@ def test_rows():
 
     run = Trace(PLAIN, *LAUNCH, kernel_file("pool", "64 1", "while (atomic_inc(out) < 500) ;"),
                 kernel_file("histogram", "64 8", "atomic_inc(out + in[i] % 8);"),
-                kernel_file("local_pool", "64 8", "local int n; n = 0; barrier(CLK_LOCAL_MEM_FENCE);"
+                kernel_file("local_pool", "64 8",
+                            "local int n; n = 0; barrier(CLK_LOCAL_MEM_FENCE);"
                             "out[i] = atomic_inc(&n);"))
     tap.eq({name for name, kernel in run.kernels.items() if kernel["approximate"]}, {"pool"},
            "only groups that steer each other are approximate")
@@ -119,7 +127,8 @@ def test_rows():
 def test_sweeps():
     runs = SCRATCH / "runs"
     files = [tiles("waiting", 64, 1, "256 64"), CASES / "reuse_direct.cl"]
-    for key, values, count in (("dma.latency", ["100ns", "1 us"], 1), ("chip.cores", ["1", "64"], 1),
+    for key, values, count in (("dma.latency", ["100ns", "1 us"], 1),
+                               ("chip.cores", ["1", "64"], 1),
                                ("cycles.float", ["1", "9"], 1), ("memory.cache", ["0", "4K"], 2)):
         runs.write_text("")
         run = Trace([*PLAIN, "--sweep", f"{key}={','.join(values)}"], "sh", "-c",
@@ -134,7 +143,8 @@ def test_sweeps():
 
     run = Trace([*PLAIN, "--sweep", "chip.scratchpad=1K,64K"], *LAUNCH, CASES / "stream.cl")
     tap.ok(not run.done.returncode and run.other["sweep"]["kernels"][0]["time_ns"][0] is None and
-           "failed with chip.scratchpad=1K" in run.report, "a value that fails is left out", run.report)
+           "failed with chip.scratchpad=1K" in run.report, "a value that fails is left out",
+           run.report)
 
     picture = SCRATCH / "sweep.svg"
     odd = kernel_file("odd", "64 64", "out[i] = 1;", options="-DA=<&>")
