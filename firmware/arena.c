@@ -2,8 +2,12 @@
 #include "arena.h"
 
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 #include "fault.h"
+
+/* Under "ulimit -v", most of the address space is left for what every launch needs. */
+#define OPTIONAL_SHARE 32
 
 static void require(bool granted)
 {
@@ -18,6 +22,13 @@ struct range arena_reserve(__u64 size)
 
 	require(start != MAP_FAILED);
 	return (struct range){ to_address(start), size };
+}
+
+__u64 arena_ration(__u64 size)
+{
+	struct rlimit limit;
+
+	return getrlimit(RLIMIT_AS, &limit) ? size : MIN(size, limit.rlim_cur / OPTIONAL_SHARE);
 }
 
 void arena_open(__u64 start, __u64 size)

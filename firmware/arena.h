@@ -15,6 +15,9 @@
 /* Reserve inaccessible address space. */
 struct range arena_reserve(__u64 size);
 
+/* How much of @size to reserve for something that most launches do without. */
+__u64 arena_ration(__u64 size);
+
 /* Make whole pages readable and writable. */
 void arena_open(__u64 start, __u64 size);
 

@@ -462,10 +462,10 @@ static int finish_arguments(struct accel_kernel *kernel, struct accel_launch *la
 }
 
 /* What the checker is told of a buffer argument. @shadow takes a reference, or NULL. */
-static struct ferry_check_buffer describe_buffer(const struct accel_kernel *kernel, uint32_t index,
-						 bool tracked, struct accel_buffer **shadow)
+static uint64_t describe_buffer(const struct accel_kernel *kernel, uint32_t index, bool tracked,
+				struct accel_buffer **shadow)
 {
-	struct ferry_check_buffer known = { .flags = kernel->limits[index] };
+	uint64_t known = (uint64_t)kernel->limits[index] << FERRY_BUFFER_FLAGS_SHIFT;
 	struct accel_buffer *buffer = kernel->buffers[index];
 	struct ferry_pointer_slot slot;
 
@@ -474,7 +474,7 @@ static struct ferry_check_buffer describe_buffer(const struct accel_kernel *kern
 	*shadow = buffer ? check_get_shadow(buffer) : NULL;
 	memcpy(&slot, kernel->packed + kernel->arguments[index].offset, sizeof(slot));
 	if (*shadow)
-		known.shadow = (*shadow)->address + (slot.address - buffer->address);
+		known |= (*shadow)->address + (slot.address - buffer->address);
 	return known;
 }
 
@@ -487,7 +487,7 @@ static int launch_checked(struct accel_queue *queue, const struct accel_kernel *
 	uint32_t count = launch.buffer_count,
 		 bytes = roundup(launch.args_bytes, FERRY_PACKET_ALIGN);
 	struct accel_buffer **held = calloc(2UL * count + 1, sizeof(struct accel_buffer *));
-	uint8_t args[FERRY_MAX_ARGS_BYTES + sizeof(struct ferry_check_buffer) + sizeof(options)];
+	uint8_t args[FERRY_MAX_ARGS_BYTES + sizeof(uint64_t) + sizeof(options)];
 	int error;
 
 	if (!held)
@@ -495,7 +495,7 @@ static int launch_checked(struct accel_queue *queue, const struct accel_kernel *
 	memset(args, 0, bytes);
 	memcpy(args, launch.args, launch.args_bytes);
 	for (uint32_t i = 0; i < count && bytes <= FERRY_MAX_ARGS_BYTES; i++) {
-		struct ferry_check_buffer known;
+		uint64_t known;
 
 		held[i] = kernel->buffers[i];
 		if (kernel->arguments[i].kind != FERRY_ARGUMENT_BUFFER)

@@ -340,24 +340,19 @@ void ferry_check_dma_fence(__u32 flags, const struct ferry_site *site);
  */
 void ferry_check_barrier(__u32 flags, const struct ferry_site *site);
 
-/**
- * struct ferry_check_buffer - What the host knows of a buffer argument.
- * @shadow: The device address of the shadow of the byte that the argument points
- *	at, or 0 if all of the buffer counts as initialised.
- * @flags: ``FERRY_BUFFER_*``.
+/*
+ * What the host knows of a buffer argument is one 64-bit word. From this bit up it has the flags
+ * below. The rest is the device address of the shadow of the byte that the argument points at, or 0
+ * if all of the buffer counts as initialised.
  */
-struct ferry_check_buffer {
-	__u64 shadow;
-	__u64 flags;
-};
-
+#define FERRY_BUFFER_FLAGS_SHIFT 56
 #define FERRY_BUFFER_READ_ONLY (1U << 0)
 #define FERRY_BUFFER_WRITE_ONLY (1U << 1)
 
 /**
  * struct ferry_check_options - The last bytes of a checked launch's arguments.
- * @buffers: The number of &struct ferry_check_buffer before this, one for each
- *	buffer argument in order.
+ * @buffers: The number of 64-bit words before this, one for each buffer argument
+ *	in order. See ``FERRY_BUFFER_FLAGS_SHIFT``.
  * @ignored: A bit for each &enum ferry_finding_kind that is not to be reported.
  * @flags: ``FERRY_CHECK_SAME_VALUE``, or 0.
  * @magic: ``FERRY_CHECK_MAGIC``. Without it, the launch has no options.

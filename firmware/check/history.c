@@ -163,7 +163,7 @@ static cold_path void examine(struct visit *visit, const struct mark *earlier, u
 	    !(site_of(earlier)->flags & FERRY_ACCESS_UPDATE) && keeps_value(visit, address, bytes))
 		return;
 	if ((checker->kernel_flags & FERRY_KERNEL_ORDERS) &&
-	    order_precedes(checker, earlier, access))
+	    order_precedes(checker, earlier, class & FERRY_ACCESS_ATOMIC, access))
 		return;
 
 	visit->reported = true;

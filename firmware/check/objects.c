@@ -6,7 +6,7 @@
 #include "shadow.h"
 
 /* Returns the entries for the buffers, which lie before the options. */
-static const struct ferry_check_buffer *read_options(struct ferry_check_options *options)
+static const __u64 *read_options(struct ferry_check_options *options)
 {
 	__u64 bytes = MIN(launch.packet.header.bytes - sizeof(launch.packet), sizeof(launch.args));
 
@@ -14,9 +14,8 @@ static const struct ferry_check_buffer *read_options(struct ferry_check_options 
 		bytes -= sizeof(*options);
 		memcpy(options, launch.args + bytes, sizeof(*options));
 		if (options->magic == FERRY_CHECK_MAGIC &&
-		    options->buffers <= bytes / sizeof(struct ferry_check_buffer))
-			return (const struct ferry_check_buffer *)(launch.args + bytes) -
-			       options->buffers;
+		    options->buffers <= bytes / sizeof(__u64))
+			return (const __u64 *)(launch.args + bytes) - options->buffers;
 	}
 	*options = (struct ferry_check_options){ 0 };
 	return NULL;
@@ -36,7 +35,7 @@ static bool may_change(const struct ferry_check_object *buffer,
 
 __u64 objects_begin_launch(struct checker *checker, const struct ferry_check_object *objects)
 {
-	const struct ferry_check_buffer *buffers = read_options(&checker->options);
+	const __u64 *buffers = read_options(&checker->options);
 	bool shadows = checker->kernel_flags & FERRY_KERNEL_SHADOWS;
 	/* A race with the group's own copy is a missing barrier. */
 	__u32 races = KIND(DATA_RACE) |
@@ -56,9 +55,10 @@ __u64 objects_begin_launch(struct checker *checker, const struct ferry_check_obj
 			continue;
 
 		if (buffer < checker->options.buffers) {
-			if (buffers[buffer].shadow)
-				extra->to_shadow = buffers[buffer].shadow - objects[i].address;
-			extra->flags = buffers[buffer++].flags;
+			__u64 shadow = buffers[buffer] % (1ULL << FERRY_BUFFER_FLAGS_SHIFT);
+
+			extra->to_shadow = shadow ? shadow - objects[i].address : 0;
+			extra->flags = buffers[buffer++] >> FERRY_BUFFER_FLAGS_SHIFT;
 		}
 		extra->watched = (races & ~checker->options.ignored) &&
 				 may_change(&objects[i], objects, count);

@@ -214,7 +214,8 @@ static bool covers(const struct release *release, const struct mark *mark)
 	       mark->item == MARK_COPY;
 }
 
-static bool knows_release(struct knowledge known, __u32 run, const struct mark *earlier)
+static bool knows_release(struct knowledge known, __u32 run, const struct mark *earlier,
+			  bool atomic)
 {
 	__u32 index = shared.newest[earlier->group % GROUP_BUCKETS];
 
@@ -227,7 +228,7 @@ static bool knows_release(struct knowledge known, __u32 run, const struct mark *
 			return true;
 		if (release->run != run || release->group != earlier->group)
 			continue;
-		if (release->stamp <= earlier->stamp)
+		if (release->stamp <= earlier->stamp && !atomic)
 			break;
 		if (release->self.time <= known.time && (release->self.colours & known.colours) &&
 		    covers(release, earlier))
@@ -236,7 +237,7 @@ static bool knows_release(struct knowledge known, __u32 run, const struct mark *
 	return false;
 }
 
-bool order_precedes(const struct checker *checker, const struct mark *earlier,
+bool order_precedes(const struct checker *checker, const struct mark *earlier, bool atomic,
 		    const struct access *access)
 {
 	const struct order *order = checker->order;
@@ -247,7 +248,7 @@ bool order_precedes(const struct checker *checker, const struct mark *earlier,
 	if (!known.time)
 		return false;
 	lock_take(&shared.lock);
-	precedes = knows_release(known, checker->run->serial, earlier);
+	precedes = knows_release(known, checker->run->serial, earlier, atomic);
 	lock_drop(&shared.lock);
 	return precedes;
 }

@@ -44,10 +44,11 @@ struct sheets *sheets_create(void)
 	sheets->local = arena_alloc(count * sizeof(*sheets->local));
 	sheets->planes = arena_alloc(count * SHEET_PLANES * PLANE_BYTES);
 	if (!shared.buckets) {
+		__u64 bytes = MIN(chip.memory_bytes * BYTES_PER_BYTE + SPARE_BYTES, MAX_POOL_BYTES);
+
+		bytes = arena_ration(bytes);
 		shared.buckets = arena_alloc(sizeof(struct sheet *) << BUCKET_BITS);
-		shared.pool = arena_reserve(roundup(
-			MIN(chip.memory_bytes * BYTES_PER_BYTE + SPARE_BYTES, MAX_POOL_BYTES),
-			POOL_STEP_BYTES));
+		shared.pool = arena_reserve(roundup(bytes, POOL_STEP_BYTES));
 	}
 	return sheets;
 }

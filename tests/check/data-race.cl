@@ -156,6 +156,19 @@ kernel void last_group_sums(global const int *in, global int *out)
 			out[999] += out[i];
 }
 
+kernel void last_group_resets_the_count(global const int *in, global int *out)
+{
+	if (L)
+		return;
+	out[1 + GROUP] = in[G];
+	mem_fence(CLK_GLOBAL_MEM_FENCE);
+	if (atomic_inc(out) == get_num_groups(0) - 1) {
+		mem_fence(CLK_GLOBAL_MEM_FENCE);
+		out[100] = out[1] + out[8];
+		out[0] = 0;
+	}
+}
+
 kernel void never_acquired(global const int *in, global int *out)
 {
 	if (L == 0) {

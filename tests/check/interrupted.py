@@ -1,5 +1,8 @@
 # SPDX-License-Identifier: MIT
-"""interrupted.py GROUPS LINES: a kernel with faulty lines, which a higher one keeps passing."""
+"""interrupted.py GROUPS LINES: a kernel with faulty lines, which a higher one keeps passing.
+
+Its first and last groups race too.
+"""
 
 import sys
 
@@ -9,6 +12,7 @@ QUEUE_PRIORITY, MEDIUM, LOW = 0x1096, 2, 4
 SOURCE = """
 kernel void stray(global int *out) {
     for (volatile int i = 0; i < 10000; i++) {}
+    if (get_group_id(0) %% (get_num_groups(0) - 1) == 0) *out = get_group_id(0);
 %s}
 kernel void urgent(global int *out) { out[0] = 1; }
 """ % ("    out[get_global_id(0) + 1] = 1;\n" * int(sys.argv[2]))
