@@ -2,7 +2,7 @@
 /*
  * The "lines" pass gives the image what the report of a fault needs: a line for each instruction
  * (ferry_lines.h), tables to walk the stack with, and symbols. The code stays as it is, but
- * that a call at a function's end stays a call.
+ * that a call at a function's end stays a call, and that a dead end traps.
  *
  * It assumes the finished module. Its debug locations are Clang's, but the passes have moved them
  * into functions that DWARF knows nothing of. It leaves new, flat debug information, in which each
@@ -126,9 +126,14 @@ static void pass_line_to_users(struct pass *pass, LLVMValueRef load, GHashTable 
 	uint32_t number = number_of(pass, load);
 	struct ferry_line_record record = ferry_line_table_at(&pass->table, number);
 	LLVMValueRef user = ir_only_user(load);
+	struct ferry_line_record loads;
 
 	if (!record.number || record.flags & FERRY_LINE_NEAR)
 		return;
+	loads = record;
+	loads.flags |= FERRY_LINE_LOAD;
+	set_number(pass, load, ferry_line_table_add(&pass->table, loads));
+
 	for (int depth = 0; depth < FOLD_DEPTH && can_take_load(user, load); depth++) {
 		void *rival;
 
@@ -272,6 +277,28 @@ static void keep_calls(LLVMValueRef function)
 				LLVMSetTailCall(instruction, false);
 }
 
+/*
+ * LLVM removes code whose behaviour it has proved undefined, and a core would run on into whatever
+ * follows. That leaves a function that ends at once, or after a call which does return.
+ */
+static void trap_at_dead_ends(struct ferry_unit *u, LLVMValueRef function)
+{
+	for_each_block(block, function) {
+		LLVMValueRef end = LLVMGetBasicBlockTerminator(block);
+		const char *before = LLVMGetPreviousInstruction(end) ?
+					     ir_callee(LLVMGetPreviousInstruction(end)) :
+					     NULL;
+
+		if (!LLVMIsAUnreachableInst(end) ||
+		    (before ? !strcmp(before, "ferry_barrier_diverged") ||
+				      !strcmp(before, "llvm.trap") :
+			      block != LLVMGetEntryBasicBlock(function)))
+			continue;
+		LLVMPositionBuilderBefore(u->builder, end);
+		ir_call(u, ir_intrinsic(u, "llvm.trap", NULL, 0), NULL);
+	}
+}
+
 /* A suffix keeps a kernel's symbol from taking the place of an import with the same name. */
 static void add_symbol(struct ferry_unit *u, LLVMValueRef function)
 {
@@ -295,6 +322,7 @@ bool ferry_describe_lines(struct ferry_unit *u)
 		if (LLVMIsDeclaration(function))
 			continue;
 		keep_calls(function);
+		trap_at_dead_ends(u, function);
 		number_function(&pass, function);
 	}
 	if (u->mode != FERRY_MODE_DEBUG)

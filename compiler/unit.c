@@ -183,4 +183,6 @@ void ferry_target_function(struct ferry_unit *u, LLVMValueRef function)
 	for (size_t i = 0; i < G_N_ELEMENTS(added); i++)
 		LLVMAddTargetDependentFunctionAttr(function, added[i][0], added[i][1]);
 	ir_add_attribute(function, LLVMAttributeFunctionIndex, "nounwind", 0);
+	/* Otherwise LLVM deletes a use of a null pointer, which should fault at its line. */
+	ir_add_attribute(function, LLVMAttributeFunctionIndex, "null_pointer_is_valid", 0);
 }

@@ -3,6 +3,8 @@
 
 #include <gelf.h>
 
+#define MAX_ROWS_BACK 32
+
 static Elf *open_elf(void *file, size_t size)
 {
 	elf_version(EV_CURRENT);
@@ -155,6 +157,34 @@ static bool is_built_in(const struct lines *lines, unsigned int number)
 	return !number || !lines_at(lines, number)->number;
 }
 
+static bool is_load_of(const struct ferry_line_record *load, const struct ferry_line_record *record)
+{
+	return load && load->flags & FERRY_LINE_LOAD && load->number == record->number &&
+	       load->file == record->file && load->caller == record->caller;
+}
+
+/*
+ * The instruction at row @index uses two loads, and has at most one of them folded into it. If the
+ * first has an instruction of its own just before, the second is more likely the one at fault.
+ */
+static void put_likelier_first(const struct lines *lines, Dwarf_Lines *table, size_t index,
+			       struct ferry_line_record *record)
+{
+	const struct ferry_line_record *other = lines_at(lines, record->other);
+
+	for (size_t back = 1; other && back <= MIN(index, MAX_ROWS_BACK); back++) {
+		unsigned int number = row_at(lines, table, index - back).record;
+
+		if (is_load_of(lines_at(lines, number), other))
+			return;
+		if (is_load_of(lines_at(lines, number), record)) {
+			*record = *other;
+			record->other = number;
+			return;
+		}
+	}
+}
+
 bool lines_find(const struct lines *lines, uint64_t address, struct ferry_line_record *record)
 {
 	Dwarf_CU *unit = NULL;
@@ -176,6 +206,7 @@ bool lines_find(const struct lines *lines, uint64_t address, struct ferry_line_r
 			if (is_built_in(lines, number))
 				return false;
 			*record = *lines_at(lines, number);
+			put_likelier_first(lines, table, i, record);
 			record->flags |= row.record ? 0 : FERRY_LINE_NEAR;
 			return true;
 		}

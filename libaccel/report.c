@@ -7,6 +7,9 @@
 /* An address this near to 0 comes from a null pointer. */
 #define NULL_BYTES (64U << 10)
 
+/* No index of 32 bits gets this far from its buffer. */
+#define FAR_BYTES (1ULL << 40)
+
 /* Of the cores that stand at one place, this many are listed. */
 #define MAX_LISTED_CORES 4
 
@@ -183,6 +186,9 @@ static void print_memory(FILE *brief, FILE *full, const struct scene *scene,
 	fputs("  nearest to it: ", full);
 	print_offset(full, scene, &nearest);
 	fputc('\n', full);
+	if (!has_used && scene->fault.address - nearest.address + FAR_BYTES > 2 * FAR_BYTES)
+		fputs("  that is far off: suspect a private or constant array, or an unset pointer\n",
+		      full);
 }
 
 static void print_fault(FILE *brief, FILE *full, const struct scene *scene, uint32_t core)

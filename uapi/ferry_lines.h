@@ -40,6 +40,8 @@ struct ferry_lines {
 
 /* The optimiser has lost the instruction's own line, and this is a neighbour's. */
 #define FERRY_LINE_NEAR (1U << 0)
+/* The instruction is a load, and does nothing else. */
+#define FERRY_LINE_LOAD (1U << 1)
 
 /**
  * struct ferry_line_record - A line, as one chain of inlined calls reaches it.

@@ -22,7 +22,7 @@ def expectations(source, file=""):
     for number, line in enumerate(source.splitlines(), 1):
         mark = re.search(r"// (here|near|caller)$", line)
         if mark:
-            words = {"here": "at", "near": "(at|near)", "caller": "called from"}[mark[1]]
+            words = {"here": "(?<!else )at", "near": "(at|near)", "caller": "called from"}[mark[1]]
             wanted.append(f"{words} line {number}{file}: {re.escape(line.strip())}")
     return wanted
 
