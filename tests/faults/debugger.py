@@ -90,6 +90,28 @@ stops = debug([f"break debugged.cl:{number}" for number in LINES] + ["ferry item
 tap.eq(sorted(map(int, re.findall(r"hit Breakpoint \d+, .*debugged.cl:(\d+)", stops))), LINES,
        "a breakpoint on each statement is hit once")
 
+INTERRUPTED = r'''
+import glob, os, signal, threading, time
+from launch import run
+def spent():
+    pids = "".join(open(path).read() for path in glob.glob("/proc/self/task/*/children")).split()
+    return sum(int(open(f"/proc/{pid}/stat").read().split()[13]) for pid in pids
+               if "firmware" in open(f"/proc/{pid}/comm").read())
+def interrupt():
+    while True:
+        time.sleep(0.1)
+        try:
+            if spent() > 10:
+                return os.kill(os.getpid(), signal.SIGINT)
+        except OSError:
+            pass
+threading.Thread(target=interrupt).start()
+run("kernel void k(volatile global int *in, global int *out) { while (!in[0]) {} }", 1, 1)
+'''
+expect("Ctrl-C selects the kernel that hangs",
+       debug(["run", "print in[5]"], ["/usr/bin/python3", "-c", INTERRUPTED], cwd=HERE),
+       "SIGINT", r"\[In work-item \(0,0,0\)", r"while \(!in", value(5))
+
 TWO_DEVICES = r'''
 from launch import run
 SOURCE = """kernel void k(global int *in, global int *out)

@@ -162,6 +162,7 @@ class Session:
         # Whether the script itself has let the program go on.
         self.is_driving = False
         self.fault = ""
+        self.was_interrupted = False
 
 
 session = Session()

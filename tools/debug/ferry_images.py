@@ -116,9 +116,11 @@ def on_new_objfile(event: gdb.NewObjFileEvent) -> None:
 
 def on_stop(event: gdb.StopEvent) -> None:
     cores = current_cores()
-    if cores and isinstance(event, gdb.SignalEvent) and event.stop_signal in FAULTS:
+    signal = event.stop_signal if isinstance(event, gdb.SignalEvent) else ""
+    session.was_interrupted = signal == "SIGINT"
+    if cores and signal in FAULTS:
         cores.has_faulted = True
-        session.fault = event.stop_signal
+        session.fault = signal
 
 
 def install() -> None:

@@ -86,6 +86,18 @@ def catch_up(cores: Cores) -> None:
     point.delete()
 
 
+def select_busy_core() -> bool:
+    """The cores block a terminal's signals, so gdb has stopped in the program."""
+    selected = gdb.selected_thread()
+    for inferior in gdb.inferiors():
+        for thread in inferior.threads() if inferior.progspace in session.processes else []:
+            thread.switch()
+            if current_item():
+                return True
+    selected.switch()
+    return False
+
+
 def before(command: str) -> None:
     if session.is_driving:
         return
@@ -95,6 +107,7 @@ def before(command: str) -> None:
     forget_ended()
     session.is_passing = False
     session.fault = ""
+    session.was_interrupted = False
     session.command = command
     item, cores = current_item() if command in STEPPING else None, current_cores()
     session.stepped = item.global_id() if item else None
@@ -114,12 +127,13 @@ def after() -> None:
     session.stepped = None
     remove_filters()
     restore_breakpoints()
+    has_moved = bool(session.fault) or (session.was_interrupted and select_busy_core())
     cores, item = current_cores(), current_item()
     if session.fault:
         print(f"The kernel has faulted: {session.fault}.")
-    if item and (command not in STEPPING or session.fault):
+    if item and (command not in STEPPING or has_moved):
         print(f"[In {item}]")
-    if cores and session.fault and cores.select_kernel_frame():
+    if cores and has_moved and cores.select_kernel_frame():
         gdb.execute("frame")
 
 
