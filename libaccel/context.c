@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "check/check.h"
 #include "ferry_cause.h"
 #include "ferry_crash.h"
 #include "queue.h"
@@ -114,8 +115,8 @@ static bool has_text(const char *text)
 /* These are the faults that a kernel's source can be to blame for. */
 static bool checker_may_help(const struct accel_context *context, const struct accel_fault *fault)
 {
-	return has_text(context->report.full) && fault->cause != FERRY_CAUSE_SYSTEM_CALL &&
-	       fault->cause != FERRY_CAUSE_OVERDUE;
+	return !check_is_on() && has_text(context->report.full) &&
+	       fault->cause != FERRY_CAUSE_SYSTEM_CALL && fault->cause != FERRY_CAUSE_OVERDUE;
 }
 
 /* Fill in all of @fault, and make the context's explanation if it has failed. */
