@@ -140,6 +140,7 @@ struct ferry_command guest_take_command(struct input *input)
 	struct ferry_command command = {
 		.opcode = take(input, 1) % (FERRY_ADMIN_READ_CRASH + 2),
 		.address = RIG_ADDRESS(root),
+		.completions = RIG_ADDRESS(completions[queue]),
 	};
 
 	if (command.opcode == FERRY_ADMIN_CREATE_QUEUE) {
@@ -148,13 +149,17 @@ struct ferry_command guest_take_command(struct input *input)
 	} else if (command.opcode == FERRY_ADMIN_ALLOC || command.opcode == FERRY_ADMIN_FREE) {
 		command.address = rig.info.device_window + take(input, 1) % 4 * VICTIM_BYTES;
 		command.size = VICTIM_BYTES << (take(input, 1) % 2 * 6);
+	} else if (command.opcode >= FERRY_ADMIN_READ_MEMORY) {
+		command.address = take(input, 1) % 2 * rig.info.device_window;
+		command.size = take(input, 1);
+		command.destination = RIG_ADDRESS(data);
 	}
 	command.context = take_or(input, take(input, 1) % 3);
 	command.queue = take_or(input, queue);
 	command.reserved = take_or(input, 0);
 	command.address = take_or(input, command.address);
 	command.size = take_or(input, command.size);
-	command.completions = take_or(input, RIG_ADDRESS(completions[queue]));
+	command.completions = take_or(input, command.completions);
 	command.point = take_or(input, rig.points[queue]);
 	return command;
 }

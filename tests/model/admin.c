@@ -135,6 +135,53 @@ static void test_memory(void)
 	       "a destroyed context gives its memory back");
 }
 
+static enum ferry_cause lie_and_fault(struct ferry_mailbox *mailbox)
+{
+	memset(&mailbox->crash, 0xff, sizeof(mailbox->crash));
+	mailbox->cause = FERRY_CAUSE_CORE_ACCESS;
+	ferry_signal_post(&mailbox->done);
+	return FERRY_CAUSE_NONE;
+}
+
+static void test_remains(void)
+{
+	const uint64_t window = rig.info.device_window, to = RIG_ADDRESS(data);
+	const uint64_t bytes = 2ULL * FERRY_MAX_READ_BYTES;
+	struct ferry_copy in = rig_copy(window + 1, RIG_DATA, 1);
+	const struct ferry_crash *crash = (const void *)rig.bus.data;
+	struct ferry_launch launch;
+
+	rig_start();
+	rig_add_context(0, bytes);
+	rig.bus.data[0] = 7;
+	rig_run(0, &in, sizeof(in));
+	rig.cores = lie_and_fault;
+	launch = rig_launch(1);
+	rig_run(0, &launch, sizeof(launch));
+	tap_ok(!RIG_COMMAND(STOP_CONTEXT) && !rig.live_cores &&
+		       rig_read(FERRY_REG_QUEUE(0) + FERRY_QUEUE_STATE) == FERRY_QUEUE_ABSENT,
+	       "a context that is stopped has no cores and no queue");
+	tap_eq(RIG_COMMAND(CREATE_QUEUE, .size = 1), FERRY_CAUSE_BAD_COMMAND, "nor gets a new one");
+
+	tap_ok(!RIG_COMMAND(READ_MEMORY, .address = window, .size = 2, .destination = to) &&
+		       rig.bus.data[0] == 0 && rig.bus.data[1] == 7,
+	       "its memory can be read");
+	tap_ok(!RIG_COMMAND(READ_CRASH, .size = sizeof(*crash), .destination = to) &&
+		       crash->version == FERRY_CRASH_VERSION && crash->cores == rig.info.cores &&
+		       crash->image_id == launch.image_id && crash->entry == launch.entry,
+	       "a kernel cannot forge the start of its crash record");
+
+	tap_eq(RIG_COMMAND(READ_MEMORY, .address = window + bytes - 1, .size = 2,
+			   .destination = to),
+	       FERRY_CAUSE_BAD_COMMAND, "a read past an allocation is refused");
+	tap_eq(RIG_COMMAND(READ_MEMORY, .address = window, .size = bytes, .destination = to),
+	       FERRY_CAUSE_BAD_COMMAND, "so is one that is too long");
+	tap_eq(RIG_COMMAND(READ_CRASH, .address = UINT64_MAX, .size = 2, .destination = to),
+	       FERRY_CAUSE_BAD_COMMAND, "and one outside the crash record");
+	tap_eq(RIG_COMMAND(READ_CRASH, .size = 1, .destination = UINT64_MAX), FERRY_CAUSE_BUS_ERROR,
+	       "a bad destination is a bus error");
+}
+
 static void test_faked_faults(void)
 {
 	rig_start();
@@ -163,6 +210,7 @@ int main(void)
 	test_registers();
 	test_bad_commands();
 	test_memory();
+	test_remains();
 	test_faked_faults();
 	rig_stop();
 	return tap_done();

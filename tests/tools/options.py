@@ -73,7 +73,7 @@ def completions(*words: str) -> list[str]:
 
 
 def check_completion() -> None:
-    tap.eq(sorted(completions("")), ["check", "compile", "info", "run", "trace"],
+    tap.eq(sorted(completions("")), ["check", "compile", "debug", "info", "run", "trace"],
            "commands are completed")
     tap.eq(completions("check", "--js"), ["--json"], "and a command's own options")
     tap.eq(completions("run", "--dma", "d"), ["deferred"], "and the DMA platforms")

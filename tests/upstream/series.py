@@ -93,7 +93,7 @@ def check_selftests(tree, objects):
     (headers / "drm").mkdir(parents=True)
     output.mkdir()
     make(tree, f"O={objects}", "scripts_unifdef")
-    for name in "drm.h", "drm_mode.h", "ferry_drm.h", "ferry_hw.h":
+    for name in "drm.h", "drm_mode.h", "ferry_crash.h", "ferry_drm.h", "ferry_hw.h":
         quiet(run("sh", tree / "scripts/headers_install.sh", tree / "include/uapi/drm" / name,
                   headers / "drm" / name, cwd=objects), f"{name} can be exported")
     quiet(make(tree / SELFTESTS, f"OUTPUT={output}", f"KHDR_INCLUDES=-isystem {headers}"),
