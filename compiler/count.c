@@ -128,12 +128,21 @@ static void study_loop(struct pass *pass, LLVMValueRef function)
 	}
 }
 
-/* It belongs to the counter that is handed out next. Returns whether there is anything to add. */
-static bool add_term(struct pass *pass, uint32_t line, unsigned int kind, uint32_t times,
+/*
+ * It belongs to the counter that is handed out next, and without an @instruction to the kernel's
+ * own line. Returns whether there is anything to add.
+ */
+static bool add_term(struct pass *pass, LLVMValueRef instruction, unsigned int kind, uint32_t times,
 		     uint32_t size)
 {
+	bool is_hoisted = g_hash_table_contains(pass->hoisted, instruction);
 	const struct ferry_term term = {
-		pass->counters, line, times, size, kind, pass->term_flags
+		.counter = pass->counters,
+		.line = line_of(pass, instruction),
+		.times = times,
+		.size = size,
+		.kind = kind,
+		.flags = is_hoisted ? FERRY_TERM_ONCE : pass->term_flags,
 	};
 
 	if (times)
@@ -148,21 +157,21 @@ static void count_access(struct pass *pass, LLVMValueRef instruction,
 				 LLVMConstIntGetZExtValue(access->bytes) :
 				 0;
 	bool write = access->flags & FERRY_COUNT_WRITE, is_fixed = bytes && bytes <= UINT32_MAX;
-	uint32_t line = line_of(pass, instruction);
 
 	if (access->memory == FERRY_MEMORY_PRIVATE)
 		return;
 	if (access->memory == FERRY_MEMORY_LOCAL && is_fixed) {
-		add_term(pass, line, FERRY_TERM_LOCAL_LOAD, !write, bytes);
+		add_term(pass, instruction, FERRY_TERM_LOCAL_LOAD, !write, bytes);
 		return;
 	}
 	if (access->flags & FERRY_COUNT_UNCACHED) {
 		access->flags |= LLVMGetFirstUse(instruction) ? FERRY_COUNT_STEERS : 0;
 	} else if (access->memory == FERRY_MEMORY_GLOBAL && is_fixed) {
 		access->flags |= FERRY_COUNT_COVERED;
-		add_term(pass, line, write ? FERRY_TERM_STORE : FERRY_TERM_LOAD, 1, bytes);
+		add_term(pass, instruction, write ? FERRY_TERM_STORE : FERRY_TERM_LOAD, 1, bytes);
 	}
-	ferry_build_access_count(pass->u, instruction, pass->counts, access, line);
+	ferry_build_access_count(pass->u, instruction, pass->counts, access,
+				 line_of(pass, instruction));
 }
 
 static void announce_call(struct pass *pass, LLVMValueRef call)
@@ -199,12 +208,9 @@ static bool count_instruction(struct pass *pass, LLVMValueRef instruction)
 	unsigned int count = ferry_accesses_of(pass->u, instruction, accesses);
 	bool any = false;
 
-	if (g_hash_table_contains(pass->hoisted, instruction))
-		return false;
 	ferry_ops_of(instruction, ops);
 	for (unsigned int i = 0; i < FERRY_MAX_OPS; i++)
-		any |= add_term(pass, line_of(pass, instruction), ops[i].class, ops[i].times,
-				ops[i].elements);
+		any |= add_term(pass, instruction, ops[i].class, ops[i].times, ops[i].elements);
 	for (unsigned int i = 0; i < count; i++)
 		count_access(pass, instruction, &accesses[i]);
 	if (LLVMIsACallInst(instruction))
@@ -274,8 +280,8 @@ static void count_function(struct pass *pass, LLVMValueRef function)
 		return;
 
 	/* The loop itself: the next id, and the branch back. */
-	add_term(pass, 0, FERRY_OP_INTEGER, 1, 1);
-	add_term(pass, 0, FERRY_OP_BRANCH, 1, 1);
+	add_term(pass, NULL, FERRY_OP_INTEGER, 1, 1);
+	add_term(pass, NULL, FERRY_OP_BRANCH, 1, 1);
 	ferry_build_count(pass->u, LLVMGetNextInstruction(pass->counts), pass->counts,
 			  pass->counters++);
 }

@@ -22,7 +22,7 @@ static double turns_of(const struct ferry_chip_timing *chip, const struct ferry_
 	uint64_t sharing = term->flags & FERRY_TERM_WIDE ? items : 1;
 	uint64_t turns = howmany(term->size * sharing, MAX(chip->lanes, 1));
 
-	return (double)turns / (double)sharing;
+	return (double)turns / (double)(term->flags & FERRY_TERM_ONCE ? items : sharing);
 }
 
 struct price price_of_term(const struct ferry_chip_timing *chip, const struct ferry_term *term,

@@ -43,7 +43,8 @@ static void add_terms(struct sums *sums, const struct ferry_chip_timing *chip,
 
 		price_add(&sums->lines[term->line], &price, count);
 		if (term->kind < FERRY_MAX_OP_CLASSES)
-			sums->operations += count * term->times * term->size;
+			sums->operations += count * term->times * term->size /
+					    (term->flags & FERRY_TERM_ONCE ? counted->items : 1);
 		else
 			sums->counters[bytes_of[term->kind]] += count * term->times * term->size;
 		if (term->kind == FERRY_TERM_LOAD)

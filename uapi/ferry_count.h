@@ -57,7 +57,7 @@ enum ferry_line_counter {
  * @lines: The number of its lines. The first is where the kernel is defined.
  * @string_bytes: The size of its strings, a multiple of 4.
  * @options: A string: the options that the program was built with.
- * @build: A hash of those and of the program's source.
+ * @build: A hash of those, of the program's source and of the kernel's code.
  *
  * A &struct ferry_term for each term follows, then a &struct ferry_count_line
  * for each line, and then the strings, as in ferry_kernels.h. A note of the type
@@ -90,6 +90,8 @@ enum ferry_term_kind {
 
 /* The work-items of a group can share a core's vector lanes for this operation. */
 #define FERRY_TERM_WIDE (1U << 0)
+/* Each work-item counts this operation, but it is the same for all, and the group does it once. */
+#define FERRY_TERM_ONCE (1U << 1)
 
 /**
  * struct ferry_term - Something that happened each time that a counter went up.
@@ -98,7 +100,7 @@ enum ferry_term_kind {
  * @times: How often it happened.
  * @size: An operation's elements, or an access's bytes.
  * @kind: An &enum ferry_op_class or an &enum ferry_term_kind.
- * @flags: ``FERRY_TERM_WIDE``, or 0.
+ * @flags: ``FERRY_TERM_WIDE``, ``FERRY_TERM_ONCE``, or 0.
  */
 struct ferry_term {
 	__u32 counter;
