@@ -66,7 +66,7 @@ struct ferry_terms *ferry_terms_new(struct ferry_unit *u, LLVMMetadataRef kernel
 {
 	const char *options = u->options->build_options ?: "";
 	char *source = kernel_location ? llvm_debug_flags(kernel_location) : NULL;
-	g_autofree char *build = g_strconcat(options, "\n", source, NULL);
+	g_autofree char *build = g_strdup_printf("%s\n%s\n%x", options, source ?: "", u->code_hash);
 	struct ferry_terms *terms = g_new(struct ferry_terms, 1);
 
 	*terms = (struct ferry_terms){

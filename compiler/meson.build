@@ -26,8 +26,8 @@ compiler_sources = print_format_source + files(
   'validate.c', 'variables.c', 'varying.c', 'vectors.c', 'widen.c', 'widen_access.c',
   'widen_emit.c', 'widen_flow.c', 'widen_lanes.c', 'widen_shape.c', 'writes.c')
 compiler_sources += files('debug.c', 'llvm_debug.cc', 'keep.c', 'line_table.c', 'lines.c')
-compiler_sources += files('count.c', 'count_calls.c', 'count_ops.c', 'count_table.c', 'memories.c',
-                          'opaque.c')
+compiler_sources += files('count.c', 'count_calls.c', 'count_ops.c', 'count_table.c', 'hash.c',
+                          'memories.c', 'opaque.c')
 compiler_headers = files(
   'count.h', '../uapi/ferry_count.h',
   'check.h', 'compiler.h', 'emit.h', 'format.h', 'group.h', 'ir.h', 'language.h',

@@ -84,6 +84,7 @@ bool ferry_declare_variables(struct ferry_unit *u);
 bool ferry_hide_builtins(struct ferry_unit *u);
 bool ferry_build_body(struct ferry_unit *u);
 bool ferry_inline_calls(struct ferry_unit *u);
+bool ferry_hash_code(struct ferry_unit *u);
 bool ferry_prepare_debugging(struct ferry_unit *u);
 bool ferry_replace_variables(struct ferry_unit *u);
 bool ferry_lower_ids(struct ferry_unit *u);

@@ -39,6 +39,7 @@ const struct ferry_pass ferry_kernel_passes[] = {
 	{ "opaque", ferry_hide_builtins, ALWAYS, 0, 0 },
 	{ "body", ferry_build_body, ALWAYS, 0, 0 },
 	{ "inline", ferry_inline_calls, ALWAYS, FACT(INLINED), FACT(COMPONENTS) | FACT(DEFINED) },
+	{ "hash", ferry_hash_code, ALWAYS, 0, 0 },
 	{ "debug", ferry_prepare_debugging, DEBUG, 0, 0 },
 	{ "variables", ferry_replace_variables, ALWAYS, FACT(NO_VARIABLES), 0 },
 	{ "ids", ferry_lower_ids, ALWAYS, FACT(LOWERED), 0 },

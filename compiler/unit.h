@@ -86,6 +86,7 @@ struct ferry_object {
  * @mode: How it is to run.
  * @to_count: Whether it is to count for chip time, until the "count" pass has seen to that.
  * @kernel_location: For that pass, the line that defines the kernel, or NULL.
+ * @code_hash: For that pass, a hash of the kernel's code.
  * @count_table: The table that the pass makes; otherwise empty.
  * @too_tangled: Set by a pass that fails only because loops mode would take too
  *	long to compile. SPMD mode can still run the kernel.
@@ -124,6 +125,7 @@ struct ferry_unit {
 	enum ferry_mode mode;
 	bool to_count;
 	LLVMMetadataRef kernel_location;
+	uint32_t code_hash;
 	GString *count_table;
 	bool too_tangled;
 	bool is_long;
