@@ -8,6 +8,9 @@
  *
  *	in 0, wait 0, work, in 1, wait 1, work	=>	in 0, in 1, wait 0, work, wait 1, work
  *	work, out 0, wait 0, work, out 1, wait 1	=>	work, out 0, work, out 1, wait 0
+ *
+ * A *round* is all of a line's waits with little work between them. There are several if it waits
+ * for several events, for each row of a tile, or in a helper that is called for each of two tiles.
  */
 #include <errno.h>
 #include <stdlib.h>
@@ -18,12 +21,20 @@
 #define MAX_SITES 32
 #define NONE UINT32_MAX
 
+/* Work between two waits is little if it is less than this part of the average for their line. */
+#define LITTLE_WORK 0.25
+
 /**
  * struct site - The waits of one line, for copies in one direction.
  * @line: The line.
  * @kind: The kind of those copies.
  * @covered_ns: The work that the group did between those copies and their waits.
- * @round: While the plan is walked, the first wait of its latest round.
+ * @waits: Their number.
+ * @first_wait: The first of them.
+ * @last_wait: The last.
+ * @latest_wait: While the plan is walked, the latest.
+ * @round: The first wait of its latest round.
+ * @earlier_round: That of the round before; or of the latest, if that is the first.
  * @latest_copy: The copy that it waited for last.
  * @earlier_copy: The one that it waited for last in the round before.
  */
@@ -31,7 +42,12 @@ struct site {
 	uint32_t line;
 	uint32_t kind;
 	double covered_ns;
+	uint32_t waits;
+	uint32_t first_wait;
+	uint32_t last_wait;
+	uint32_t latest_wait;
 	uint32_t round;
+	uint32_t earlier_round;
 	uint32_t latest_copy;
 	uint32_t earlier_copy;
 };
@@ -40,6 +56,7 @@ struct site {
  * struct note - What becomes of one task.
  * @work_before_ns: The group's work before it.
  * @moved: The first of the copies that move up to before it, or NONE.
+ * @last_moved: The last of them.
  * @next_moved: The next copy that moves to where it does.
  * @is_moved: Whether it moves.
  * @awaited: For a wait, the copy that it now waits for, or NONE.
@@ -48,6 +65,7 @@ struct site {
 struct note {
 	double work_before_ns;
 	uint32_t moved;
+	uint32_t last_moved;
 	uint32_t next_moved;
 	bool is_moved;
 	uint32_t awaited;
@@ -66,7 +84,11 @@ struct rewrite {
 static struct site *site_of(struct rewrite *r, const struct task *wait)
 {
 	const struct site wanted = {
-		wait->line, r->tasks[wait->awaited].kind, 0, NONE, NONE, NONE
+		.line = wait->line,
+		.kind = r->tasks[wait->awaited].kind,
+		.first_wait = wait - r->tasks,
+		.round = NONE,
+		.latest_copy = NONE,
 	};
 	struct site *site = r->sites;
 
@@ -81,15 +103,24 @@ static struct site *site_of(struct rewrite *r, const struct task *wait)
 	return site;
 }
 
+static double work_between(const struct rewrite *r, uint32_t first, uint32_t last)
+{
+	return r->notes[last].work_before_ns - r->notes[first].work_before_ns;
+}
+
 static void measure_sites(struct rewrite *r)
 {
 	for (uint32_t i = 0; i < r->count; i++) {
 		const struct task *task = &r->tasks[i];
 		struct site *site = task->kind == TASK_WAIT ? site_of(r, task) : NULL;
 
-		r->notes[i] = (struct note){ r->work_ns, NONE, NONE, false, task->awaited, 0 };
-		if (site)
-			site->covered_ns += r->work_ns - r->notes[task->awaited].work_before_ns;
+		r->notes[i] =
+			(struct note){ r->work_ns, NONE, NONE, NONE, false, task->awaited, 0 };
+		if (site) {
+			site->covered_ns += work_between(r, task->awaited, i);
+			site->last_wait = i;
+			site->waits++;
+		}
 		if (task->kind == TASK_WORK)
 			r->work_ns += task->core_ns;
 	}
@@ -98,13 +129,21 @@ static void measure_sites(struct rewrite *r)
 /* Moves the copies in since the latest wait for any, at @after, to before the task @target. */
 static void move_up(struct rewrite *r, uint32_t target, uint32_t after, uint32_t wait)
 {
-	for (uint32_t i = wait; --i > after;) {
+	struct note *to = &r->notes[target];
+
+	for (uint32_t i = after + 1; i < wait; i++) {
 		if (r->tasks[i].kind != TASK_COPY_IN)
 			continue;
 		r->notes[i].is_moved = true;
-		r->notes[i].next_moved = r->notes[target].moved;
-		r->notes[target].moved = i;
+		*(to->moved == NONE ? &to->moved : &r->notes[to->last_moved].next_moved) = i;
+		to->last_moved = i;
 	}
+}
+
+static bool follows_little_work(const struct rewrite *r, const struct site *site, uint32_t wait)
+{
+	return work_between(r, site->latest_wait, wait) * (site->waits - 1) <
+	       LITTLE_WORK * work_between(r, site->first_wait, site->last_wait);
 }
 
 static void choose_changes(struct rewrite *r)
@@ -114,23 +153,25 @@ static void choose_changes(struct rewrite *r)
 	for (uint32_t i = 0; i < r->count; i++) {
 		const struct task *task = &r->tasks[i];
 		struct site *site = task->kind == TASK_WAIT ? site_of(r, task) : NULL;
-		uint32_t round;
+		bool is_first, is_new_copy;
 
 		if (!site)
 			continue;
-		/* Waits for several events in a row are one round, which begins with the first. */
-		round = site->round;
-		if (round == NONE || task->awaited > round) {
+		is_first = site->round == NONE;
+		is_new_copy = !is_first && task->awaited > site->round;
+		if (is_first || (is_new_copy && !follows_little_work(r, site, i))) {
+			site->earlier_round = is_first ? i : site->round;
 			site->round = i;
 			site->earlier_copy = site->latest_copy;
 		}
+		site->latest_wait = i;
 		site->latest_copy = task->awaited;
 
 		if (site->covered_ns <= r->work_ns / 2) {
 			if (site->kind == TASK_COPY_OUT)
 				r->notes[i].awaited = site->earlier_copy;
-			else if (round != NONE && site->round == i)
-				move_up(r, round, last_in_wait, i);
+			else if (is_new_copy)
+				move_up(r, site->earlier_round, last_in_wait, i);
 		}
 		if (site->kind == TASK_COPY_IN)
 			last_in_wait = i;
