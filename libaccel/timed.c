@@ -19,6 +19,9 @@
 /* How often the ring is looked at, unless it was half full or the launch ends sooner. */
 #define POLL_NS (10 * NS_PER_MS)
 
+/* How often it is emptied within the device's timeout, however far behind the replay is. */
+#define TURNS_PER_TIMEOUT 8
+
 /* The groups of a traced launch whose footprint is measured. */
 #define SAMPLES 8
 
@@ -133,21 +136,40 @@ static int read_ring(struct accel_queue *queue, uint64_t *bytes)
 	return side_close(&side, error);
 }
 
+/*
+ * Returns false if the replay had to stop early. The cores stand still once the ring is full, and
+ * the watchdog would take that for a hang.
+ */
+static bool catch_up(const struct accel_device *device, struct timing_launch *replay)
+{
+	uint64_t turn_ns = (uint64_t)device->info.timeout_ms * NS_PER_MS / TURNS_PER_TIMEOUT;
+	uint64_t deadline = deadline_after(turn_ns ?: ACCEL_FOREVER);
+
+	while (timing_advance(replay)) {
+		if (now_ns() > deadline)
+			return false;
+	}
+	return true;
+}
+
 /* Returns when the launch has ended, and all its steps are in the replay, which may be NULL. */
 static int drain(struct accel_queue *queue, struct fence *launch, struct timing_launch *replay)
 {
 	int status, error = 0;
+	bool is_behind = false;
 	uint64_t bytes = 0;
 
 	do {
-		status = fence_wait(launch,
-				    bytes > queue->timer->bytes / 2 ? 0 : deadline_after(POLL_NS));
+		status = fence_wait(launch, is_behind ? 0 : deadline_after(POLL_NS));
 		if (status < 0)
 			return status;
 		/* It may have failed only for the moment, and the launch cannot end without it. */
 		error = read_ring(queue, &bytes) ?: error;
-		if (!error && replay)
+		is_behind = bytes > queue->timer->bytes / 2;
+		if (!error && replay) {
 			timing_feed(replay, queue->timer->copy, bytes);
+			is_behind |= !catch_up(queue->device, replay);
+		}
 	} while (status == ACCEL_PENDING);
 	return error;
 }

@@ -78,9 +78,8 @@ static int start_group(struct chip_state *chip, uint64_t group, const struct fer
 	return error;
 }
 
-static int take_group(void *opaque, uint64_t group, const void *steps, size_t bytes)
+static int take_group(struct timing_launch *launch, uint64_t group, const void *steps, size_t bytes)
 {
-	struct timing_launch *launch = opaque;
 	int error = count_group(&launch->counted, steps, bytes) ? 0 : -EINVAL;
 
 	for (unsigned int i = 0; !error && i < launch->count; i++)
@@ -111,7 +110,7 @@ struct timing_launch *timing_begin(const struct timing_table *table, uint64_t gr
 
 	if (!launch)
 		return NULL;
-	launch->stream = (struct stream){ .take = take_group, .opaque = launch, .groups = groups };
+	launch->stream = (struct stream){ .groups = groups };
 	launch->counted = (struct counted){
 		.table = table,
 		.items = items,
@@ -131,6 +130,18 @@ void timing_feed(struct timing_launch *launch, const void *data, size_t size)
 		launch->error = stream_feed(&launch->stream, data, size);
 }
 
+bool timing_advance(struct timing_launch *launch)
+{
+	size_t bytes;
+	const void *steps = launch->error ? NULL : stream_next(&launch->stream, &bytes);
+
+	if (!steps)
+		return false;
+	launch->error = take_group(launch, launch->stream.next_group, steps, bytes);
+	stream_drop(&launch->stream);
+	return true;
+}
+
 static int finish_chip(struct chip_state *chip, struct timing_run *run,
 		       const struct counted *counted)
 {
@@ -146,8 +157,11 @@ static int finish_chip(struct chip_state *chip, struct timing_run *run,
 
 int timing_end(struct timing_launch *launch)
 {
-	int error = launch->error;
+	int error;
 
+	while (timing_advance(launch))
+		;
+	error = launch->error;
 	if (!error &&
 	    (launch->stream.next_group < launch->stream.groups || launch->stream.piece_bytes))
 		error = -EINVAL;

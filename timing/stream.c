@@ -81,19 +81,11 @@ static int begin_piece(struct stream *stream)
 
 static int end_piece(struct stream *stream)
 {
-	struct pending_group *group;
-	int error = 0;
+	struct pending_group *group = slot_of(stream, stream->piece.group);
 
-	slot_of(stream, stream->piece.group)->is_whole = stream->piece.is_last;
+	group->is_whole = stream->piece.is_last;
 	stream->piece_bytes = 0;
-	while (!error && (group = slot_of(stream, stream->next_group))->is_whole) {
-		error = stream->take(stream->opaque, stream->next_group++, group->steps,
-				     group->bytes);
-		stream->pending_bytes -= group->room;
-		free(group->steps);
-		*group = (struct pending_group){ 0 };
-	}
-	return error;
+	return group->is_whole && !group->bytes ? -EINVAL : 0;
 }
 
 int stream_feed(struct stream *stream, const void *data, size_t size)
@@ -119,6 +111,26 @@ int stream_feed(struct stream *stream, const void *data, size_t size)
 			error = end_piece(stream);
 	}
 	return error;
+}
+
+const void *stream_next(const struct stream *stream, size_t *bytes)
+{
+	const struct pending_group *group = stream->window ? slot_of(stream, stream->next_group) :
+							     NULL;
+
+	if (!group || !group->is_whole)
+		return NULL;
+	*bytes = group->bytes;
+	return group->steps;
+}
+
+void stream_drop(struct stream *stream)
+{
+	struct pending_group *group = slot_of(stream, stream->next_group++);
+
+	stream->pending_bytes -= group->room;
+	free(group->steps);
+	*group = (struct pending_group){ 0 };
 }
 
 void stream_clear(struct stream *stream)

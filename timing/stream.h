@@ -7,8 +7,6 @@
 
 /**
  * struct stream - The groups that have begun to arrive.
- * @take: Is given each group's steps, aligned to 8 bytes. It returns 0 or an error.
- * @opaque: Its first argument.
  * @groups: The launch's number of groups.
  * @next_group: The first that has not been taken.
  * @window: The groups from that one on, each at its number modulo @window_size.
@@ -18,8 +16,6 @@
  * @piece_bytes: How much of that piece has arrived, its header included.
  */
 struct stream {
-	int (*take)(void *opaque, uint64_t group, const void *steps, size_t bytes);
-	void *opaque;
 	uint64_t groups;
 	uint64_t next_group;
 	struct pending_group *window;
@@ -31,6 +27,12 @@ struct stream {
 
 /* Returns 0 or an error as timing_end() does. After an error, the stream is only to be cleared. */
 int stream_feed(struct stream *stream, const void *data, size_t size);
+
+/* The steps of the next group, aligned to 8 bytes; or NULL if they have not all arrived. */
+const void *stream_next(const struct stream *stream, size_t *bytes);
+
+/* Frees those steps, and goes on to the group after. */
+void stream_drop(struct stream *stream);
 void stream_clear(struct stream *stream);
 
 #endif /* TIMING_STREAM_H */

@@ -135,6 +135,14 @@ struct timing_launch *timing_begin(const struct timing_table *table, uint64_t gr
 void timing_feed(struct timing_launch *launch, const void *data, size_t size);
 
 /**
+ * timing_advance() - Replay until the next group has started, and free its steps.
+ * @launch: The launch.
+ *
+ * Return: false if that group's steps have not all been fed, or after an error.
+ */
+bool timing_advance(struct timing_launch *launch);
+
+/**
  * timing_end() - Finish the replays, fill in their results, and free the launch.
  * @launch: The launch.
  *
