@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
@@ -155,6 +156,18 @@ static int run_for_values(char **argv, int first_status)
 	return first_status;
 }
 
+/* The cores honour a DMA unit's latency and bandwidth in host time too, but none of these. */
+static bool lacks_clock(const struct ferry_chip_timing *timing)
+{
+	struct ferry_chip_spec plain;
+
+	ferry_chip_defaults(&plain);
+	return !timing->clock_hz &&
+	       (timing->memory_latency_ns || timing->memory_bandwidth_mbps || timing->cache_bytes ||
+		timing->dma_setup_ns || timing->lanes != plain.timing.lanes ||
+		memcmp(timing->cycles, plain.timing.cycles, sizeof(timing->cycles)));
+}
+
 static int trace(char **argv)
 {
 	int status, error;
@@ -169,6 +182,11 @@ static int trace(char **argv)
 	if (!session.out)
 		fail("cannot write '%s': %s", output, g_strerror(errno));
 	session.notes = g_ptr_array_new_with_free_func(g_free);
+	if (lacks_clock(&chip.timing))
+		g_ptr_array_add(
+			session.notes,
+			g_strdup(
+				"These are the host's times: the chip's costs count only if it has a clock. Add --set chip.clock=1GHz."));
 	program_at_exit(finish_early);
 
 	status = run_once(argv, true);

@@ -228,7 +228,7 @@ static void add_chip_notes(struct timeline *timeline, const struct trace_file *f
 			g_ptr_array_add(
 				timeline->notes,
 				g_strdup_printf(
-					"The time of %s is the host's. For chip time, give --chip to \"ferry compile\" too.",
+					"The time of %s is the host's. For chip time, give --chip to \"ferry compile\" too, and do not check or debug it.",
 					kernel->label));
 	}
 	if (file->untimed_launches)
