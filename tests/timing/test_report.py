@@ -32,9 +32,31 @@ for (int t = 0; t < 16; t++) {
 }
 wait_group_events(1, &stored);"""
 
+# Each tile comes in four parts, which one line waits for.
+IN_PARTS = SINGLE.replace("""event_t e = async_work_group_copy(a, in + t * WORDS, WORDS, 0);
+    wait_group_events(1, &e);""", """event_t e;
+    for (int part = 0; part < WORDS; part += WORDS / 4) {
+        e = async_work_group_copy(a + part, in + t * WORDS + part, WORDS / 4, 0);
+        wait_group_events(1, &e);
+    }""")
+# Builds that have lost their -D options, each launched with two local sizes.
+OPTIONLESS = """
+import pyopencl as cl
+context = cl.Context(cl.get_platforms()[0].get_devices()[:1])
+queue, out = cl.CommandQueue(context), cl.Buffer(context, 0, 256)
+source = "kernel void NAME(global int *out) { out[get_global_id(0)] = N; }"
+for n in (1, 2, 2):
+    part = cl.Program(context, source).compile(f"-DNAME=linked -DN={n}")
+    binaries = cl.Program(context, source).build(f"-DNAME=loaded -DN={n}", cache_dir=False).binaries
+    for kernel in (cl.link_program(context, [part]).linked,
+                   cl.Program(context, context.devices, binaries).build().loaded):
+        for size in (1, 64):
+            kernel(queue, (64,), (size,), out).wait()
+"""
+
 
 def tiles(name, words, rounds, launch="64 64", form=SINGLE):
-    element = "a[l]" if form is SINGLE else "a[t & 1][l]"
+    element = "a[t & 1][l]" if form is DOUBLE else "a[l]"
     return kernel_file(name, launch, form % (WORK % (element, rounds)), options=f"-DWORDS={words}")
 
 
@@ -88,8 +110,10 @@ def test_predictions():
               "crowded": (256, 48, "2048 64")}
     run = Trace(PLAIN, *LAUNCH,
                 *(tiles(name + suffix, *shape, form) for name, shape in shapes.items()
-                  for suffix, form in (("", SINGLE), ("_2", DOUBLE))))
+                  for suffix, form in (("", SINGLE), ("_2", DOUBLE))),
+                tiles("parts", *shapes["balanced"], IN_PARTS))
     pairs = {name: (run.kernels[name], run.kernels[name + "_2"]) for name in shapes}
+    pairs["a tile in parts"] = (run.kernels["parts"], run.kernels["balanced_2"])
     kernels = Trace(["--chip", "manycore"], MATMUL, "tiled", "double_buffered").kernels
     pairs["the matrix product"] = (kernels["tiled"], kernels["double_buffered"])
     for name, (single, double) in pairs.items():
@@ -106,6 +130,12 @@ def test_rows():
     tap.eq({kernel["options"].strip(): kernel["launches"] for kernel in run.other["kernels"]},
            {"-DTILE=4": 1, "-DTILE=8": 2}, "builds with different options have their own rows")
     tap.ok("tiled -DTILE=4 " in run.report, "which the table tells apart", run.report)
+    run = Trace(PLAIN, "/usr/bin/python3", "-c", OPTIONLESS)
+    tap.eq(sorted((kernel["name"], kernel["launches"]) for kernel in run.other["kernels"]),
+           [("linked", 2), ("linked", 4), ("loaded", 2), ("loaded", 4)],
+           "so do programs that were linked or made from binaries")
+    run = Trace(["--set", "memory.latency=1us"], "true")
+    tap.ok("only if it has a clock" in run.report, "costs without a clock are noted", run.report)
     run = Trace([], MATMUL, "tiled:4", "tiled:8")
     tap.ok(run.kernels["tiled"]["launches"] == 2 and "lines" not in run.kernels["tiled"],
            "without a clock they share one, as in version 1", run.other)
@@ -145,6 +175,12 @@ def test_sweeps():
     tap.ok(not run.done.returncode and run.other["sweep"]["kernels"][0]["time_ns"][0] is None and
            "failed with chip.scratchpad=1K" in run.report, "a value that fails is left out",
            run.report)
+
+    uneven = kernel_file("uneven", "40000 1", "for (int t = i * 7 % 16; t--;) out[i] += in[t];")
+    cores = ",".join(map(str, range(225, 257)))
+    run = Trace([*PLAIN, "--timeout=1", f"--sweep=chip.cores={cores}"], *LAUNCH, uneven)
+    tap.ok(not run.done.returncode and "uneven" in run.kernels,
+           "a replay that takes longer than the timeout is no hang", run.report)
 
     picture = SCRATCH / "sweep.svg"
     odd = kernel_file("odd", "64 64", "out[i] = 1;", options="-DA=<&>")
