@@ -12,10 +12,10 @@
  * needed library, constructor, thread-local data or text relocation, and no
  * page that is both writable and executable. Its undefined symbols are the
  * names in ``FERRY_IMPORTS``: the functions of this header, of ferry_check.h
- * and of ferry_count.h, and ``FERRY_RUNTIME_IMPORTS``. It holds a &struct ferry_abi_note, within the
- * first ``FERRY_MAX_NOTE_BYTES`` of a note segment. It has at most
- * ``FERRY_MAX_PROGRAM_HEADERS`` segments, of which ``FERRY_MAX_LOADED_SEGMENTS``
- * may be loaded. The cores refuse any other image.
+ * and of ferry_count.h, and ``FERRY_RUNTIME_IMPORTS``. It holds a
+ * &struct ferry_abi_note, within the first ``FERRY_MAX_NOTE_BYTES`` of a note
+ * segment. It has at most ``FERRY_MAX_PROGRAM_HEADERS`` segments, of which
+ * ``FERRY_MAX_LOADED_SEGMENTS`` may be loaded. The cores refuse any other image.
  *
  * A launch's ``entry`` is the ELF address of a &typedef ferry_entry_fn: its
  * symbol's value, or ``e_entry``. An image's writable data may return to its
