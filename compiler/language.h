@@ -27,13 +27,13 @@
 #define FERRY_CLANG_PLUGIN_NAME "ferry"
 
 /*
- * Options for "clang -cc1". Clang's table of built-ins takes the place of opencl-c.h, whose guard
- * is defined. Nothing is optimised yet, and lines are kept so that any binary can go to the
- * checker. The last two stop Clang from folding a bad division or conversion of constants to
- * poison. The plugin has to be loaded first.
+ * Options for "clang -cc1". Clang's table of built-ins takes the place of opencl-c.h. Nothing is
+ * optimised yet, and lines are kept so that any binary can go to the checker. The last two stop
+ * Clang from folding a bad division or conversion of constants to poison. The plugin has to be
+ * loaded first.
  */
 #define FERRY_CLANG_OPTIONS                                              \
-	"-fdeclare-opencl-builtins -D_OPENCL_H_ -disable-llvm-passes "   \
+	"-fdeclare-opencl-builtins -disable-llvm-passes "                \
 	"-debug-info-kind=line-tables-only -dwarf-version=4 -Wno-psabi " \
 	"-add-plugin " FERRY_CLANG_PLUGIN_NAME " -fno-strict-float-cast-overflow"
 

@@ -114,6 +114,8 @@ static bool link_library(struct ferry_unit *u)
 	if (!part)
 		return ferry_unit_fail(u, "%s is damaged", u->target->library);
 
+	ferry_unalign_half_accesses(part);
+
 	/* The "print" pass takes the calls, so the library's must not be found. */
 	own_printf = LLVMGetNamedFunction(part, "printf");
 	if (own_printf)

@@ -105,6 +105,9 @@ bool ferry_keep_lines(struct ferry_unit *u);
 bool ferry_leave_unoptimised(struct ferry_unit *u);
 bool ferry_describe_lines(struct ferry_unit *u);
 
+/* vectors.c: corrects the alignment that a library's vload_halfN() and vstore_halfN() assume. */
+void ferry_unalign_half_accesses(LLVMModuleRef library);
+
 /* link.c: brings in those of Ferry's built-ins that the module calls. */
 bool ferry_link_builtins(struct ferry_unit *u);
 

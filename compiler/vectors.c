@@ -87,3 +87,21 @@ bool ferry_define_vector_accesses(struct ferry_unit *u)
 	}
 	return true;
 }
+
+/*
+ * PoCL's vload_halfN() and vstore_halfN() take the pointer to be aligned as the whole vector is,
+ * but only vloada_halfN() and vstorea_halfN() may do that.
+ */
+void ferry_unalign_half_accesses(LLVMModuleRef library)
+{
+	for_each_function(function, library) {
+		if (!strstr(ir_name(function), "_cl_vload_half") &&
+		    !strstr(ir_name(function), "_cl_vstore_half"))
+			continue;
+		for_each_block(block, function)
+			for_each_instruction(access, block)
+				if (LLVMIsALoadInst(access) || LLVMIsAStoreInst(access))
+					LLVMSetAlignment(access, MIN(LLVMGetAlignment(access),
+								     sizeof(uint16_t)));
+	}
+}

@@ -36,6 +36,13 @@ static char *init_build(void *data)
 	return g_strdup_printf(FERRY_CLANG_OPTIONS " -include \"%s\"", header);
 }
 
+/* Whether a text names a copy, or could do so by pasting tokens, joining lines or including. */
+static bool may_name_a_copy(const char *text)
+{
+	return text && g_regex_match_simple("async_work_group|##|%:|\\?\\?|\\\\\\s|include|import",
+					    text, G_REGEX_RAW, 0);
+}
+
 static int build_source(cl_program program, cl_uint device_i, cl_uint header_count,
 			const cl_program *headers, const char **header_names, int link)
 {
@@ -44,6 +51,7 @@ static int build_source(cl_program program, cl_uint device_i, cl_uint header_cou
 	g_autofree char *name = g_strconcat("source-", digest, NULL);
 	const struct ferry_device *device = program->devices[device_i]->data;
 	char *options = program->compiler_options;
+	bool copies = may_name_a_copy(program->source) || may_name_a_copy(options);
 	int result;
 
 	/*
@@ -54,7 +62,8 @@ static int build_source(cl_program program, cl_uint device_i, cl_uint header_cou
 	ferry_cache_write_text(name, program->source);
 	/* This also enters PoCL's cache key, which would ignore an edit that only moves lines. */
 	program->compiler_options = g_strdup_printf(
-		"%s -dwarf-debug-flags %s%s", options ?: "", name,
+		"%s -dwarf-debug-flags %s%s%s", options ?: "", name,
+		copies ? "" : " -D__FERRY_NO_TYPED_COPIES",
 		device->mode == FERRY_MODE_DEBUG ? " " FERRY_CLANG_DEBUG_OPTIONS : "");
 	result = pocl_driver_build_source(program, device_i, header_count, headers, header_names,
 					  0);

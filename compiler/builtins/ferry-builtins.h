@@ -39,6 +39,8 @@ typedef __private struct __ferry_event *__ferry_event_t;
 	__FERRY_VECTOR(__type, __name, 16)
 /* clang-format on */
 
+/* These 240 declarations are a quarter of a small program's build, so a front end may omit them. */
+#ifndef __FERRY_NO_TYPED_COPIES
 __FERRY_WIDTHS(char, __ferry_char)
 __FERRY_WIDTHS(unsigned char, __ferry_uchar)
 __FERRY_WIDTHS(short, __ferry_short)
@@ -49,6 +51,7 @@ __FERRY_WIDTHS(long, __ferry_long)
 __FERRY_WIDTHS(unsigned long, __ferry_ulong)
 __FERRY_WIDTHS(float, __ferry_float)
 __FERRY_WIDTHS(double, __ferry_double)
+#endif
 
 void __attribute__((overloadable)) wait_group_events(int, event_t *);
 #endif

@@ -19,6 +19,7 @@ class Suite:
     sample: str = ""
     list_option: str = "-h"
     devices: int = 1
+    sampled: tuple[str, ...] = ("*",)
 
 
 def images(program: str, *variants: str) -> Suite:
@@ -28,10 +29,13 @@ def images(program: str, *variants: str) -> Suite:
 LAYOUTS = ("", "use_pitches", "max_images")
 
 SUITES = {
+    # Its copy tests take buffers of hundreds of times the local memory.
+    "basic": Suite("test_basic", sample="FERRY_SCRATCHPAD=32K", sampled=("async*",)),
+    "buffers": Suite("test_buffers", devices=2),
     **{name: Suite(f"test_{name}") for name in (
-        "computeinfo", "api", "basic", "buffers", "compiler", "events", "profiling", "printf",
+        "computeinfo", "api", "compiler", "events", "profiling", "printf",
         "atomics", "mem_host_flags", "device_timer", "vectors", "commonfns", "geometrics",
-        "relationals", "integer_ops", "contractions")},
+        "relationals", "integer_ops", "contractions", "generic_address_space")},
     "c11_atomics": Suite("test_c11_atomics", sample="-internalIterations 100"),
     "multiple_device_context": Suite("test_multiples", devices=2),
     "allocations": Suite("test_allocations", ("single", "multiple"), "10%"),
@@ -46,15 +50,22 @@ SUITES = {
     "images/clFillImage": images("test_cl_fill_images", *LAYOUTS),
     "images/clReadWriteImage": images("test_cl_read_write_images", *LAYOUTS),
     "images/samplerlessReads": images("test_samplerless_reads", *LAYOUTS),
-    "images/kernel_read_write": images("test_image_streams",
-                                       *(f"CL_FILTER_NEAREST {layout}" for layout in LAYOUTS)),
+    "images/kernel_read_write": Suite("test_image_streams",
+                                      tuple(f"CL_FILTER_NEAREST {layout}" for layout in LAYOUTS),
+                                      "CL_RGBA CL_UNORM_INT8"),
 }
 
-# Tests of v2024-12-17-00 that are wrong in themselves. v2025-02-19-00 has none of these faults.
+# Tests of v2024-12-17-00 that are wrong in themselves: the output that shows it, and the fault.
 BROKEN = {
-    "profiling/read_array_half": "it assumes cl_khr_fp16, and compares halves with floats",
-    "profiling/write_array_half": "it assumes cl_khr_fp16, and compares floats with halves",
-    "profiling/execute_multipass": "it reads 16 MiB into an array of 4 MiB",
+    "compiler/compiler_defines_for_extensions": (
+        r"extensions:\nFAIL: Extension cl_khr_async_work_group_copy_fence is not .*\n\S+ FAILED$",
+        "its list of Khronos's extensions lacks cl_khr_async_work_group_copy_fence"),
+    "profiling/read_array_half": (r"casting to type 'half' is not allowed",
+                                  "it assumes cl_khr_fp16"),
+    "profiling/write_array_half": (r"unknown type name 'half2'", "it assumes cl_khr_fp16"),
+    # That crashes before it prints anything.
+    "profiling/execute_multipass": (r"^execute_multipass\.\.\.\n\Z",
+                                    "it reads 16 MiB into an array of 4 MiB"),
 }
 
 NOT_APPLICABLE = [
@@ -62,7 +73,8 @@ NOT_APPLICABLE = [
     r" skipped \(requires at least ",
     r"^SKIPPED \d+ of ",
     # The suite says "passed" of a test that has done no more than say that it is skipped.
-    r"(?i)(skipping (the )?(test|function)\b|^skipping \w+ since).*\n\s*\S+ passed$",
+    r"(?i)^(\w+)\.\.\.\n([\s-]*\n)?"
+    r"(.*(skipping|not support(ed)?\b|CL_WIMPY_MODE).*\n)+[\s-]*\1 passed$",
 ]
 
 INTEGERS = ("uchar", "char", "ushort", "short", "uint", "int", "ulong", "long")
@@ -83,7 +95,8 @@ def listed(program: Path, suite: Suite) -> dict[str, list[str]]:
         return conversions()
     text = subprocess.run([program, suite.list_option], stdin=subprocess.DEVNULL,
                           stdout=subprocess.PIPE, text=True, errors="replace").stdout
-    names = re.findall(r"^\t+(\w+)$", text, re.MULTILINE)
+    # Some options are listed like tests, but before them.
+    names = re.findall(r"^\t+(\w+)$", text.rpartition("\nTest names")[2], re.MULTILINE)
     if not names:
         raise SystemExit(f"'{program} {suite.list_option}' names no test")
     return {name: [name] for name in names}
@@ -104,7 +117,9 @@ def tests_of(name: str, program: Path, time_limit: float) -> list[Test]:
                  skipped=NOT_APPLICABLE, environment={"CL_WIMPY_MODE": "1"},
                  # Its tests of -I look for headers beside the program.
                  directory=str(program.parent) if name == "compiler" else None,
-                 devices=suite.devices, sample=suite.sample.split(), sample_after=time_limit)
+                 devices=suite.devices, broken=BROKEN.get(f"{name}/{test}", (None,))[0],
+                 sample=suite.sample.split() if matches(test, list(suite.sampled)) else [],
+                 sample_after=time_limit)
             for test, words in listed(program, suite).items() for variant in suite.variants]
 
 

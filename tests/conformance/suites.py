@@ -51,6 +51,8 @@ class Test:
     wanted: list[str] = field(default_factory=list)
     unwanted: list[str] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
+    # Output that shows a failure to be the test's own fault.
+    broken: str | None = None
     lines: list[str] | None = None
     any_order: bool = False
     same_lines: dict[str, str] = field(default_factory=dict)
@@ -59,12 +61,12 @@ class Test:
     environment: dict[str, str] = field(default_factory=dict)
     devices: int = 1
     empty_cache: bool = False
-    # Further arguments that make it run a part, for when the whole takes too many seconds.
+    # Further arguments, or variables as NAME=VALUE, that make it run a part if the whole is slow.
     sample: list[str] = field(default_factory=list)
     sample_after: float = TIME_LIMIT
 
     def run(self, scratch: str) -> tuple[str, str]:
-        """Return "pass", "skip", "sample" or "fail", and the output."""
+        """Return "pass", "skip", "sample", "broken" or "fail", and the output."""
         seconds = self.sample_after if self.sample else TIME_LIMIT
         try:
             if seconds:
@@ -73,7 +75,10 @@ class Test:
             if not self.sample:
                 output = (expired.output or b"").decode(errors="replace")
                 return "fail", f"{output}\nIt had not ended after {TIME_LIMIT} s."
-        result, output = replace(self, argv=self.argv + self.sample, sample=[]).run(scratch)
+        words = [word for word in self.sample if "=" not in word]
+        variables = dict(word.split("=") for word in self.sample if "=" in word)
+        result, output = replace(self, argv=self.argv + words, sample=[],
+                                 environment=self.environment | variables).run(scratch)
         return ("sample" if result == "pass" else result,
                 f"Sampled with: {' '.join(self.sample)}\n{output}")
 
@@ -109,7 +114,7 @@ class Test:
             return "fail"
         if status == 0 and all(found(self.wanted)) and not any(found(self.unwanted)):
             return "pass"
-        return "fail"
+        return "broken" if self.broken and any(found([self.broken])) else "fail"
 
 
 def piglit() -> list[Test]:

@@ -12,18 +12,19 @@ SUITE, CALLS = SCRATCH / "a build", SCRATCH / "calls"
 
 PROGRAM = r"""#!/bin/sh
 if [ "$1" = -h ]; then
-    printf 'Test names:\n\t-w\tan option\n'
+    printf 'Flags:\n\t\tCL_MEM_COPY_HOST_PTR\nTest names:\n\t-w\tan option\n'
     printf '\t%s\n' {names}
     exit 255
 fi
 echo "$* $CL_WIMPY_MODE ${{FERRY_SPMD-0}}" >>'{calls}'
 case $* in
-wrong | execute_multipass) echo 'FAILED test.'; exit 1 ;;
+wrong | write_array_half) echo 'FAILED test.'; exit 1 ;;
+read_array_half) echo "casting to type 'half' is not allowed"; exit 1 ;;
 crashes) kill -KILL $$ ;;
 silent) exit 0 ;;
 absent) echo 'absent test not supported' ;;
-excused) printf 'No such device. Skipping test.\nexcused passed\n' ;;
-partly) printf 'No fp16; skipping half tests.\npartly passed\n' ;;
+excused) printf 'excused...\nNo such device. Skipping test.\n\nexcused passed\n' ;;
+partly) printf 'partly...\nint is right\nNo fp16; skipping test.\npartly passed\n' ;;
 slow) sleep 600 ;;
 interrupts) [ -e '{calls}.once' ] || {{ touch '{calls}.once'; kill -KILL $PPID; }} ;;
 esac
@@ -49,7 +50,7 @@ def run(*words: str, build: Path = SUITE) -> tuple[int, list[str], list[str]]:
 
 
 add_program("basic/test_basic", "barrier interrupts wrong crashes silent absent excused partly")
-add_program("profiling/test_profiling", "execute_multipass")
+add_program("profiling/test_profiling", "read_array_half write_array_half")
 add_program("half/test_half", "slow")
 
 status, lines, calls = run()
@@ -65,7 +66,9 @@ tap.eq(calls[-1], "barrier 1 1", "a barrier's test runs in SPMD mode too")
 tap.eq(run()[2], [], "a finished run is not repeated")
 tap.eq(run("basic/w*", "basic/b*", "--retry")[2], ["wrong 1 0"], "but a failure is, on request")
 status, lines, calls = run("profiling/*")
-tap.ok(not status and "profiling 0 0 0 0 1 0" in lines, "a broken test is counted apart", lines)
+tap.ok("profiling 0 0 0 1 1 0" in lines, "only a known failure counts as a broken test", lines)
+tap.eq(run("half/*", "--whole", "--sample-after", "0")[2], ["slow -[4096] 1 0"],
+       "a sampled test runs again on request, and a sample may come at once")
 status, lines, calls = run(build=SCRATCH / "nothing")
 tap.ok(status and "no program of the Khronos suite" in lines[0], "a wrong DIR is refused", lines)
 tap.done()

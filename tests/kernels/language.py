@@ -127,12 +127,25 @@ def test_failures() -> None:
         tap.ok(re.search(pattern, message, re.DOTALL), f"{name} fails and says why", message)
 
 
+def test_unaligned_halves(device: Device) -> None:
+    # The loop keeps the store apart from the conversion, which needs no alignment.
+    source = """kernel void k(global half *in, global half *out) {
+        floatN v = vload_halfN(0, in + 1);
+        for (int i = 0, n = vload_half(0, in); i < n; i++) vstore_halfN(v, i, out + 1); }"""
+    for width in (8, 16):
+        given, out = np.arange(3, 20, dtype=np.float16), np.zeros(1 + 3 * width, np.float16)
+        device.run(device.build(source.replace("N", str(width))).k, 1, 1, given, out)
+        tap.eq(out.tolist(), [0] + 3 * list(range(4, 4 + width)),
+               f"vload_half{width} and vstore_half{width} need only the alignment of a half")
+
+
 def main() -> None:
     device = Device()
     program = device.build(Path(__file__).with_suffix(".cl").read_text(), "-w -cl-std=CL3.0")
     for test in (test_ids, test_atomics, test_division, test_memory, test_arguments):
         test(device, program)
     test_denormals(device)
+    test_unaligned_halves(device)
     test_failures()
     tap.done()
 

@@ -199,6 +199,31 @@ static void test_one_device(void)
 	       CL_INVALID_PROGRAM_EXECUTABLE, "a kernel runs only where it was built");
 }
 
+/* The copies are declared only for a program that may use them. */
+static void test_hidden_copies(void)
+{
+#define COPYING(name)                                                             \
+	"kernel void k(global int *out) { local int t[1]; t[0] = 42; barrier(1);" \
+	"event_t e = " name "(out, t, 1, 0); wait_group_events(1, &e); }"
+	static const char *const ways[][3] = {
+		{ "an option", COPYING("COPY"), "-DCOPY=async_work_group_copy" },
+		{ "pasting", "#define GROUP(x) async_work##x\n" COPYING("GROUP(_group_copy)") },
+		{ "a digraph", "#define GROUP(x) async_work%:%:x\n" COPYING("GROUP(_group_copy)") },
+		{ "joined lines", COPYING("async_work\\\r\n_group_copy") },
+	};
+	const char *const name = "copy.h";
+	cl_program header = create("#define COPY async_work_group_copy\n"), program;
+
+	for (size_t i = 0; i < ARRAY_SIZE(ways); i++)
+		tap_ok(gives(ocl_build(&ocl, ways[i][1], ways[i][2]), 42),
+		       "a copy is named by way of %s", ways[i][0]);
+
+	program = create("#include \"copy.h\"\n" COPYING("COPY"));
+	OCL_CHECK(clCompileProgram(program, 0, NULL, NULL, 1, &header, (const char **)&name, NULL,
+				   NULL));
+	tap_ok(gives(link_one(program, NULL, NULL), 42), "or of a header");
+}
+
 int main(void)
 {
 	cl_command_queue queues[2];
@@ -209,6 +234,7 @@ int main(void)
 	test_link_options();
 	test_logs();
 	test_headers();
+	test_hidden_copies();
 	test_rebuilt_binaries();
 	test_options();
 	test_one_device();
