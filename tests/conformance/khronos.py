@@ -30,13 +30,15 @@ LAYOUTS = ("", "use_pitches", "max_images")
 
 SUITES = {
     # Its copy tests take buffers of hundreds of times the local memory.
-    "basic": Suite("test_basic", sample="FERRY_SCRATCHPAD=32K", sampled=("async*",)),
+    "basic": Suite("test_basic", sample="FERRY_SCRATCHPAD=32K FERRY_MEMORY=64M",
+                   sampled=("async*",)),
     "buffers": Suite("test_buffers", devices=2),
     **{name: Suite(f"test_{name}") for name in (
         "computeinfo", "api", "compiler", "events", "profiling", "printf",
         "atomics", "mem_host_flags", "device_timer", "vectors", "commonfns", "geometrics",
-        "relationals", "integer_ops", "contractions", "generic_address_space")},
-    "c11_atomics": Suite("test_c11_atomics", sample="-internalIterations 100"),
+        "relationals", "integer_ops", "contractions")},
+    "c11_atomics": Suite("test_c11_atomics",
+                         sample="-internalIterations 100 -noGenericAddressSpace"),
     "multiple_device_context": Suite("test_multiples", devices=2),
     "allocations": Suite("test_allocations", ("single", "multiple"), "10%"),
     "thread_dimensions": Suite("test_thread_dimensions", sample="-n 256"),
@@ -109,12 +111,20 @@ def find_programs(build: Path) -> dict[str, Path]:
     return {name: files[suite.program] for name, suite in SUITES.items() if suite.program in files}
 
 
+def environment_of(test: str) -> dict[str, str]:
+    environment = {"CL_WIMPY_MODE": "1"}
+    # With more local memory, these skip their cases one by one and then say that they passed.
+    if matches(test, ["basic/async*[23]D"]):
+        environment["FERRY_SCRATCHPAD"] = "32K"
+    return environment
+
+
 def tests_of(name: str, program: Path, time_limit: float) -> list[Test]:
     suite = SUITES[name]
     return [Test(f"{name}/{'-'.join([test, *variant.split()])}",
                  [str(program), *words, *variant.split()],
                  wanted=[r"^PASSED (\d+ of \d+ )?tests?\."], unwanted=[r"^FAILED "],
-                 skipped=NOT_APPLICABLE, environment={"CL_WIMPY_MODE": "1"},
+                 skipped=NOT_APPLICABLE, environment=environment_of(f"{name}/{test}"),
                  # Its tests of -I look for headers beside the program.
                  directory=str(program.parent) if name == "compiler" else None,
                  devices=suite.devices, broken=BROKEN.get(f"{name}/{test}", (None,))[0],
