@@ -140,7 +140,7 @@ def test_priorities() -> None:
                    options=("--cores", "4"))
     tap.ok(result.errors.count(f"{groups} times") == lines and "more findings" not in result.errors,
            "a launch that often yields counts its findings exactly", result.errors[-2000:])
-    tap.eq(result.pick("kind").count(("data-race",)), 1, "and finds a race between two of its turns")
+    tap.eq(result.pick("kind").count(("data-race",)), 1, "and finds a race between its turns")
 
 
 def test_command() -> None:

@@ -259,7 +259,7 @@ static G_NORETURN void report_lost_guest(int qemu_status)
 		fail("QEMU died: %s", strsignal(WTERMSIG(qemu_status)));
 	if (!session.boots)
 		fail("the guest did not boot; see any message above, or add --console FILE");
-	if (strstr(console, "reboot: Restarting system"))
+	if (strstr(console, "reboot: Restarting system") || strstr(console, "sysrq: Resetting"))
 		fail("the guest rebooted before the program ended; if that is intended, add --reboot");
 	fail("the guest stopped before the program ended; --console FILE keeps its kernel's messages");
 }
