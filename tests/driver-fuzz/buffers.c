@@ -4,8 +4,10 @@
 #include <linux/udmabuf.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <unistd.h>
 
+#include "ferry_crash.h"
 #include "steps.h"
 
 #define MOST_LARGE_MIB 512
@@ -67,6 +69,22 @@ void step_buffer_close(struct context *context)
 	if (!one_in(8))
 		*buffer = (struct known_buffer){};
 	rough_call(context_fd(context), DRM_IOCTL_GEM_CLOSE, &args);
+}
+
+/* It succeeds once a job has faulted or hung. A window may be unmapped, or be the driver's own. */
+void step_read_remains(struct context *context)
+{
+	const struct known_buffer *buffer = &ANY_OF(context->buffers);
+	struct drm_ferry_read args = { .handle = DRM_FERRY_READ_CRASH,
+				       .size = 1 + roll(sizeof(struct ferry_crash)),
+				       .pointer = address_of(any_window()) };
+
+	if (buffer->handle && !one_in(4)) {
+		args.handle = buffer->handle;
+		args.size = 1 + roll(MIN(buffer->size, WINDOW_BYTES));
+		args.offset = one_in(2) ? buffer->size - args.size : roll(PAGE);
+	}
+	rough_call(context_fd(context), DRM_IOCTL_FERRY_READ, &args);
 }
 
 void step_buffer_export(struct context *context)

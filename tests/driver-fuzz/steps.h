@@ -16,6 +16,7 @@ void step_observe(struct context *context);
 void step_buffer_create(struct context *context);
 void step_large_buffer(struct context *context);
 void step_buffer_close(struct context *context);
+void step_read_remains(struct context *context);
 void step_buffer_export(struct context *context);
 void step_buffer_import(struct context *context);
 void step_foreign_dmabuf(struct context *context);

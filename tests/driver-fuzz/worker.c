@@ -37,7 +37,7 @@ static struct {
 	{ step_queue_destroy, 1 }, { step_submit, 40 },	       { step_wait, 6 },
 	{ step_point_export, 6 },  { step_syncobj_create, 2 }, { step_syncobj_change, 3 },
 	{ step_syncobj_share, 6 }, { step_sync_file, 4 },      { step_dmabuf_fences, 5 },
-	{ step_send, 4 },	   { step_receive, 4 },
+	{ step_send, 4 },	   { step_receive, 4 },	       { step_read_remains, 4 },
 };
 
 static unsigned int total_weight;

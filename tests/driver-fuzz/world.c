@@ -73,9 +73,9 @@ static bool is_ferry_ioctl(unsigned long request)
 /* Those of ferry_drm.h, and EBADF for an empty slot and EINTR for a signal. */
 static bool is_documented(int error)
 {
-	static const int errors[] = { E2BIG,  EACCES, EBADF,	  EBUSY,  ECANCELED,
-				      EFAULT, EINTR,  EINVAL,	  ENODEV, ENOENT,
-				      ENOMEM, ENOSPC, EOPNOTSUPP, EPERM,  ETIME };
+	static const int errors[] = { E2BIG,  EACCES,	  EBADF,   EBUSY,  ECANCELED, EFAULT,
+				      EINTR,  EINVAL,	  ENODATA, ENODEV, ENOENT,    ENOMEM,
+				      ENOSPC, EOPNOTSUPP, EPERM,   ETIME };
 
 	for (size_t i = 0; i < COUNT_OF(errors); i++) {
 		if (errors[i] == error)
