@@ -13,6 +13,9 @@
 #include "compiler.h"
 #include "pocl_cache.h"
 
+/* The current directory may be the root. */
+#define MAX_SEARCHED_FILES 20000
+
 /* A program that reads a file as text may drop a byte order mark, and a CR from each line. */
 static char *normalised(const char *text)
 {
@@ -36,12 +39,36 @@ static bool holds(const char *path, const char *source)
 	return !strcmp(plain, source);
 }
 
-/* Look at the program's arguments, and at the .cl files in its directory. */
+/* Look at the .cl files in @directories and below them, the nearest first. This empties the queue. */
+static char *search(GQueue *directories, const char *source)
+{
+	unsigned int left = MAX_SEARCHED_FILES;
+	char *found = NULL;
+
+	while (!g_queue_is_empty(directories)) {
+		g_autofree char *directory = g_queue_pop_head(directories);
+		g_autoptr(GDir) listing = g_dir_open(directory, 0, NULL);
+		const char *name;
+
+		while (listing && !found && left && (name = g_dir_read_name(listing))) {
+			g_autofree char *path = g_canonicalize_filename(name, directory);
+			GStatBuf file;
+
+			left--;
+			if (g_str_has_suffix(name, ".cl") && holds(path, source))
+				found = g_steal_pointer(&path);
+			else if (*name != '.' && !g_lstat(path, &file) && S_ISDIR(file.st_mode))
+				g_queue_push_tail(directories, g_steal_pointer(&path));
+		}
+	}
+	return found;
+}
+
+/* Look at the program's arguments, then around the current directory and the program. */
 static char *find_original(const char *text)
 {
 	g_autofree char *source = normalised(text), *words = NULL;
-	g_autoptr(GDir) here = g_dir_open(".", 0, NULL);
-	const char *name;
+	GQueue directories = G_QUEUE_INIT;
 	gsize bytes = 0;
 
 	g_file_get_contents("/proc/self/cmdline", &words, &bytes, NULL);
@@ -49,11 +76,16 @@ static char *find_original(const char *text)
 		if (holds(words + at, source))
 			return g_canonicalize_filename(words + at, NULL);
 	}
-	while (here && (name = g_dir_read_name(here))) {
-		if (g_str_has_suffix(name, ".cl") && holds(name, source))
-			return g_canonicalize_filename(name, NULL);
+
+	g_queue_push_tail(&directories, g_get_current_dir());
+	/* A script is an argument of its interpreter, and a likelier place, so go backwards. */
+	for (gsize at = 0; at < bytes; at += strlen(words + at) + 1) {
+		g_autofree char *path = g_canonicalize_filename(words + at, NULL);
+
+		if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+			g_queue_push_nth(&directories, g_path_get_dirname(path), 1);
 	}
-	return NULL;
+	return search(&directories, source);
 }
 
 char *ferry_debug_show_source(const char *kept)

@@ -78,8 +78,8 @@ executable('ferry-init',
            install_dir: private_dir)
 
 install_data('debug/ferry_commands.py', 'debug/ferry_cores.py', 'debug/ferry_gdb.py',
-             'debug/ferry_images.py', 'debug/ferry_items.py', 'debug/ferry_running.py',
-             install_dir: private_dir / 'gdb')
+             'debug/ferry_images.py', 'debug/ferry_items.py', 'debug/ferry_lines.py',
+             'debug/ferry_running.py', install_dir: private_dir / 'gdb')
 install_man('ferry.1')
 install_data('completion.bash',
              rename: 'ferry',

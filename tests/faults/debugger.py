@@ -145,6 +145,40 @@ with tempfile.TemporaryDirectory(prefix="a b'") as directory:
                  [Path(os.environ["BUILD"], "examples/saxpy").resolve(), image]),
            r"work-item \(70,0,0\)", r"^a = \d", "kernel void saxpy", "results are right")
 
+TWO_KERNELS = """kernel void a(global int *in, global int *out)
+{
+    out[get_global_id(0)] = in[1];
+}
+int twice(int value)
+{
+    return 2 * value;
+}
+kernel void b(global int *in, global int *out)
+{
+    out[get_global_id(0)] = twice(in[2]);
+}
+"""
+RUN_KERNELS = f"""#!/usr/bin/python3
+import sys
+sys.path.insert(0, {str(HERE)!r})
+from launch import run
+print("arguments:", sys.argv[1:], flush=True)
+run({TWO_KERNELS!r}, kernels=sys.argv[1:])
+"""
+with tempfile.TemporaryDirectory(prefix="it's $here") as directory:
+    script = Path(directory, "program.py")
+    script.write_text(RUN_KERNELS)
+    script.chmod(0o755)
+    Path(directory, "src/kernels").mkdir(parents=True)
+    Path(directory, "src/kernels/two.cl").write_text(TWO_KERNELS)
+    stops = debug(["break two.cl:3", "break other.cl:3", "ferry item 3", "run b a", "next", "next",
+                   "continue"], [script, "old"])
+    expect("run takes new arguments", stops, r"^arguments: \['b', 'a'\]")
+    tap.eq(re.findall(r"hit Breakpoint 1, (\w+) .*/(.*)", stops), [("a", "two.cl:3")],
+           "a source below the program's directory; a line of one kernel stops in no other")
+    expect("a step off the kernel's end, and a breakpoint that was never set, are explained", stops,
+           r"Work-item \(3,0,0\) has ended", r"Breakpoint 2 was never set.* called two\.cl\.$")
+
 
 def converse(commands):
     """Type each command at a terminal once gdb has prompted for it."""

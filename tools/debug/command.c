@@ -6,6 +6,8 @@
 #include "../vm/vm.h"
 #include "ferry_debugging.h"
 
+#define SHELL "/bin/sh"
+
 static GPtrArray *gdb_words;
 
 static const struct command_option options[] = { { "gdb-arg", 0, "WORD",
@@ -23,11 +25,26 @@ static void check_device(void)
 		fail_usage("gdb reaches only the embedded device's cores; unset FERRY_BACKEND");
 }
 
+/*
+ * gdb cannot start a script, so its file is a shell, which executes the program. gdb's arguments
+ * must be the program's alone, since "run ARGUMENTS" replaces them all. So the shell gets the
+ * program's name from a wrapper, whose $0 is that name and whose $1 is gdb's file.
+ */
+static char *wrapper_setting(const char *program)
+{
+	g_autofree char *script = g_shell_quote("shift; exec " SHELL
+						" -c 'exec \"$@\"' sh \"$0\" \"$@\"");
+	g_autofree char *name = g_shell_quote(program);
+
+	return g_strdup_printf("set exec-wrapper " SHELL " -c %s %s", script, name);
+}
+
 static int debug(char **argv)
 {
 	g_autofree char *gdb = g_find_program_in_path("gdb");
 	g_autofree char *program = g_find_program_in_path(argv[0]);
 	g_autofree char *script = tree_path(FERRY_GDB_SCRIPT);
+	g_autofree char *wrapper = wrapper_setting(argv[0]);
 	g_autoptr(GStrvBuilder) words = g_strv_builder_new();
 
 	check_device();
@@ -44,12 +61,11 @@ static int debug(char **argv)
 	setenv("PYOPENCL_NO_CACHE", "1", false);
 	present_device();
 
-	g_strv_builder_add_many(words, gdb, "-q", "-ix", script, NULL);
+	g_strv_builder_add_many(words, gdb, "-q", "-ix", script, "-iex", wrapper, NULL);
 	for (guint i = 0; gdb_words && i < gdb_words->len; i++)
 		g_strv_builder_add(words, gdb_words->pdata[i]);
-	/* By way of a shell, because gdb itself cannot start a script. */
-	g_strv_builder_add_many(words, "--args", "/bin/sh", "-c", "exec \"$@\"", "sh", NULL);
-	g_strv_builder_addv(words, (const char **)argv);
+	g_strv_builder_add_many(words, "--args", SHELL, NULL);
+	g_strv_builder_addv(words, (const char **)argv + 1);
 	exec_program(g_strv_builder_end(words));
 }
 

@@ -116,9 +116,11 @@ class Cores:
             self.variable("debugger_choice").address,
             struct.pack("?3Q", bool(chosen), *(chosen or (0, 0, 0))))
 
+    def holds(self, address: int) -> bool:
+        return any(0 <= address - start < size for start, size, _ in self.images)
+
     def kernel_frames(self) -> Iterator[gdb.Frame]:
-        return (frame for frame in frames()
-                if any(0 <= frame.pc() - start < size for start, size, _ in self.images))
+        return (frame for frame in frames() if self.holds(frame.pc()))
 
     def item(self) -> Optional[Item]:
         """The work-item on whose stack the selected thread stands in a kernel."""
@@ -144,6 +146,8 @@ class Session:
         self.directory = tempfile.TemporaryDirectory(prefix="ferry-debug-")
         self.files = 0
         self.starter = ""
+        # The files that the loaded kernels came from.
+        self.sources: set[str] = set()
         self.processes: dict[gdb.Progspace, Cores] = {}
         # The only work-item in which breakpoints stop: the user's choice, and one that is stepped.
         self.chosen: Optional[Id] = None

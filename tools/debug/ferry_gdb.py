@@ -34,3 +34,5 @@ gdb.events.gdb_exiting.connect(lambda event: ferry_cores.session.directory.clean
 ferry_images.install()
 ferry_running.install()
 ferry_commands.install()
+if os.isatty(0):
+    print('Before "run", give a breakpoint as a kernel\'s name or as FILE:LINE. See "help ferry".')

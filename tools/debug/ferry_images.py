@@ -2,6 +2,7 @@
 """Giving gdb each kernel image as the firmware loads it, and stopping at faults."""
 
 import os
+import re
 from typing import Callable
 
 import gdb
@@ -54,6 +55,12 @@ def note_breakpoints() -> None:
             session.in_kernels.add(point.number)
 
 
+def note_sources(image: str) -> None:
+    listing = gdb.execute("info sources -basename -- [.]cl$", to_string=True)
+    own = listing.partition(f"{image}:\n")[2].partition(":\n")[0]
+    session.sources.update(re.findall(r"(?:^|, )(.+?\.cl)(?=, |$)", own, re.M))
+
+
 def add_image(cores: Cores, frame: gdb.Frame) -> bool:
     file, file_bytes, base, size = (int(frame.read_var(name))
                                     for name in ["file", "file_bytes", "base", "bytes"])
@@ -69,6 +76,7 @@ def add_image(cores: Cores, frame: gdb.Frame) -> bool:
     wake_breakpoints()
     quietly(f"add-symbol-file {escape(path)} -o {base:#x}")
     cores.images.append((base, size, path))
+    note_sources(path)
     if int(cores.variable("launch")["packet"]["flags"]) & SPMD_FLAG:
         cores.announced.append((base, size))
     restore_breakpoints()

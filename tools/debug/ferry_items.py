@@ -7,6 +7,7 @@ from typing import Any, Optional
 
 import gdb
 from ferry_cores import Id, current_cores, current_item, quietly, session
+from ferry_lines import disable_strays
 
 # What firmware/x86_64/fiber.S leaves on a waiting work-item's stack, from the lowest address up.
 FIBER_REGISTERS = ["r15", "r14", "r13", "r12", "rbx", "rbp", "rip"]
@@ -46,6 +47,7 @@ def wake_breakpoints() -> None:
 
 def add_filters() -> None:
     wake_breakpoints()
+    disable_strays()
     for point in plain_breakpoints() if session.stepped or session.chosen else []:
         point.condition = FILTER
         for location in [] if session.stepped else point.locations:

@@ -7,11 +7,15 @@ stop whenever one of those ends, such as the linker. The user sees none of those
 """
 
 import gdb
-from ferry_cores import Cores, current_cores, current_item, escape, quietly, session
+from ferry_cores import Cores, current_cores, current_item, escape, quietly, session, spell
 from ferry_images import note_breakpoints, restore_breakpoints, shelter_breakpoints
 from ferry_items import FILTER, add_filters, give_back, remove_filters
+from ferry_lines import explain_misses
 
 PROGRAM = 1
+
+# The compiler's function that calls a kernel.
+ENTRY_PREFIX = "__ferry_entry_"
 
 STEPPING = ["next", "step", "nexti", "stepi", "finish", "until", "advance"]
 RESUMING = STEPPING + ["run", "continue", "jump", "signal"]
@@ -33,6 +37,8 @@ def on_exit(event: gdb.ExitedEvent) -> None:
     if session.processes.pop(event.inferior.progspace, None):
         print("[That was the end of one context's cores.]")
     session.is_passing = event.inferior.num != PROGRAM
+    if not session.is_passing and hasattr(event, "exit_code"):
+        explain_misses()
 
 
 def forget_ended() -> None:
@@ -133,6 +139,8 @@ def after() -> None:
         print(f"The kernel has faulted: {session.fault}.")
     if item and (command not in STEPPING or has_moved):
         print(f"[In {item}]")
+    elif item and (gdb.newest_frame().name() or "").startswith(ENTRY_PREFIX):
+        print(f'[Work-item {spell(item.global_id())} has ended. "continue" runs the others.]')
     if cores and has_moved and cores.select_kernel_frame():
         gdb.execute("frame")
 
