@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* What a program sees when a kernel faults, or when the device has too little of something. */
 
+#include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "fixture.h"
 
@@ -70,6 +72,45 @@ static void test_fault(const struct ocl *bystander, const char *name, const char
 	tap_ok(can_compute(bystander), "another context is unharmed");
 	ocl_open(&ocl);
 	tap_ok(can_compute(&ocl), "a new context works");
+	ocl_close(&ocl);
+}
+
+static const char last_words_source[] = "kernel void k(volatile global int *p, int hangs)\n"
+					"{\n"
+					"	printf(\"last words: %d\\n\", p[0]);\n"
+					"	while (hangs && p[0]) {}\n"
+					"	p[1 << 29] = 1;\n"
+					"}\n";
+
+static void test_last_words(cl_int hangs, const char *ending)
+{
+	int real_stdout = dup(STDOUT_FILENO);
+	const char *output;
+	cl_program program;
+	cl_kernel kernel;
+	struct ocl ocl;
+	cl_mem buffer;
+
+	ocl_open(&ocl);
+	program = ocl_build(&ocl, last_words_source, NULL);
+	kernel = ocl_kernel(program, "k");
+	buffer = fixture_filled(&ocl, 1, 37);
+	OCL_ARG(kernel, 0, buffer);
+	OCL_ARG(kernel, 1, hangs);
+
+	fflush(stdout);
+	fixture_capture_begin();
+	tap_require(dup2(STDERR_FILENO, STDOUT_FILENO) >= 0);
+	OCL_CHECK(clReleaseEvent(fixture_launch(ocl.queue, kernel, 1, NULL)));
+	clFinish(ocl.queue);
+	fflush(stdout);
+	tap_require(dup2(real_stdout, STDOUT_FILENO) >= 0 && !close(real_stdout));
+	output = strstr(fixture_capture_end(), "last words: 37\n");
+	tap_ok(output && strstr(output, ending), "what a kernel printed comes before '%s'", ending);
+
+	OCL_CHECK(clReleaseMemObject(buffer));
+	OCL_CHECK(clReleaseKernel(kernel));
+	OCL_CHECK(clReleaseProgram(program));
 	ocl_close(&ocl);
 }
 
@@ -146,6 +187,8 @@ int main(void)
 	ocl_open(&ocl);
 	test_fault(&ocl, "wild_store", "0x8", "address = 1;");
 	test_fault(&ocl, "await", "timed out", "while (!*flag)");
+	test_last_words(false, "invalid memory access");
+	test_last_words(true, "timed out");
 	test_scratchpad(&ocl);
 	test_memory(&ocl);
 	return tap_done();
