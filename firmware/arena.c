@@ -1,13 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "arena.h"
 
-#include <sys/mman.h>
-#include <sys/resource.h>
-
 #include "fault.h"
-
-/* Under "ulimit -v", most of the address space is left for what every launch needs. */
-#define OPTIONAL_SHARE 32
+#include "platform.h"
 
 static void require(bool granted)
 {
@@ -15,36 +10,30 @@ static void require(bool granted)
 		fault_raise(FERRY_CAUSE_NO_MEMORY, 0);
 }
 
-struct range arena_reserve(__u64 size)
+static struct range granted_range(__u64 start, __u64 size)
 {
-	void *start = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1,
-			   0);
-
-	require(start != MAP_FAILED);
-	return (struct range){ to_address(start), size };
+	require(start);
+	return (struct range){ start, size };
 }
 
-__u64 arena_ration(__u64 size)
+struct range arena_reserve(__u64 size)
 {
-	struct rlimit limit;
+	return granted_range(platform_reserve(size), size);
+}
 
-	return getrlimit(RLIMIT_AS, &limit) ? size : MIN(size, limit.rlim_cur / OPTIONAL_SHARE);
+struct range arena_reserve_stacks(__u64 size)
+{
+	return granted_range(platform_reserve_stacks(size), size);
 }
 
 void arena_open(__u64 start, __u64 size)
 {
-	require(!mprotect(to_pointer(start), size, PROT_READ | PROT_WRITE));
-}
-
-void arena_zero(__u64 start, __u64 size)
-{
-	require(!madvise(to_pointer(start), size, MADV_DONTNEED));
+	require(platform_protect(start, size, PLATFORM_READ | PLATFORM_WRITE));
 }
 
 void arena_reset(struct range arena)
 {
-	require(!mprotect(to_pointer(arena.start), arena.size, PROT_NONE));
-	arena_zero(arena.start, arena.size);
+	require(platform_reset(arena.start, arena.size));
 }
 
 void *arena_alloc(__u64 size)

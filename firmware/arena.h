@@ -5,24 +5,18 @@
 #include "util.h"
 
 /*
- * The sandbox allows no new mapping, which bounds the memory that a kernel can
- * take. So address space is reserved at start-up, and opened as it is needed.
- * These functions fail the context if the host refuses.
+ * Address space is reserved at start-up, which bounds the memory that a kernel can take, and is
+ * opened as it is needed. These functions fail the context if the platform refuses.
  */
 
 #define GUARD_BYTES (64UL << 10)
 
 /* Reserve inaccessible address space. */
 struct range arena_reserve(__u64 size);
-
-/* How much of @size to reserve for something that most launches do without. */
-__u64 arena_ration(__u64 size);
+struct range arena_reserve_stacks(__u64 size);
 
 /* Make whole pages readable and writable. */
 void arena_open(__u64 start, __u64 size);
-
-/* Give whole pages back to the host. They stay accessible, and read as zero. */
-void arena_zero(__u64 start, __u64 size);
 
 /* Return an arena to the state that arena_reserve() left. */
 void arena_reset(struct range arena);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "core.h"
 
-#include "arch.h"
 #include "arena.h"
 #include "check/check.h"
 #include "claim.h"
@@ -30,11 +29,6 @@ struct core *core_create(unsigned int number)
 	return core;
 }
 
-void core_pause(void)
-{
-	sched_yield();
-}
-
 static void run_group(struct core *core)
 {
 	if (launch_is_spmd())
@@ -60,16 +54,16 @@ static bool is_held(void)
 /* Any release lets a group start, even if the launch is held again by the time this wakes. */
 static void wait_for_release(void)
 {
-	__u32 seen = ferry_signal_read(&mailbox->released);
+	__u32 seen = signal_read(&mailbox->released);
 
-	while (is_held() && !ferry_signal_wait(&mailbox->released, seen, NULL))
+	while (is_held() && !signal_wait(&mailbox->released, seen, PLATFORM_FOR_EVER))
 		;
 }
 
 static void run_batch(struct core *core, struct range batch)
 {
 	__u32 *progress = &mailbox->progress[core->group.core].groups;
-	__u64 start_ns = core->trace.on ? ferry_time_ns() : 0;
+	__u64 start_ns = core->trace.on ? platform_time_ns() : 0;
 	const __u64 *groups = core->group.groups;
 	__u64 *id = core->group.group_id;
 
@@ -83,7 +77,7 @@ static void run_batch(struct core *core, struct range batch)
 			return;
 		if (is_held()) {
 			wait_for_release();
-			start_ns = ferry_time_ns();
+			start_ns = platform_time_ns();
 		}
 		if (core->counting.on)
 			count_group_begin(&core->counting, group);
@@ -92,7 +86,7 @@ static void run_batch(struct core *core, struct range batch)
 			count_group_end(&core->counting);
 		__atomic_store_n(progress, *progress + 1, __ATOMIC_RELAXED);
 		if (core->trace.on) {
-			__u64 end_ns = ferry_time_ns();
+			__u64 end_ns = platform_time_ns();
 
 			trace_group(&core->trace, start_ns, end_ns, group);
 			start_ns = end_ns;
@@ -123,6 +117,7 @@ void core_run(struct core *core)
 {
 	const struct ferry_launch *packet = &launch.packet;
 
+	platform_join_launch();
 	for (int d = 0; d < 3; d++) {
 		core->group.groups[d] = packet->groups[d];
 		core->group.local_size[d] = packet->local_size[d];

@@ -9,6 +9,7 @@
 #include "spmd.h"
 #include "stacks.h"
 #include "trace.h"
+#include "wait.h"
 
 /**
  * struct launch - The launch that runs. Cores only read it.
@@ -37,7 +38,7 @@ struct launch {
 };
 
 /**
- * struct core - One core, which is a thread. No other thread touches it during a launch.
+ * struct core - One core. No other touches it during a launch.
  * @group: The ids and sizes of the group that it runs.
  * @scratchpad: Its scratchpad.
  * @dma: Its DMA unit.
@@ -45,7 +46,7 @@ struct launch {
  * @starts: The copies that the group has started.
  * @fences: The fences that the group has set.
  * @spmd: The group's work-items, in SPMD mode.
- * @thread: The thread's own fiber, while a kernel's runs.
+ * @thread: The core's own fiber, while a kernel's runs.
  * @group_stack: The stack for an entry point that runs a whole group.
  * @item_stacks: The stacks for work-items.
  * @checker: Its checker.
@@ -86,9 +87,6 @@ static inline bool launch_is_spmd(void)
 }
 
 struct core *core_create(unsigned int number);
-
-/* One turn of a wait for another core, which may have to share this one's CPU. */
-void core_pause(void);
 
 /* Run groups of the launch until none is left to start. */
 void core_run(struct core *core);

@@ -2,17 +2,17 @@
 /*
  * Core 0 takes each launch from the mailbox and starts on it at once. The other
  * cores join as they wake, and the last to leave reports the end. So a short
- * launch never waits for a sleeping thread.
+ * launch never waits for a sleeping core.
  */
 #include "dispatch.h"
 
 #include <string.h>
 
+#include "backtrace.h"
 #include "claim.h"
 #include "core.h"
 #include "fault.h"
 #include "image.h"
-#include "sandbox.h"
 
 /* Each guarded stack is two mappings, and Linux allows 65,530 by default. */
 #define MAX_ITEM_STACKS 28672
@@ -21,6 +21,8 @@
 #define IDLE_STACK_BYTES (8UL << 20)
 #define IDLE_NS 4000000
 
+struct ferry_mailbox *mailbox;
+struct ferry_chip_info chip;
 struct launch launch;
 
 static struct core *cores[FERRY_MAX_CORES];
@@ -50,7 +52,7 @@ static void take_part(struct core *core)
 		core_run(core);
 	if (!__atomic_sub_fetch(&shared.members, 1, __ATOMIC_ACQ_REL)) {
 		claim_end();
-		ferry_signal_post(&mailbox->done);
+		signal_post(&mailbox->done);
 	}
 }
 
@@ -58,20 +60,28 @@ static void follow(void *core)
 {
 	this_core = core;
 	for (__u32 seen = 0;;) {
-		while (!ferry_signal_wait(&invitation, seen, NULL))
+		while (!signal_wait(&invitation, seen, PLATFORM_FOR_EVER))
 			;
-		seen = ferry_signal_read(&invitation);
+		seen = signal_read(&invitation);
 		if (join())
 			take_part(core);
 	}
 }
 
-void dispatch_init(void)
+void dispatch_init(struct ferry_mailbox *shared_with_model)
 {
+	mailbox = shared_with_model;
+	chip = mailbox->chip;
+	if (mailbox->version != FERRY_MAILBOX_VERSION || !chip.cores ||
+	    chip.cores > FERRY_MAX_CORES)
+		fault_raise(FERRY_CAUSE_CORE_LOST, 0);
+
+	backtrace_init();
+	image_cache_init();
 	for (unsigned int i = 0; i < chip.cores; i++) {
 		cores[i] = core_create(i);
 		if (i)
-			sandbox_add_core(follow, cores[i]);
+			platform_start_core(follow, cores[i]);
 	}
 	this_core = cores[0];
 }
@@ -102,15 +112,16 @@ static void read_launch(void)
 	launch.items = packet->local_size[0] * packet->local_size[1] * packet->local_size[2];
 	launch.cores = MIN(chip.cores, launch.groups);
 
-	if (packet->stack_bytes > FERRY_MAX_STACK_BYTES / (launch_is_spmd() ? launch.items : 1))
+	if (packet->stack_bytes > ARCH_STACK_BYTES / (launch_is_spmd() ? launch.items : 1))
 		fault_raise(FERRY_CAUSE_BAD_LAUNCH, 0);
 	if (launch_is_spmd())
 		ration_item_stacks();
 
+	launch.memory = (struct range){ chip.device_window, mailbox->memory_bytes };
+	platform_begin_launch(launch.memory);
 	image = image_cache_get(packet);
 	launch.image = image->memory;
 	launch.unwind_table = image->unwind_table;
-	launch.memory = (struct range){ chip.device_window, mailbox->memory_bytes };
 	launch.entry = loader_entry(image, packet->entry);
 	if (!launch.entry)
 		fault_raise(FERRY_CAUSE_BAD_IMAGE, packet->image.address);
@@ -130,13 +141,11 @@ static void release_large_stacks(void)
 
 static void wait_for_request(__u32 seen)
 {
-	const struct timespec idle = { .tv_nsec = IDLE_NS };
-
-	if (ferry_signal_wait(&mailbox->request, seen, &idle))
+	if (signal_wait(&mailbox->request, seen, IDLE_NS))
 		return;
 	if (!__atomic_load_n(&shared.members, __ATOMIC_ACQUIRE))
 		release_large_stacks();
-	while (!ferry_signal_wait(&mailbox->request, seen, NULL))
+	while (!signal_wait(&mailbox->request, seen, PLATFORM_FOR_EVER))
 		;
 }
 
@@ -148,7 +157,7 @@ void dispatch_serve(void)
 		claim_begin();
 		__atomic_store_n(&shared.members, 1, __ATOMIC_RELEASE);
 		if (launch.cores > 1)
-			ferry_signal_post(&invitation);
+			signal_post(&invitation);
 		take_part(cores[0]);
 	}
 }

@@ -5,7 +5,7 @@
 #include "trace.h"
 
 /**
- * DOC: The platform functions
+ * DOC: The DMA functions
  *
  * These are all that the firmware asks of a DMA unit, and all that a port to
  * another one replaces. Their callers have checked each descriptor, chosen its

@@ -7,9 +7,6 @@
  */
 #include "fault.h"
 
-#include <stdlib.h>
-
-#include "arch.h"
 #include "backtrace.h"
 #include "core.h"
 #include "debugger.h"
@@ -26,20 +23,18 @@ static _Thread_local volatile __u32 probing;
 
 static _Noreturn void sleep_for_ever(void)
 {
-	static struct ferry_signal never;
-
 	for (;;)
-		ferry_signal_wait(&never, 0, NULL);
+		sleep_for(PLATFORM_FOR_EVER);
 }
 
 static _Noreturn void conclude(void)
 {
 	if (state == FAULTING) {
 		debugger_fault(ferry_cause_name(mailbox->cause));
-		ferry_signal_post(&mailbox->done);
-		_exit(EXIT_FAILURE);
+		signal_post(&mailbox->done);
+		platform_exit();
 	}
-	ferry_signal_post(&mailbox->halted);
+	signal_post(&mailbox->halted);
 	sleep_for_ever();
 }
 
@@ -101,7 +96,7 @@ static bool is_of_a_group(enum ferry_cause cause)
 
 void fault_raise_access(enum ferry_cause cause, struct fault_access access)
 {
-	static bool raised;
+	static unsigned int raised;
 
 	if (state != RUNNING)
 		conclude();

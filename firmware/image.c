@@ -9,7 +9,7 @@
 #include "arena.h"
 #include "debugger.h"
 #include "fault.h"
-#include "perf_map.h"
+#include "platform.h"
 
 #define CACHE_IMAGES 256
 #define CACHE_BYTES (64UL << 20)
@@ -47,7 +47,7 @@ const struct image *image_cache_get(const struct ferry_launch *launch)
 	if (!loader_load(image, file, cache.arena.start + cache.used))
 		fault_raise(FERRY_CAUSE_BAD_IMAGE, file.start);
 	debugger_image_loaded(file.start, file.size, image->memory.start, image->memory.size);
-	perf_map_add(image, file);
+	platform_image_loaded(image, file);
 	cache.ids[cache.count++] = launch->image_id;
 	cache.used += image->memory.size + GUARD_BYTES;
 	return image;

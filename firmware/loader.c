@@ -7,10 +7,9 @@
 #include "loader.h"
 
 #include <string.h>
-#include <sys/mman.h>
 
-#include "arch.h"
 #include "imports.h"
+#include "platform.h"
 
 /* The dynamic section's values for the tags of the base ELF specification. */
 struct dynamic {
@@ -44,12 +43,12 @@ static bool has_abi_note(struct range file, const Elf64_Phdr *notes)
 	return false;
 }
 
-static bool protect(const struct image *image, const Elf64_Phdr *segment, int protection)
+static bool protect(const struct image *image, const Elf64_Phdr *segment, unsigned int access)
 {
 	__u64 first = segment->p_vaddr & ~(FERRY_PAGE_SIZE - 1);
 	__u64 end = page_align(segment->p_vaddr + segment->p_memsz);
 
-	return !mprotect(to_pointer(image->memory.start + first), end - first, protection);
+	return platform_protect(image->memory.start + first, end - first, access);
 }
 
 static bool load_segment(struct image *image, struct range file, const Elf64_Phdr *segment)
@@ -68,7 +67,7 @@ static bool load_segment(struct image *image, struct range file, const Elf64_Phd
 
 	image->segments[image->segment_count++] = *segment;
 	image->memory.size = page_align(segment->p_vaddr + segment->p_memsz);
-	return protect(image, segment, PROT_READ | PROT_WRITE) &&
+	return protect(image, segment, PLATFORM_READ | PLATFORM_WRITE) &&
 	       range_read(file, segment->p_offset,
 			  to_pointer(image->memory.start + segment->p_vaddr), segment->p_filesz);
 }
@@ -150,20 +149,13 @@ static bool relocate_one(const struct image *image, const struct dynamic *dynami
 			 const Elf64_Rela *relocation)
 {
 	void *place = find_bytes(image, relocation->r_offset, sizeof(__u64), PF_W);
-	__u64 value;
+	__u32 type = ELF64_R_TYPE(relocation->r_info);
+	__u64 value = 0;
 
-	switch (ELF64_R_TYPE(relocation->r_info)) {
-	case ARCH_RELOC_RELATIVE:
+	if (type == ARCH_RELOC_RELATIVE)
 		value = image->memory.start;
-		break;
-	case ARCH_RELOC_ABSOLUTE:
-	case ARCH_RELOC_DATA:
-	case ARCH_RELOC_CALL:
+	else if (ARCH_RELOC_IS_SYMBOLIC(type))
 		value = resolve(image, dynamic, ELF64_R_SYM(relocation->r_info));
-		break;
-	default:
-		return false;
-	}
 	if (!place || !value)
 		return false;
 
@@ -200,13 +192,11 @@ static bool seal(const struct image *image)
 {
 	for (unsigned int i = 0; i < image->segment_count; i++) {
 		const Elf64_Phdr *segment = &image->segments[i];
-		char *first = to_pointer(image->memory.start + segment->p_vaddr);
 
 		if (segment->p_flags & PF_W)
 			continue;
-		if (segment->p_flags & PF_X)
-			__builtin___clear_cache(first, first + segment->p_memsz);
-		if (!protect(image, segment, PROT_READ | (segment->p_flags & PF_X ? PROT_EXEC : 0)))
+		if (!protect(image, segment,
+			     PLATFORM_READ | (segment->p_flags & PF_X ? PLATFORM_EXECUTE : 0)))
 			return false;
 	}
 	return true;

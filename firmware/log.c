@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "log.h"
 
-#include "arch.h"
 #include "ferry_mailbox.h"
+#include "platform.h"
 
 /*
  * Cores that reserve each record fight over the log's cache lines. So one that has made many takes
@@ -26,7 +26,7 @@ static __u64 record_bytes(__u32 bytes)
  * the log. So a record's header is written before the count that covers it, which takes a lock.
  */
 static struct {
-	_Alignas(FERRY_CACHE_LINE) bool taken;
+	_Alignas(FERRY_CACHE_LINE) unsigned int taken;
 } lock;
 
 static void take_lock(void)
@@ -36,7 +36,7 @@ static void take_lock(void)
 		if (turn < LOCK_SPINS)
 			arch_relax();
 		else
-			sched_yield();
+			platform_yield();
 	}
 }
 

@@ -2,8 +2,7 @@
 #ifndef FIRMWARE_MOVER_H
 #define FIRMWARE_MOVER_H
 
-#include "ferry_mailbox.h"
-#include "util.h"
+#include "wait.h"
 
 #define MOVER_SLOTS 64
 
@@ -27,16 +26,20 @@ struct move {
 };
 
 /**
- * struct mover - A host thread that makes copies beside one core.
+ * struct mover - What makes copies beside one core, or beside several.
  * @offers: Counts the offers.
- * @ring: The latest ones. The core makes any that were overwritten.
+ * @tickets: Counts the slots of @ring that were taken.
+ * @ring: The latest offers. A core makes those of its own that the mover misses.
  */
 struct mover {
 	struct ferry_signal offers;
+	__u32 tickets;
 	struct move *ring[MOVER_SLOTS];
 };
 
-void mover_init(struct mover *mover);
+/* The mover for a core, which starts if it is new; or NULL if the platform has none. */
+struct mover *mover_get(unsigned int core);
+
 void mover_offer(struct mover *mover, struct move *move);
 
 /* See that the copy is made: by the caller, unless the mover has begun it. */

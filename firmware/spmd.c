@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "spmd.h"
 
-#include "arch.h"
 #include "arena.h"
 #include "check/check.h"
 #include "core.h"

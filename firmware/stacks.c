@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "stacks.h"
 
-#include <sys/mman.h>
-
 #include "arena.h"
+#include "platform.h"
 
 /* For the imports, as the core ABI promises. */
 #define SPARE_BYTES (64UL << 10)
@@ -26,16 +25,7 @@ void stacks_init(struct stacks *stacks)
 {
 	__u64 overhead = stride_for(0) + 2 * FERRY_PAGE_SIZE;
 
-	stacks->arena = arena_reserve(FERRY_MAX_STACK_BYTES + FERRY_MAX_GROUP_SIZE * overhead);
-	madvise(to_pointer(stacks->arena.start), stacks->arena.size, MADV_NOHUGEPAGE);
-
-	/*
-	 * Linux merges released stacks back into one mapping only if they share
-	 * its anon_vma, which the first write makes.
-	 */
-	arena_open(stacks->arena.start, FERRY_PAGE_SIZE);
-	*(volatile char *)to_pointer(stacks->arena.start) = 0;
-	arena_reset(stacks->arena);
+	stacks->arena = arena_reserve_stacks(ARCH_STACK_BYTES + FERRY_MAX_GROUP_SIZE * overhead);
 }
 
 void stacks_prepare(struct stacks *stacks, unsigned int count, __u64 bytes)

@@ -20,7 +20,7 @@ struct stacks {
 
 void stacks_init(struct stacks *stacks);
 
-/* Have @count stacks for calls that need @bytes. @count * @bytes is within the ABI's limit. */
+/* Have @count stacks for calls that need @bytes. @count * @bytes is at most ARCH_STACK_BYTES. */
 void stacks_prepare(struct stacks *stacks, unsigned int count, __u64 bytes);
 
 void *stacks_top(const struct stacks *stacks, unsigned int index);
@@ -28,7 +28,7 @@ void *stacks_top(const struct stacks *stacks, unsigned int index);
 /* Whether a fault at @address is one of these stacks running out, and not a stray pointer. */
 bool stacks_overflowed(const struct stacks *stacks, __u64 address, __u64 stack_pointer);
 
-/* Give all of their memory and mappings back to the host. */
+/* Give all of their memory and mappings back. */
 void stacks_release(struct stacks *stacks);
 
 #endif /* FIRMWARE_STACKS_H */

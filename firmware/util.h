@@ -11,6 +11,11 @@
 #include "ferry_core.h"
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+/* Only some C libraries have this. */
+#ifndef roundup
+#define roundup(value, unit) (((value) + (unit)-1) / (unit) * (unit))
+#endif
+
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 
 struct range {

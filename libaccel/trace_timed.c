@@ -21,7 +21,7 @@ static unsigned int add_sweep(struct timing_run *runs)
 	unsigned int count = 0;
 
 	for (; count < MIN(trace_file->sweep_count, TRACE_SWEEP_VALUES); count++) {
-		struct ferry_chip_spec spec = { runs[0].info, runs[0].timing };
+		struct ferry_chip_spec spec = { .info = runs[0].info, .timing = runs[0].timing };
 		char setting[TRACE_SETTING_SIZE], *message = NULL;
 
 		snprintf(setting, sizeof(setting), "%.*s", TRACE_SETTING_SIZE - 1,

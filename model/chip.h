@@ -18,8 +18,8 @@
 #include <stdatomic.h>
 #include <sys/queue.h>
 
-#include "ferry_mailbox.h"
 #include "ferry_model.h"
+#include "ferry_signal.h"
 
 #define CHIP_CONTEXTS 256
 #define CHIP_QUEUES ((FERRY_REGISTERS_SIZE - FERRY_REG_QUEUES) / FERRY_QUEUE_STRIDE)
@@ -123,8 +123,9 @@ struct queue {
 /* A context's device memory. Only the admin thread changes it, the tree under map_lock. */
 struct memory {
 	int fd;
+	uint64_t offset; /* of the window, in the file */
 	uint8_t *area, *window; /* what is reserved, and the aligned mapping in it */
-	_Atomic uint64_t file_bytes; /* the launcher reads it too */
+	_Atomic uint64_t reach; /* the end of what was ever allocated, which the launcher reads */
 	uint64_t used;
 	void *allocations; /* a tsearch() tree */
 };

@@ -23,11 +23,13 @@
 /**
  * struct ferry_chip_spec - A chip's description. Zero stands for a default where it is not valid.
  * @info: The cores, the sizes and the DMA units. Its other fields are not used.
- * @timing: The rest.
+ * @timing: What chip time needs.
+ * @isa: The instruction set, for ferry_chip_isa().
  */
 struct ferry_chip_spec {
 	struct ferry_chip_info info;
 	struct ferry_chip_timing timing;
+	uint32_t isa;
 };
 
 /**
@@ -60,6 +62,9 @@ static inline uint32_t ferry_chip_burst(const struct ferry_chip_timing *timing)
 #pragma GCC visibility push(default)
 
 extern const struct ferry_chip_key ferry_chip_keys[];
+
+/* The name of the chip's instruction set, or NULL if it is the host's. */
+const char *ferry_chip_isa(const struct ferry_chip_spec *spec);
 
 /* Describe the chip that there is if nothing is said. */
 void ferry_chip_defaults(struct ferry_chip_spec *spec);

@@ -9,6 +9,7 @@
 #include <sys/param.h>
 
 #include "chip_file.h"
+#include "ferry_cpus.h"
 #include "ferry_mailbox.h"
 #include "ferry_model.h"
 
@@ -34,13 +35,13 @@
 	}
 
 static const char *const versions[] = { "1", NULL };
-static const char *const instruction_sets[] = { "host", NULL };
+static const char *const instruction_sets[] = { "host", FERRY_RV64GC, FERRY_RV64GCV, NULL };
 static const char *const dma_modes[FERRY_DMA_BLOCKING + 2] = FERRY_DMA_MODE_NAMES;
 
 const struct ferry_chip_key ferry_chip_keys[] = {
 	{ "chip.version", .quantity = { "1, the only version that this Ferry reads", versions } },
 	{ "chip.name", FIELD(timing.name) },
-	{ "chip.isa", .quantity = { "host, the only instruction set here", instruction_sets } },
+	{ "chip.isa", FIELD(isa), .quantity = { "host, rv64gc or rv64gcv", instruction_sets } },
 	{ "chip.cores", "FERRY_CORES", FIELD(info.cores), COUNT(1, FERRY_MAX_CORES),
 	  .replayable = true },
 	{ "chip.scratchpad", "FERRY_SCRATCHPAD", FIELD(info.scratchpad_bytes),
@@ -80,6 +81,11 @@ const struct ferry_chip_key ferry_chip_keys[] = {
 	CYCLES("group", FERRY_OP_GROUP),
 	{ 0 },
 };
+
+const char *ferry_chip_isa(const struct ferry_chip_spec *spec)
+{
+	return spec->isa ? instruction_sets[spec->isa] : NULL;
+}
 
 void ferry_chip_defaults(struct ferry_chip_spec *spec)
 {

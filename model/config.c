@@ -11,12 +11,14 @@
 
 #include "chip.h"
 #include "chip_file.h"
+#include "harts.h"
 #include "host_cpu.h"
 
 /* Far from all that Linux or a sanitizer places in the firmware's process. */
 #define DEVICE_WINDOW 0x200000000000ULL
 #define WINDOW_PER_MEMORY 2
 #define FIRMWARE_NAME "ferry-firmware"
+#define HARTS_NAME "riscv/ferry-harts"
 
 static bool choose_cpu(struct ferry_chip_info *info, const char *wanted, char **error)
 {
@@ -32,7 +34,8 @@ static bool choose_cpu(struct ferry_chip_info *info, const char *wanted, char **
 
 static bool find_firmware(struct ferry_model *model, const char *wanted, char **error)
 {
-	char *beside = model_file(FIRMWARE_NAME);
+	const bool harts = has_harts(&model->info);
+	char *beside = model_file(harts ? HARTS_NAME : FIRMWARE_NAME);
 
 	wanted = wanted ?: beside;
 	if (!wanted)
@@ -41,8 +44,8 @@ static bool find_firmware(struct ferry_model *model, const char *wanted, char **
 	/* Absolute, because the program may change directory before its first launch. */
 	model->firmware = realpath(wanted, NULL);
 	if (!model->firmware || access(model->firmware, X_OK)) {
-		config_error(error, "cannot run the firmware %s: %s; build or reinstall Ferry",
-			     wanted, strerror(errno));
+		config_error(error, "cannot run the firmware %s: %s; %s", wanted, strerror(errno),
+			     harts ? FERRY_RISCV_ADVICE : "build or reinstall Ferry");
 		free(beside);
 		return false;
 	}
@@ -67,6 +70,22 @@ static bool in_range(const char *name, uint64_t value, uint64_t min, uint64_t ma
 			    min, max, value);
 }
 
+static bool choose_harts(struct ferry_chip_info *info, const char *isa, const char *cpu,
+			 char **error)
+{
+	if (cpu && strcmp(cpu, isa) != 0)
+		return config_error(error, "cpu '%s' does not go with a chip whose isa is %s", cpu,
+				    isa);
+	if (access(FERRY_HARTS_EMULATOR, X_OK))
+		return config_error(error,
+				    "RISC-V cores need %s; install the package qemu-system-misc",
+				    FERRY_HARTS_EMULATOR);
+	info->device_window = FERRY_HARTS_DEVICE_WINDOW;
+	strncpy(info->triple, FERRY_RISCV64_TRIPLE, sizeof(info->triple));
+	snprintf(info->cpu, sizeof(info->cpu), "%s", isa);
+	return in_range("cores, with RISC-V,", info->cores, 1, FERRY_MAX_HART_CORES, error);
+}
+
 static bool read_chip(struct ferry_chip_spec *spec, const struct ferry_model_config *config,
 		      char **error)
 {
@@ -85,15 +104,17 @@ bool config_apply(struct ferry_model *model, const struct ferry_model_config *co
 {
 	struct ferry_chip_spec spec;
 	uint64_t scratchpad, memory;
+	const char *isa;
 	uint32_t cores;
 
 	if (!read_chip(&spec, config, error))
 		return false;
+	isa = ferry_chip_isa(&spec);
 	cores = config->cores ?: spec.info.cores;
 	scratchpad = config->scratchpad_bytes ?: spec.info.scratchpad_bytes;
 	memory = config->memory_bytes ?: spec.info.memory_bytes;
 
-	cores = cores ?: host_cpus();
+	cores = cores ?: MIN(host_cpus(), isa ? FERRY_MAX_HART_CORES : FERRY_MAX_CORES);
 	scratchpad = scratchpad ?: FERRY_MODEL_DEFAULT_SCRATCHPAD;
 	memory = memory ?: FERRY_MODEL_DEFAULT_MEMORY;
 	if (!in_range("cores", cores, 1, FERRY_MAX_CORES, error) ||
@@ -122,7 +143,8 @@ bool config_apply(struct ferry_model *model, const struct ferry_model_config *co
 		.dma_bandwidth_mbps = spec.info.dma_bandwidth_mbps,
 		.triple = HOST_TRIPLE,
 	};
-	return choose_cpu(&model->info, config->cpu, error) &&
+	return (isa ? choose_harts(&model->info, isa, config->cpu, error) :
+		      choose_cpu(&model->info, config->cpu, error)) &&
 	       find_firmware(model, config->firmware, error);
 }
 

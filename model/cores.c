@@ -6,10 +6,12 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/pidfd.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 
 #include "cores.h"
 #include "ferry_debugging.h"
+#include "harts.h"
 
 #define FIRST_SPARE_FD (FERRY_FD_MEMORY + 1)
 
@@ -21,31 +23,49 @@ struct cores {
 	struct ferry_mailbox *mailbox;
 	/* The program may reap children that are not its own, so a bare id could go stale. */
 	int pidfd;
+	int doorbell; /* or -1, if the cores are threads */
 };
 
-/* Returns the descriptor, or -1. */
-static int make_mailbox(struct cores *cores, const struct ferry_chip_info *chip)
+static bool map_mailbox(struct cores *cores, int fd, off_t offset)
+{
+	void *mailbox = mmap(NULL, sizeof(*cores->mailbox), PROT_READ | PROT_WRITE, MAP_SHARED, fd,
+			     offset);
+
+	cores->mailbox = mailbox == MAP_FAILED ? NULL : mailbox;
+	return cores->mailbox;
+}
+
+/* This and the next map the mailbox. They return the process's first descriptor, or -1. */
+static int link_to_threads(struct cores *cores)
 {
 	int fd = memfd_create("ferry-mailbox", MFD_CLOEXEC | MFD_ALLOW_SEALING);
-	void *mailbox = MAP_FAILED;
 
-	if (fd < 0)
-		return -1;
-	if (!ftruncate(fd, sizeof(*cores->mailbox)) &&
-	    !fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL))
-		mailbox = mmap(NULL, sizeof(*cores->mailbox), PROT_READ | PROT_WRITE, MAP_SHARED,
-			       fd, 0);
-	if (mailbox == MAP_FAILED) {
+	if (fd >= 0 && (ftruncate(fd, sizeof(*cores->mailbox)) ||
+			fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) ||
+			!map_mailbox(cores, fd, 0))) {
 		close(fd);
 		return -1;
 	}
-
-	cores->mailbox = mailbox;
-	cores->mailbox->version = FERRY_MAILBOX_VERSION;
-	cores->mailbox->parent = getpid();
-	cores->mailbox->chip = *chip;
-	cores->mailbox->perf_map = ferry_variable_is_on(FERRY_PERF_MAP_VARIABLE);
 	return fd;
+}
+
+static int link_to_harts(struct cores *cores, int memory_fd)
+{
+	int ends[2];
+
+	if (!map_mailbox(cores, memory_fd, FERRY_HARTS_MAILBOX) ||
+	    socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+		return -1;
+	cores->doorbell = ends[0];
+	return ends[1];
+}
+
+static void configure(struct ferry_mailbox *mailbox, const struct ferry_chip_info *chip)
+{
+	mailbox->version = FERRY_MAILBOX_VERSION;
+	mailbox->parent = getpid();
+	mailbox->chip = *chip;
+	mailbox->perf_map = ferry_variable_is_on(FERRY_PERF_MAP_VARIABLE);
 }
 
 /* Either descriptor may have the other's number, so the memory's moves aside first. */
@@ -99,16 +119,18 @@ static int spawn(const char *firmware, int mailbox_fd, int memory_fd)
 struct cores *cores_start(const char *firmware, const struct ferry_chip_info *chip, int memory_fd)
 {
 	struct cores *cores = calloc(1, sizeof(*cores));
-	int mailbox_fd;
+	int link;
 
 	if (!cores)
 		return NULL;
 
 	cores->pidfd = -1;
-	mailbox_fd = make_mailbox(cores, chip);
-	if (mailbox_fd >= 0) {
-		cores->pidfd = spawn(firmware, mailbox_fd, memory_fd);
-		close(mailbox_fd);
+	cores->doorbell = -1;
+	link = has_harts(chip) ? link_to_harts(cores, memory_fd) : link_to_threads(cores);
+	if (link >= 0) {
+		configure(cores->mailbox, chip);
+		cores->pidfd = spawn(firmware, link, memory_fd);
+		close(link);
 	}
 	if (cores->pidfd < 0) {
 		cores_stop(cores);
@@ -120,6 +142,23 @@ struct cores *cores_start(const char *firmware, const struct ferry_chip_info *ch
 struct ferry_mailbox *cores_mailbox(struct cores *cores)
 {
 	return cores->mailbox;
+}
+
+void cores_post(struct cores *cores, struct ferry_signal *signal)
+{
+	if (cores->doorbell < 0)
+		ferry_signal_post(signal);
+	else if (ferry_signal_raise(signal))
+		harts_ring(cores->doorbell, signal == &cores->mailbox->request ?
+						    FERRY_DOORBELL_FIRST :
+						    FERRY_DOORBELL_ALL);
+}
+
+bool cores_wait(struct cores *cores, struct ferry_signal *signal, uint32_t seen,
+		const struct timespec *timeout)
+{
+	return cores->doorbell < 0 ? ferry_signal_wait(signal, seen, timeout) :
+				     harts_wait(cores->doorbell, signal, seen, timeout);
 }
 
 enum ferry_cause cores_death(struct cores *cores)
@@ -141,11 +180,13 @@ void cores_halt(struct cores *cores, uint32_t count)
 	uint64_t deadline = ferry_time_ns() + HALT_NS;
 	uint32_t seen;
 
-	for (uint32_t i = 0; i < count; i++)
+	if (cores->doorbell >= 0)
+		harts_ring(cores->doorbell, FERRY_DOORBELL_HALT);
+	for (uint32_t i = 0; i < count && cores->doorbell < 0; i++)
 		pidfd_send_signal(cores->pidfd, FERRY_HALT_SIGNAL, NULL, 0);
 	while ((seen = ferry_signal_read(halted)) < count && ferry_time_ns() < deadline &&
 	       !cores_death(cores))
-		ferry_signal_wait(halted, seen, &poll);
+		cores_wait(cores, halted, seen, &poll);
 }
 
 void cores_stop(struct cores *cores)
@@ -157,6 +198,8 @@ void cores_stop(struct cores *cores)
 		waitid(P_PIDFD, cores->pidfd, &info, WEXITED);
 		close(cores->pidfd);
 	}
+	if (cores->doorbell >= 0)
+		close(cores->doorbell);
 	if (cores->mailbox)
 		munmap(cores->mailbox, sizeof(*cores->mailbox));
 	free(cores);

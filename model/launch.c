@@ -97,7 +97,7 @@ static struct fault await_cores(struct queue *queue, struct ferry_mailbox *mailb
 	struct context *context = queue->context;
 	uint32_t before = context->launches_posted - 1;
 
-	while (!ferry_signal_wait(&mailbox->done, before, &poll)) {
+	while (!cores_wait(context->cores, &mailbox->done, before, &poll)) {
 		uint32_t finished = groups_finished(mailbox, context->model->info.cores);
 		enum ferry_cause death = cores_death(context->cores);
 
@@ -159,9 +159,10 @@ static void post_launch(struct queue *queue, struct ferry_mailbox *mailbox)
 		mailbox->rest = queue->job.rest;
 	else
 		mailbox->rest.groups = 0;
-	mailbox->memory_bytes = queue->context->memory.file_bytes;
+	mailbox->memory_bytes = queue->context->memory.reach;
 	queue->context->launches_posted++;
-	ferry_signal_post(&mailbox->request);
+	mailbox->posted_ns = ferry_time_ns();
+	cores_post(queue->context->cores, &mailbox->request);
 }
 
 /* Run what is left of the launch, until it ends or yields. */

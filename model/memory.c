@@ -2,7 +2,8 @@
 /*
  * Device memory. A context's whole window is one sparse memfd, which its cores
  * map too. The file ends at the highest byte that was ever allocated, so a
- * kernel faults above that. It cannot shrink, so the model never does.
+ * kernel faults above that. It cannot shrink, so the model never does. For harts,
+ * the file is all of their RAM, and their page tables set that limit.
  */
 #include <fcntl.h>
 #include <search.h>
@@ -14,6 +15,7 @@
 #include <linux/mman.h>
 
 #include "chip.h"
+#include "harts.h"
 
 /* Huge pages are cleared at once, so this bounds the time that an allocation takes. */
 #define MAX_HUGE_BYTES (256UL << 20)
@@ -78,7 +80,7 @@ static void note_progress(struct ferry_model *model)
 /* This also gives the pages back to the host. */
 static bool zero(const struct context *context, uint64_t address, uint64_t size)
 {
-	uint64_t start = address - context->model->info.device_window;
+	uint64_t start = context->memory.offset + (address - context->model->info.device_window);
 
 	for (uint64_t done = 0; done < size; done += CLEAR_STEP_BYTES) {
 		if (done)
@@ -95,11 +97,11 @@ static bool grow(struct context *context, uint64_t end)
 	struct memory *memory = &context->memory;
 	uint64_t bytes = end - context->model->info.device_window;
 
-	if (bytes <= memory->file_bytes)
+	if (bytes <= memory->reach)
 		return true;
-	if (ftruncate(memory->fd, (off_t)bytes))
+	if (!has_harts(&context->model->info) && ftruncate(memory->fd, (off_t)bytes))
 		return false;
-	memory->file_bytes = bytes;
+	memory->reach = bytes;
 	return true;
 }
 
@@ -173,13 +175,20 @@ enum ferry_cause memory_free(struct context *context, uint64_t address, uint64_t
 
 bool memory_init(struct context *context)
 {
-	uint64_t bytes = context->model->info.device_window_bytes;
+	const struct ferry_chip_info *info = &context->model->info;
+	uint64_t bytes = info->device_window_bytes;
 	struct memory *memory = &context->memory;
 	uint8_t *area, *window;
 
 	memory->fd = memfd_create("ferry-memory", MFD_CLOEXEC | MFD_ALLOW_SEALING);
 	if (memory->fd < 0 || fcntl(memory->fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_SEAL))
 		return false;
+
+	if (has_harts(info)) {
+		memory->offset = FERRY_HARTS_WINDOW;
+		if (ftruncate(memory->fd, (off_t)FERRY_HARTS_RAM_BYTES(info->cores, bytes)))
+			return false;
+	}
 
 	/* A huge page must be aligned in the mapping as it is in the file. */
 	area = mmap(NULL, bytes + FERRY_HUGE_PAGE_SIZE, PROT_NONE,
@@ -188,7 +197,7 @@ bool memory_init(struct context *context)
 		return false;
 	memory->area = area;
 	window = mmap(area + -(uintptr_t)area % FERRY_HUGE_PAGE_SIZE, bytes, PROT_READ | PROT_WRITE,
-		      MAP_SHARED | MAP_NORESERVE | MAP_FIXED, memory->fd, 0);
+		      MAP_SHARED | MAP_NORESERVE | MAP_FIXED, memory->fd, (off_t)memory->offset);
 	if (window == MAP_FAILED)
 		return false;
 	memory->window = window;
@@ -202,7 +211,7 @@ void memory_release(struct context *context)
 	struct memory *memory = &context->memory;
 
 	/* Closing the file would free its pages too, but with no sign of progress. */
-	zero(context, context->model->info.device_window, memory->file_bytes);
+	zero(context, context->model->info.device_window, memory->reach);
 	note_progress(context->model);
 	context->model->admin.memory_used -= memory->used;
 	tdestroy(memory->allocations, free);

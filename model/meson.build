@@ -24,7 +24,7 @@ model_chip_sources = files(
 model_deps = [uapi_dep, threads_dep, dependency('inih')]
 model_includes = include_directories('.')
 
-model = shared_library('ferry-model', model_chip_sources, 'cores.c',
+model = shared_library('ferry-model', model_chip_sources, 'cores.c', 'harts.c',
                        dependencies: model_deps,
                        gnu_symbol_visibility: 'hidden',
                        install: true,

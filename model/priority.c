@@ -5,6 +5,7 @@
  * to yield. A kernel can ignore that, which costs others speed and nothing else.
  */
 #include "chip.h"
+#include "cores.h"
 
 static unsigned int highest_claim(const struct ferry_model *model)
 {
@@ -36,7 +37,7 @@ static void set_held(struct context *context, bool held)
 	turn->held = held;
 	__atomic_store_n(&turn->mailbox->held, held, __ATOMIC_SEQ_CST);
 	if (!held)
-		ferry_signal_post(&turn->mailbox->released);
+		cores_post(context->cores, &turn->mailbox->released);
 }
 
 /* Whether an outranked context has been held for so long that it may run for a while. */

@@ -2,14 +2,6 @@
 #ifndef FERRY_MAILBOX_H
 #define FERRY_MAILBOX_H
 
-#include <linux/futex.h>
-#include <sched.h>
-#include <signal.h>
-#include <stdbool.h>
-#include <sys/syscall.h>
-#include <time.h>
-#include <unistd.h>
-
 #include "ferry_crash.h"
 #include "ferry_hw.h"
 
@@ -56,8 +48,8 @@
 
 /**
  * struct ferry_signal - A counter that one side raises and the other waits on.
- * @count: The futex word.
- * @sleepers: The waiters that need a system call to wake.
+ * @count: The times that it was posted.
+ * @sleepers: The waiters that must be woken, with a futex or a doorbell.
  */
 struct ferry_signal {
 	_Alignas(FERRY_CACHE_LINE) __u32 count;
@@ -108,12 +100,13 @@ struct ferry_rest {
  * @args: The rest of the packet.
  * @progress: For the watchdog, which sums it over the cores.
  * @rest: What is left of the launch.
- * @memory_bytes: The size of ``FERRY_FD_MEMORY`` when the launch was posted.
+ * @memory_bytes: How much of the device window was in use when the launch was posted.
  * @perf_map: Part of the configuration: the firmware is to name its kernels for
  *	Linux's perf, and keeps one descriptor to write them to.
  * @halted: Counts the cores that have halted.
  * @crash: What the cores know of the access at fault.
  * @stops: Where each core stood.
+ * @posted_ns: The chip's time when the launch was posted, for cores with another clock.
  */
 struct ferry_mailbox {
 	__u32 version;
@@ -135,50 +128,7 @@ struct ferry_mailbox {
 	struct ferry_signal halted;
 	struct ferry_crash crash;
 	struct ferry_stop stops[FERRY_MAX_CORES];
+	__u64 posted_ns;
 };
-
-/* The clock behind the TIME register. */
-static inline __u64 ferry_time_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (__u64)now.tv_sec * 1000000000 + (__u64)now.tv_nsec;
-}
-
-static inline __u32 ferry_signal_read(const struct ferry_signal *signal)
-{
-	return __atomic_load_n(&signal->count, __ATOMIC_SEQ_CST);
-}
-
-static inline void ferry_signal_post(struct ferry_signal *signal)
-{
-	/* Sequential consistency: either this sees the sleeper, or it sees the count. */
-	__atomic_add_fetch(&signal->count, 1, __ATOMIC_SEQ_CST);
-	if (__atomic_load_n(&signal->sleepers, __ATOMIC_SEQ_CST))
-		syscall(SYS_futex, &signal->count, FUTEX_WAKE, FERRY_MAX_CORES, NULL, NULL, 0);
-}
-
-/*
- * Wait for the count to leave @seen, and tell whether it has. This sleeps at
- * most once, for at most @timeout unless that is NULL. The spin yields, since
- * the other side may need this very CPU.
- */
-static inline bool ferry_signal_wait(struct ferry_signal *signal, __u32 seen,
-				     const struct timespec *timeout)
-{
-	__u64 give_up = ferry_time_ns() + FERRY_SPIN_NS;
-
-	do {
-		if (ferry_signal_read(signal) != seen)
-			return true;
-		sched_yield();
-	} while (ferry_time_ns() < give_up);
-
-	__atomic_add_fetch(&signal->sleepers, 1, __ATOMIC_SEQ_CST);
-	syscall(SYS_futex, &signal->count, FUTEX_WAIT, seen, timeout, NULL, 0);
-	__atomic_sub_fetch(&signal->sleepers, 1, __ATOMIC_SEQ_CST);
-	return ferry_signal_read(signal) != seen;
-}
 
 #endif /* FERRY_MAILBOX_H */

@@ -161,13 +161,13 @@ static inline const struct extra *extra_of(const struct checker *checker,
 
 /* For what cores share. It is never held while a work-item is suspended. */
 struct lock {
-	bool held;
+	unsigned int held;
 };
 
 static inline void lock_take(struct lock *lock)
 {
 	while (unlikely(__atomic_exchange_n(&lock->held, true, __ATOMIC_ACQUIRE)))
-		core_pause();
+		platform_yield();
 }
 
 static inline void lock_drop(struct lock *lock)

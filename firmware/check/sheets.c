@@ -46,7 +46,7 @@ struct sheets *sheets_create(void)
 	if (!shared.buckets) {
 		__u64 bytes = MIN(chip.memory_bytes * BYTES_PER_BYTE + SPARE_BYTES, MAX_POOL_BYTES);
 
-		bytes = arena_ration(bytes);
+		bytes = platform_ration(bytes);
 		shared.buckets = arena_alloc(sizeof(struct sheet *) << BUCKET_BITS);
 		shared.pool = arena_reserve(roundup(bytes, POOL_STEP_BYTES));
 	}

@@ -18,15 +18,14 @@ static void take_turn(void)
 {
 	__u32 ticket = __atomic_fetch_add(&next_ticket, 1, __ATOMIC_RELAXED), seen;
 
-	while ((seen = ferry_signal_read(&serving)) != ticket)
-		ferry_signal_wait(&serving, seen, NULL);
+	while ((seen = signal_read(&serving)) != ticket)
+		signal_wait(&serving, seen, PLATFORM_FOR_EVER);
 }
 
 void count_ring_send(const void *data, __u64 bytes)
 {
 	struct ferry_count_ring *ring = to_pointer(launch.packet.trace.address);
 	const __u64 size = launch.packet.trace.size - sizeof(*ring);
-	const struct timespec poll = { .tv_nsec = POLL_NS };
 
 	take_turn();
 	while (bytes) {
@@ -35,11 +34,11 @@ void count_ring_send(const void *data, __u64 bytes)
 		__u64 part = MIN(bytes, MIN(size - full, size - at));
 
 		if (!part)
-			ferry_signal_wait(&serving, ferry_signal_read(&serving), &poll);
+			signal_wait(&serving, signal_read(&serving), POLL_NS);
 		memcpy((char *)(ring + 1) + at, data, part);
 		__atomic_store_n(&ring->written, written + part, __ATOMIC_RELEASE);
 		data = (const char *)data + part;
 		bytes -= part;
 	}
-	ferry_signal_post(&serving);
+	signal_post(&serving);
 }

@@ -15,7 +15,7 @@ test_image_dep = declare_dependency(
     output: 'test_image.h',
     command: [find_program('embed-image'), '@INPUT@'],
     capture: true),
-  include_directories: '.',
+  include_directories: ['.', model_includes],
   dependencies: uapi_dep)
 
 damage_dep = declare_dependency(link_with: static_library('damage', 'damage.c',

@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 #include "ferry_core.h"
-#include "ferry_mailbox.h"
+#include "ferry_signal.h"
 #include "test_image.h"
 
 #define RIG_WINDOW 0x200000000000ULL

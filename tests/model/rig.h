@@ -8,7 +8,7 @@
  */
 #include <stdatomic.h>
 
-#include "ferry_mailbox.h"
+#include "ferry_signal.h"
 #include "ferry_model.h"
 
 #define RIG_SLOTS 16

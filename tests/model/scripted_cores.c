@@ -51,6 +51,17 @@ struct ferry_mailbox *cores_mailbox(struct cores *cores)
 	return &cores->mailbox;
 }
 
+void cores_post(struct cores *cores, struct ferry_signal *signal)
+{
+	ferry_signal_post(signal);
+}
+
+bool cores_wait(struct cores *cores, struct ferry_signal *signal, uint32_t seen,
+		const struct timespec *timeout)
+{
+	return ferry_signal_wait(signal, seen, timeout);
+}
+
 enum ferry_cause cores_death(struct cores *cores)
 {
 	return cores->death;

@@ -9,7 +9,7 @@ import gdb
 from ferry_cores import Id, current_cores, current_item, quietly, session
 from ferry_lines import disable_strays
 
-# What firmware/x86_64/fiber.S leaves on a waiting work-item's stack, from the lowest address up.
+# What firmware/host/fiber.S leaves on a waiting work-item's stack, from the lowest address up.
 FIBER_REGISTERS = ["r15", "r14", "r13", "r12", "rbx", "rbp", "rip"]
 WORD_BYTES = 8
 

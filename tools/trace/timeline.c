@@ -305,7 +305,7 @@ struct timeline *timeline_new(struct trace_file *file, const struct sweep *sweep
 	timeline->kernels = kernels_read(file, timeline->kernel_by_slot);
 	timeline->notes = g_ptr_array_new_with_free_func(g_free);
 	timeline->origin_ns = UINT64_MAX;
-	timeline->chip = (struct ferry_chip_spec){ file->info, file->timing };
+	timeline->chip = (struct ferry_chip_spec){ .info = file->info, .timing = file->timing };
 	timeline->sweep = sweep;
 	if (file->timing.clock_hz)
 		move_to_chip_time(timeline, file);

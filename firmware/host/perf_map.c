@@ -10,6 +10,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "loader.h"
+#include "platform.h"
+
 #define MAX_NAME 256
 
 static int map = -1;
@@ -79,7 +82,7 @@ static bool add_table(const struct image *image, struct range file, __u32 type)
 	return false;
 }
 
-void perf_map_add(const struct image *image, struct range file)
+void platform_image_loaded(const struct image *image, struct range file)
 {
 	if (map >= 0 && !add_table(image, file, SHT_SYMTAB))
 		add_table(image, file, SHT_DYNSYM);

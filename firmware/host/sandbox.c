@@ -11,8 +11,8 @@
 #include <unistd.h>
 
 #include "fault.h"
+#include "platform.h"
 #include "signals.h"
-#include "util.h"
 
 /* Kernels run on stacks of their own. */
 #define THREAD_STACK_BYTES (256UL << 10)
@@ -36,7 +36,6 @@ static const struct rule allowed[] = {
 	{ .call = SCMP_SYS(restart_syscall) },
 	{ .call = SCMP_SYS(sched_yield) },
 	{ SCMP_SYS(clock_gettime), 1, { 0, SCMP_CMP_EQ, CLOCK_MONOTONIC, 0 } },
-	{ SCMP_SYS(clock_nanosleep), 1, { 0, SCMP_CMP_EQ, CLOCK_MONOTONIC, 0 } },
 	{ SCMP_SYS(futex), 1, { 1, SCMP_CMP_EQ, FUTEX_WAIT, 0 } },
 	{ SCMP_SYS(futex), 1, { 1, SCMP_CMP_EQ, FUTEX_WAKE, 0 } },
 	{ SCMP_SYS(madvise), 1, { 2, SCMP_CMP_EQ, MADV_DONTNEED, 0 } },
@@ -76,12 +75,12 @@ static void add_thread(void (*run)(void *data), void *data, bool is_core)
 	pthread_attr_destroy(&attributes);
 }
 
-void sandbox_add_core(void (*run)(void *data), void *data)
+void platform_start_core(void (*run)(void *data), void *data)
 {
 	add_thread(run, data, true);
 }
 
-void sandbox_add_thread(void (*run)(void *data), void *data)
+void platform_start_mover(void (*run)(void *data), void *data)
 {
 	add_thread(run, data, false);
 }

@@ -8,18 +8,14 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <unistd.h>
 
-#include "backtrace.h"
 #include "core.h"
 #include "dispatch.h"
 #include "fault.h"
-#include "image.h"
 #include "perf_map.h"
 #include "sandbox.h"
 #include "signals.h"
-
-struct ferry_mailbox *mailbox;
-struct ferry_chip_info chip;
 
 static void map_device_window(void)
 {
@@ -48,17 +44,10 @@ int main(void)
 	if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != mailbox->parent)
 		fault_raise(FERRY_CAUSE_CORE_LOST, 0);
 
-	chip = mailbox->chip;
-	if (mailbox->version != FERRY_MAILBOX_VERSION || !chip.cores ||
-	    chip.cores > FERRY_MAX_CORES)
-		fault_raise(FERRY_CAUSE_CORE_LOST, 0);
-
-	map_device_window();
-	backtrace_init();
 	signals_init();
 	signals_init_thread(true);
-	image_cache_init();
-	dispatch_init();
+	dispatch_init(mailbox);
+	map_device_window();
 	sandbox_enter(mailbox->perf_map ? perf_map_open() : -1);
 	dispatch_serve();
 }
