@@ -22,10 +22,13 @@
 /**
  * struct ferry_target - The cores that an image is for.
  * @triple: Their LLVM triple.
+ * @name: What the chip calls them, which an image records.
  * @cpu: Their LLVM CPU name.
+ * @clang_options: What "clang -cc1" needs for them, besides @triple and @cpu.
  * @features: LLVM features to add to the CPU's or take away, as "+a,-b", or "".
  * @pointer_bits: The size of their pointers. Only 64 is supported.
  * @vector_bits: The size of their vector registers, or 0 if they have none.
+ * @converts_only_scalars: Their vector unit must not round towards zero, or convert halves.
  * @window_start: The lowest address at which they may see device memory.
  * @window_bytes: The size of that window. Every buffer lies in it.
  * @linker: The path of an ELF linker for them that takes GNU ld's options.
@@ -34,10 +37,13 @@
  */
 struct ferry_target {
 	char *triple;
+	char *name;
 	char *cpu;
+	const char *clang_options;
 	char *features;
 	unsigned int pointer_bits;
 	unsigned int vector_bits;
+	bool converts_only_scalars;
 	uint64_t window_start;
 	uint64_t window_bytes;
 	char *linker;
@@ -109,7 +115,7 @@ struct ferry_options {
 /**
  * ferry_target_new() - Describe cores that Ferry was built for.
  * @triple: Their LLVM triple, as the chip reports it.
- * @cpu: Their LLVM CPU name, as the chip reports it.
+ * @cpu: Their name, as the chip reports it.
  * @directory: Ferry's private directory, ``lib/ferry``.
  * @error: Set if LLVM does not know them, or a file for them is missing.
  *

@@ -2,6 +2,7 @@
 /* Generates each kernel's object file, and has the target's linker make an image of them. */
 #include <glib/gstdio.h>
 #include <spawn.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -85,9 +86,9 @@ static bool run_linker(const struct ferry_output *output, const char *linker, co
 
 	failure = posix_spawn(&child, linker, NULL, NULL, argv, environment);
 	if (failure)
-		g_set_error(error, FERRY_COMPILER_ERROR, 0,
-			    "error: cannot run %s: %s; install binutils", linker,
-			    g_strerror(failure));
+		g_set_error(error, FERRY_COMPILER_ERROR, 0, "error: cannot run %s: %s; install %s",
+			    linker, g_strerror(failure),
+			    strcmp(linker, FERRY_LINKER) ? "lld-16" : "binutils");
 	else
 		TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
 	return !failure;

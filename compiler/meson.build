@@ -25,7 +25,8 @@ compiler_sources = print_format_source + files(
   'signature.c', 'simplify.c', 'source.c', 'syncs.c', 'table.c', 'target.c', 'unit.c', 'unspecified.c',
   'validate.c', 'variables.c', 'varying.c', 'vectors.c', 'widen.c', 'widen_access.c',
   'widen_emit.c', 'widen_flow.c', 'widen_lanes.c', 'widen_shape.c', 'writes.c')
-compiler_sources += files('debug.c', 'llvm_debug.cc', 'keep.c', 'line_table.c', 'lines.c')
+compiler_sources += files('debug.c', 'llvm_debug.cc', 'keep.c', 'line_table.c', 'lines.c',
+                          'conversions.c')
 compiler_sources += files('count.c', 'count_calls.c', 'count_ops.c', 'count_table.c', 'hash.c',
                           'memories.c', 'opaque.c')
 compiler_headers = files(
@@ -37,7 +38,7 @@ compiler_headers += files('lines.h', '../uapi/ferry_lines.h')
 
 # Names the compiler's files in the kernel cache, so that no other compiler's are ever used.
 compiler_hash = custom_target(
-  input: [compiler_sources, compiler_headers, builtins],
+  input: [compiler_sources, compiler_headers, builtins['']],
   output: 'compiler_hash.h',
   command: ['sh', '-c', 'cat "$@" | sha1sum | sed "$0"',
             's/ .*/"/; s/^/#define FERRY_COMPILER_HASH "/', '@INPUT@'],
@@ -59,7 +60,8 @@ shared_module('ferry-clang', 'clang_plugin.cc',
 
 compiler_library = static_library(
   'ferry-compiler', compiler_sources, compiler_hash,
-  c_args: '-DFERRY_LINKER="@0@"'.format(find_program('ld').full_path()),
+  c_args: ['-DFERRY_LINKER="@0@"'.format(find_program('ld').full_path()),
+           '-DFERRY_CROSS_LINKER="@0@"'.format(llvm_bindir / 'ld.lld')],
   kwargs: cpp_options,
   dependencies: [llvm_dep, uapi_dep, dependency('glib-2.0')],
   gnu_symbol_visibility: 'inlineshidden',

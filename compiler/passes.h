@@ -101,6 +101,7 @@ bool ferry_find_homes(struct ferry_unit *u);
 bool ferry_form_loops(struct ferry_unit *u);
 bool ferry_add_counters(struct ferry_unit *u);
 bool ferry_build_entry(struct ferry_unit *u);
+bool ferry_keep_conversions_scalar(struct ferry_unit *u);
 bool ferry_keep_lines(struct ferry_unit *u);
 bool ferry_leave_unoptimised(struct ferry_unit *u);
 bool ferry_describe_lines(struct ferry_unit *u);

@@ -59,6 +59,7 @@ const struct ferry_pass ferry_kernel_passes[] = {
 	  FACT(SYNCS_PINNED) | FACT(INLINED) | FACT(SYNCS_ALONE) | FACT(VARYING) | FACT(HOMES) },
 	{ "count", ferry_add_counters, ALWAYS, 0, FACT(SYNCS_PINNED) | FACT(INLINED) },
 	{ "entry", ferry_build_entry, ALWAYS, FACT(SEALED), FACT(SYNCS_PINNED) | FACT(INLINED) },
+	{ "conversions", ferry_keep_conversions_scalar, ALWAYS, 0, 0 },
 	{ "keep", ferry_keep_lines, ALWAYS, 0, 0 },
 	{ "optimise", optimise, ALWAYS & ~DEBUG, 0, 0 },
 	{ "unoptimised", ferry_leave_unoptimised, DEBUG, 0, 0 },

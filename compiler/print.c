@@ -75,16 +75,40 @@ static bool find_stored_formats(struct call *call, LLVMValueRef variable, GHashT
 	return call->formats->len;
 }
 
+static bool is_printed_as_vector(const struct call *call, unsigned int argument)
+{
+	for (guint f = 0; f < call->texts->len; f++) {
+		struct ferry_conversion c = { .end = call->texts->pdata[f] };
+		unsigned int taken = 0;
+
+		while (taken <= argument && ferry_format_next(c.end, &c))
+			taken += c.specifier != '%';
+		if (taken > argument && c.lanes > 1)
+			return true;
+	}
+	return false;
+}
+
+/* RISC-V passes a wide vector as a bare pointer to a copy, which only the format gives away. */
+static LLVMTypeRef type_in_memory(const struct call *call, unsigned int i)
+{
+	LLVMValueRef value = LLVMGetOperand(call->instruction, i + 1);
+
+	if (LLVMIsAAllocaInst(value) && is_printed_as_vector(call, i))
+		return LLVMGetAllocatedType(value);
+	return ir_byval_type(call->instruction, i + 1);
+}
+
 static void describe_argument(struct call *call, unsigned int i)
 {
 	struct ferry_unit *u = call->u;
 	struct argument *argument = &call->arguments[i];
 	LLVMValueRef value = LLVMGetOperand(call->instruction, i + 1);
-	LLVMTypeRef pointee = ir_byval_type(call->instruction, i + 1);
+	LLVMTypeRef pointee = type_in_memory(call, i);
 	LLVMTypeRef type = pointee ?: LLVMTypeOf(value);
 	uint64_t bytes = LLVMABISizeOfType(u->layout, type);
 
-	if (!pointee && LLVMGetTypeKind(type) == LLVMIntegerTypeKind)
+	if (!pointee && LLVMGetTypeKind(type) == LLVMIntegerTypeKind && bytes < sizeof(uint64_t))
 		value = LLVMBuildIntCast2(u->builder, value, u->i64, true, "");
 	if (!pointee && LLVMGetTypeKind(type) == LLVMFloatTypeKind)
 		value = LLVMBuildFPExt(u->builder, value, LLVMDoubleTypeInContext(u->context), "");

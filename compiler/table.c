@@ -42,19 +42,27 @@ static uint32_t add_string(struct ferry_table *table, const char *string)
 	return add_bytes(table, string, strlen(string) + 1);
 }
 
+/* A scalable vector has its count of elements for each 64 bits of the core's registers. */
+#define MAX_VECTOR_SCALE (FERRY_MAX_VECTOR_BITS / 64)
+
+static uint64_t bytes_at_most(struct ferry_unit *u, LLVMTypeRef type)
+{
+	if (LLVMGetTypeKind(type) == LLVMScalableVectorTypeKind)
+		return (uint64_t)LLVMGetVectorSize(type) *
+		       LLVMABISizeOfType(u->layout, LLVMGetElementType(type)) * MAX_VECTOR_SCALE;
+	return LLVMTypeIsSized(type) ? LLVMABISizeOfType(u->layout, type) : 0;
+}
+
 static uint64_t stack_for(struct ferry_unit *u, LLVMValueRef instruction)
 {
-	LLVMTypeRef type = LLVMTypeOf(instruction);
+	uint64_t bytes = bytes_at_most(u, LLVMTypeOf(instruction));
 	LLVMValueRef count;
 
 	/* A checked kernel has many times the instructions, and few of them outlive the next. */
 	if (!LLVMIsAAllocaInst(instruction) && u->mode == FERRY_MODE_CHECK)
-		return LLVMTypeIsSized(type) ?
-			       MAX(sizeof(uint64_t), LLVMABISizeOfType(u->layout, type)) :
-			       0;
+		return bytes ? MAX(sizeof(uint64_t), bytes) : 0;
 	if (!LLVMIsAAllocaInst(instruction))
-		return MAX(SPILL_BYTES,
-			   LLVMTypeIsSized(type) ? LLVMABISizeOfType(u->layout, type) : 0);
+		return MAX(SPILL_BYTES, bytes);
 
 	/* Only the arrays of loops mode have no fixed size, and item_stack_bytes covers those. */
 	count = LLVMIsAConstantInt(LLVMGetOperand(instruction, 0));
@@ -144,7 +152,7 @@ static void append_note(GString *notes, uint32_t type, const char *contents, siz
 
 void ferry_table_write(struct ferry_table *table, struct ferry_unit *u)
 {
-	g_autoptr(GString) kernels = table_bytes(table, u->target->cpu);
+	g_autoptr(GString) kernels = table_bytes(table, u->target->name);
 	const struct ferry_abi_note abi = FERRY_ABI_NOTE_INIT;
 	g_autoptr(GString) notes = g_string_new_len((const char *)&abi, sizeof(abi));
 	LLVMValueRef bytes, global;

@@ -66,12 +66,33 @@ static void define_store(struct ferry_unit *u, LLVMValueRef function, unsigned i
 	LLVMBuildRetVoid(u->builder);
 }
 
-/* Where the ABI passes a vector in some other way, the library's version stays. */
-static bool has_plain_form(LLVMValueRef function, unsigned int params)
+/* The symbol ends with the code of the type that the pointer points to. */
+static unsigned int element_bytes(LLVMValueRef function)
 {
-	return LLVMIsDeclaration(function) && LLVMCountParams(function) == params &&
-	       LLVMGetTypeKind(LLVMTypeOf(LLVMGetParam(function, params - 1))) ==
-		       LLVMPointerTypeKind;
+	static const char codes[] = "chstijflmd";
+	static const unsigned char bytes[] = { 1, 1, 2, 2, 4, 4, 4, 8, 8, 8 };
+	const char *name = ir_name(function), *code = strchr(codes, name[strlen(name) - 1]);
+
+	return code && !g_str_has_suffix(name, "Dh") ? bytes[code - codes] : 0;
+}
+
+/*
+ * Where the ABI passes a vector in some other way, such as by a bare pointer or in a register that
+ * is larger, the library's version stays.
+ */
+static bool has_plain_form(struct ferry_unit *u, LLVMValueRef function, bool stores,
+			   unsigned int width)
+{
+	const unsigned int params = stores ? 3 : 2;
+	LLVMTypeRef vector;
+
+	if (!LLVMIsDeclaration(function) || LLVMCountParams(function) != params ||
+	    LLVMTypeOf(LLVMGetParam(function, params - 1)) != u->ptr)
+		return false;
+	vector = stores ? ir_byval_type(function, 0) ?: LLVMTypeOf(LLVMGetParam(function, 0)) :
+			  LLVMGetReturnType(LLVMGlobalGetValueType(function));
+	return LLVMTypeIsSized(vector) &&
+	       LLVMABISizeOfType(u->layout, vector) == (uint64_t)width * element_bytes(function);
 }
 
 bool ferry_define_vector_accesses(struct ferry_unit *u)
@@ -80,9 +101,9 @@ bool ferry_define_vector_accesses(struct ferry_unit *u)
 		unsigned int load = width_of(function, "vload");
 		unsigned int store = width_of(function, "vstore");
 
-		if (load && has_plain_form(function, 2))
+		if (load && has_plain_form(u, function, false, load))
 			define_load(u, function, load);
-		else if (store && has_plain_form(function, 3))
+		else if (store && has_plain_form(u, function, true, store))
 			define_store(u, function, store);
 	}
 	return true;

@@ -36,6 +36,14 @@ static const struct machine machines[] = {
 		.symbolic = { R_X86_64_64, R_X86_64_GLOB_DAT, R_X86_64_JUMP_SLOT },
 		.cpus = (const char *const[]){ FERRY_X86_64_CPUS, NULL },
 	},
+	{
+		.arch = "riscv64-",
+		.elf = EM_RISCV,
+		.relative = R_RISCV_RELATIVE,
+		/* Its table of addresses takes the same relocation as other data. */
+		.symbolic = { R_RISCV_64, R_RISCV_64, R_RISCV_JUMP_SLOT },
+		.cpus = (const char *const[]){ FERRY_RISCV64_CPUS, NULL },
+	},
 };
 
 static bool holds(uint64_t start, uint64_t size, uint64_t at, uint64_t bytes)

@@ -7,8 +7,8 @@
 /* An address this near to 0 comes from a null pointer. */
 #define NULL_BYTES (64U << 10)
 
-/* No index of 32 bits gets this far from its buffer. */
-#define FAR_BYTES (1ULL << 40)
+/* An index of 32 bits seldom gets this far from its buffer, but the cores' own memory lies further. */
+#define FAR_BYTES (1ULL << 36)
 
 /* Of the cores that stand at one place, this many are listed. */
 #define MAX_LISTED_CORES 4

@@ -110,7 +110,7 @@ cl_int ferry_compiler_init_device(cl_device_id device, const char *triple, const
 		return CL_COMPILER_NOT_AVAILABLE;
 	device->kernellib_name = g_strdup_printf("kernel-%s-%s", triple, cpu);
 	device->llvm_target_triplet = g_strdup(triple);
-	device->llvm_cpu = g_strdup(cpu);
+	device->llvm_cpu = g_strdup(ferry_target_of(device)->cpu);
 	device->use_only_clang_opencl_headers = CL_TRUE;
 	device->device_side_printf = CL_FALSE;
 

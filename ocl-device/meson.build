@@ -34,3 +34,7 @@ shared_module('pocl-devices-ferry',
 
 meson.add_install_script('sh', '-c', 'rsync -a "$1/" "$MESON_INSTALL_DESTDIR_PREFIX/$2"', 'sh',
                          pocl_tree / 'root', pocl_dir)
+if get_option('riscv')
+  meson.add_install_script('sh', '-c', 'rsync -a "$1" "$MESON_INSTALL_DESTDIR_PREFIX/$2/"', 'sh',
+                           pocl_tree / 'rv64.bc', private_dir / 'riscv')
+endif

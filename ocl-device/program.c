@@ -32,8 +32,10 @@ static char *build_hash(cl_device_id device)
 static char *init_build(void *data)
 {
 	g_autofree char *header = ferry_private_file(FERRY_BUILTINS_HEADER);
+	const struct ferry_device *device = data;
 
-	return g_strdup_printf(FERRY_CLANG_OPTIONS " -include \"%s\"", header);
+	return g_strdup_printf(FERRY_CLANG_OPTIONS " %s -include \"%s\"",
+			       device->target->clang_options, header);
 }
 
 /* Whether a text names a copy, or could do so by pasting tokens, joining lines or including. */
@@ -145,6 +147,8 @@ static char *linked_path(cl_program program, cl_uint device_i)
 
 	g_checksum_update(sum, (const guchar *)ferry_compiler_hash(), -1);
 	g_checksum_update(sum, (const guchar *)POCL_KERNELLIB_SHA1, -1);
+	g_checksum_update(sum, (const guchar *)ferry_target_of(program->devices[device_i])->name,
+			  -1);
 	g_checksum_update(sum, program->binaries[device_i], program->binary_sizes[device_i]);
 	pocl_cache_program_path(directory, program, device_i);
 	return g_strdup_printf("%s/ferry-%s", directory, g_checksum_get_string(sum));

@@ -9,13 +9,27 @@ builtins_clang = [find_program(llvm_bindir / 'clang'), '-c', '-emit-llvm', '-O2'
                   '-I', meson.current_source_dir() / '..',
                   '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@']
 
-builtins_parts = []
-foreach source, flags : {'copies.cl': ['-cl-std=CL2.0'], 'dma.c': [], 'string.c': [], 'workitem.c': []}
-  builtins_parts += custom_target(input: source, output: '@BASENAME@.bc', depfile: '@BASENAME@.d',
-                                  command: builtins_clang + flags)
-endforeach
+builtins_sources = {'copies.cl': ['-cl-std=CL2.0', '-Xclang', '-cl-ext=+all'], 'dma.c': [],
+                    'string.c': [], 'workitem.c': []}
+builtins_targets = {'': {'flags': [], 'directory': 'compiler'}}
+if get_option('riscv')
+  builtins_targets += {'-rv64': {
+    'flags': ['--target=riscv64-unknown-elf', '-march=rv64gc', '-mabi=lp64d', '-ffreestanding',
+              '-I', meson.project_source_root() / 'firmware/riscv/include'],
+    'directory': 'riscv'}}
+endif
 
-builtins = custom_target(input: builtins_parts, output: 'ferry-builtins.bc',
-                         command: [find_program(llvm_bindir / 'llvm-link'), '-o', '@OUTPUT@', '@INPUT@'],
-                         install: true, install_dir: private_dir / 'compiler')
+builtins = {}
+foreach suffix, target : builtins_targets
+  parts = []
+  foreach source, flags : builtins_sources
+    parts += custom_target(input: source, output: '@BASENAME@' + suffix + '.bc',
+                           depfile: '@BASENAME@' + suffix + '.d',
+                           command: builtins_clang + flags + target['flags'])
+  endforeach
+  builtins += {suffix: custom_target(
+    input: parts, output: 'ferry-builtins' + suffix + '.bc',
+    command: [find_program(llvm_bindir / 'llvm-link'), '-o', '@OUTPUT@', '@INPUT@'],
+    install: true, install_dir: private_dir / target['directory'])}
+endforeach
 install_data('ferry-builtins.h', install_dir: private_dir / 'compiler')

@@ -41,7 +41,7 @@ static int run(char **build_options)
 	argv[REQUEST_SOURCE] = source;
 	argv[REQUEST_IMAGE] = image;
 	argv[REQUEST_DEBUG] = debug ? "1" : "";
-	argv[REQUEST_CPU] = cpu;
+	argv[REQUEST_CPU] = *cpu ? cpu : ferry_chip_isa(&chip) ?: "";
 	argv[REQUEST_LOCAL_SIZE] = local_size;
 	argv[REQUEST_SPMD] = spmd ? "1" : "";
 	argv[REQUEST_NO_CHECK] = no_check ? "1" : "";

@@ -61,6 +61,7 @@ static GPtrArray *command_line(const struct ferry_target *target, const char *di
 	add(argv, "-triple=%s", target->triple);
 	add(argv, "-target-cpu");
 	add(argv, "%s", target->cpu);
+	add_words(argv, target->clang_options);
 	add(argv, "-load");
 	add(argv, "%s/%s", directory, FERRY_CLANG_PLUGIN);
 	add(argv, "-include%s/%s", directory, FERRY_BUILTINS_HEADER);

@@ -6,6 +6,7 @@
 #include "../ferry.h"
 #include "ferry_check.h"
 #include "front_end.h"
+#include "ferry_cpus.h"
 #include "host_cpu.h"
 #include "request.h"
 
@@ -112,9 +113,15 @@ static GBytes *compile(const struct ferry_target *target, const char *source, GB
 static struct ferry_target *find_target(const char *cpu, const char *directory)
 {
 	g_autoptr(GError) error = NULL;
-	struct ferry_target *target = ferry_target_new(HOST_TRIPLE, *cpu ? cpu : host_cpu(0),
-						       directory, &error);
+	struct ferry_target *target;
 
+	if (g_strv_contains((const char *const[]){ FERRY_RISCV64_CPUS, NULL }, cpu)) {
+		target = ferry_target_new(FERRY_RISCV64_TRIPLE, cpu, directory, &error);
+		if (!target)
+			fail("%s", error->message);
+		return target;
+	}
+	target = ferry_target_new(HOST_TRIPLE, *cpu ? cpu : host_cpu(0), directory, &error);
 	for (size_t i = 1; !target && !*cpu && host_cpu(i); i++)
 		target = ferry_target_new(HOST_TRIPLE, host_cpu(i), directory, NULL);
 	if (!target)
