@@ -5,6 +5,7 @@
 BUILD ?= build
 MESON_FLAGS ?=
 FERRY := $(BUILD)/bin/ferry
+STAGE = ninja -C '$(BUILD)/obj' && meson install -C '$(BUILD)/obj' --no-rebuild --only-changed --quiet
 export BUILD
 
 # The steps are parallel inside, and share apt and the terminal.
@@ -17,14 +18,13 @@ all: host ## Build everything
 host: user
 
 user: packages-demo $(BUILD)/obj/build.ninja ## Build only what Meson builds, and stage it in build/
-	@ninja -C '$(BUILD)/obj'
-	@meson install -C '$(BUILD)/obj' --no-rebuild --only-changed --quiet
+	@$(STAGE)
 
 $(BUILD)/obj/build.ninja:
 	meson setup '$(BUILD)/obj' --prefix="$$(realpath -m '$(BUILD)')" $(MESON_FLAGS)
 
-demo: host $(if $(filter-out 0,$(VM)),guest) ## Run the convolution; with VM=1, through the driver
-	@scripts/demo $(if $(filter-out 0,$(VM)),--vm)
+demo: host $(if $(filter-out 0,$(VM)),guest) ## Run the convolution; with VM=1, through the driver; or on a CHIP
+	@scripts/demo $(if $(CHIP),--chip '$(CHIP)') $(if $(filter-out 0,$(VM)),--vm)
 
 packages-%:
 	@scripts/install-packages $*

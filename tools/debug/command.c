@@ -2,6 +2,7 @@
 /* "ferry debug". gdb runs the program and follows it to its cores; ferry_gdb.py does the rest. */
 #include <stdlib.h>
 
+#include "../chip.h"
 #include "../ferry.h"
 #include "../vm/vm.h"
 #include "ferry_debugging.h"
@@ -23,6 +24,8 @@ static void check_device(void)
 		fail_usage("gdb cannot follow a program from a guest to its cores; leave out --vm");
 	if (backend && *backend && g_ascii_strcasecmp(backend, "embedded"))
 		fail_usage("gdb reaches only the embedded device's cores; unset FERRY_BACKEND");
+	if (ferry_chip_isa(&chip))
+		fail_usage("gdb cannot reach RISC-V cores; add --set chip.isa=host");
 }
 
 /*
