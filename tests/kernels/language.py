@@ -80,9 +80,16 @@ def test_arguments(device: Device, program: Any) -> None:
     tap.eq((out - 65441).tolist(), [102, 3, 5, 107], "arguments of every kind, and constants")
 
 
+def is_riscv(device: Device) -> bool:
+    source = "#ifdef __riscv\nkernel void riscv() {}\n#endif\nkernel void k() {}"
+    return "riscv" in device.build(source).kernel_names
+
+
 def test_denormals(device: Device) -> None:
     source = "kernel void k(global float *x) { x[get_global_id(0)] *= 2; }"
-    for options, bits in (("-cl-denorms-are-zero", 0), ("", 128)):
+    # The option only allows flushing, which RISC-V cannot do.
+    flushed = 128 if is_riscv(device) else 0
+    for options, bits in (("-cl-denorms-are-zero", flushed), ("", 128)):
         numbers = np.full(4096, 64, np.int32)
         device.run(device.build(source, options).k, 4096, 16, numbers)
         tap.eq(set(numbers), {bits}, f"a denormal doubles to {bits} with options '{options}'")
