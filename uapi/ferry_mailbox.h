@@ -131,4 +131,9 @@ struct ferry_mailbox {
 	__u64 posted_ns;
 };
 
+/* How a program on Linux posts and waits. It is the model's, and is installed beside this header. */
+#if defined(__linux__) && __has_include("ferry_signal.h")
+#include "ferry_signal.h"
+#endif
+
 #endif /* FERRY_MAILBOX_H */

@@ -21,7 +21,7 @@
 #include "ferry_mailbox.h"
 #include "util.h"
 
-_Static_assert(MAX_HARTS == FERRY_MAX_HART_CORES + 1, "there is room for every hart");
+_Static_assert(MAX_HARTS - FERRY_MAX_HART_CORES == 1, "there is room for every hart");
 
 /* Where user mode sees the cores' own memory: far from the firmware, and from the window. */
 #define OWN_ADDRESS (1ULL << 34)

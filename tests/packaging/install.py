@@ -15,6 +15,7 @@ CACHE = os.environ.get("FERRY_CACHE", "/.cache/ferry/")
 
 FILES = """
 bin/ferry include/accel.h include/ferry/ferry_drm.h include/ferry/ferry_hw.h lib/libaccel.so
+include/ferry/ferry_signal.h
 lib/libaccel.so.1 lib/pkgconfig/libaccel.pc lib/ferry/ferry-firmware lib/ferry/guest/kernel
 lib/ferry/qemu/qemu-system-x86_64 lib/udev/rules.d/60-ferry.rules share/man/man1/ferry.1
 share/bash-completion/completions/ferry

@@ -83,8 +83,9 @@ Offsets are in bytes."""
     def invoke(self, argument: str, from_tty: bool) -> None:
         item = require_item()
         unit = item.core["dma"]
-        copies = [(unit["small"][i], f"{unit['small'][i]['bytes']} bytes")
-                  for i in range(int(unit["small_count"]))]
+        small = unit["small"]["copies"]
+        copies = [(small[i], f"{small[i]['bytes']} bytes")
+                  for i in range(int(unit["small"]["count"]))]
         for i in range(int(unit["count"])):
             copy = unit["slots"][i]["move"]["descriptor"]
             size, lines = int(copy["line_bytes"]), int(copy["lines"]) * int(copy["planes"])
