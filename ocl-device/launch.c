@@ -15,16 +15,14 @@
  * @kernel: Its own kernel. The arguments are set at once, because PoCL keeps no
  *	reference to a sampler.
  * @info: That kernel's description.
- * @log_bytes: The size of each kind of log that it needs, or 0.
- * @logs: The logs, once it has started.
+ * @log: Its log, once it has started, if it can print.
  * @written_count: The length of @written.
  * @written: The memory objects that it may change.
  */
 struct ferry_launch_command {
 	struct accel_kernel *kernel;
 	struct accel_kernel_info info;
-	size_t log_bytes[FERRY_LOG_KINDS];
-	struct ferry_log_buffer *logs[FERRY_LOG_KINDS];
+	struct ferry_log_buffer *log;
 	size_t written_count;
 	cl_mem written[];
 };
@@ -105,43 +103,24 @@ cl_int ferry_launch_create(struct ferry_cl_command *command)
 		return ferry_context_error(command->context, err, "launch a kernel");
 	}
 
-	for (int id = 0; id < FERRY_LOG_KINDS; id++) {
-		if (ferry_log_kinds[id])
-			launch->log_bytes[id] = ferry_log_kinds[id]->size(node->device,
-									  &launch->info);
-	}
 	command->launch = launch;
 	return CL_SUCCESS;
 }
 
 bool ferry_launch_has_logs(const struct ferry_launch_command *launch)
 {
-	for (int id = 0; id < FERRY_LOG_KINDS; id++) {
-		if (launch->log_bytes[id])
-			return true;
-	}
-	return false;
+	return launch->info.formats;
 }
 
-static int start_logs(struct ferry_cl_command *command, struct accel_queue *queue)
+static int start_log(struct ferry_cl_command *command, struct accel_queue *queue)
 {
 	struct ferry_launch_command *launch = command->launch;
-	int err = 0;
+	size_t size = command->event->command->device->printf_buffer_size;
 
-	for (int id = 0; !err && id < FERRY_LOG_KINDS; id++) {
-		if (!launch->log_bytes[id])
-			continue;
-		err = ferry_log_get(command->context, launch->log_bytes[id], &launch->logs[id]);
-		if (!err)
-			err = ferry_log_clear(launch->logs[id], queue);
-	}
-	return err;
-}
-
-static struct accel_buffer *log_buffer(const struct ferry_launch_command *launch,
-				       enum ferry_log_id id)
-{
-	return launch->logs[id] ? launch->logs[id]->accel : NULL;
+	if (!ferry_launch_has_logs(launch))
+		return 0;
+	return ferry_log_get(command->context, size, &launch->log) ?:
+		       ferry_log_clear(launch->log, queue);
 }
 
 static int start_jobs(struct ferry_cl_command *command, struct accel_queue *queue)
@@ -152,11 +131,11 @@ static int start_jobs(struct ferry_cl_command *command, struct accel_queue *queu
 	accel_event timed = NULL;
 	int err;
 
-	err = start_logs(command, queue);
+	err = start_log(command, queue);
 	if (err)
 		return err;
 
-	grid.print = log_buffer(launch, FERRY_LOG_PRINT);
+	grid.print = launch->log ? launch->log->accel : NULL;
 	for (int i = 0; i < 3; i++) {
 		grid.groups[i] = run->pc.num_groups[i];
 		grid.global_offset[i] = run->pc.global_offset[i];
@@ -187,36 +166,21 @@ int ferry_launch_start(struct ferry_cl_command *command, struct accel_queue *que
 	return err;
 }
 
-static cl_int consume_log(struct ferry_cl_command *command, enum ferry_log_id id)
-{
-	const struct ferry_launch_command *launch = command->launch;
-	size_t size;
-	cl_int err;
-	void *copy;
-
-	err = ferry_log_read(command->context, launch->logs[id], &copy, &size);
-	if (!err && copy)
-		ferry_log_kinds[id]->consume(&launch->info, copy, size);
-	return err;
-}
-
 /**
  * ferry_launch_deliver() - Hand over a launch's records, however it has ended.
  * @command: Its command, of which no job is left on the device.
  *
- * Return: CL_SUCCESS, or an error if a log could not be read.
+ * Return: CL_SUCCESS, or an error if its log could not be read.
  */
 cl_int ferry_launch_deliver(struct ferry_cl_command *command)
 {
 	struct ferry_launch_command *launch = command->launch;
-	cl_int status = CL_SUCCESS;
+	cl_int status;
 
-	for (int id = 0; id < FERRY_LOG_KINDS; id++) {
-		if (!launch->logs[id])
-			continue;
-		status = consume_log(command, id) ?: status;
-		ferry_log_put(command->context, launch->logs[id]);
-	}
+	if (!launch->log)
+		return CL_SUCCESS;
+	status = ferry_log_print(command->context, launch->log, &launch->info);
+	ferry_log_put(command->context, launch->log);
 	return status;
 }
 

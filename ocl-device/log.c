@@ -20,11 +20,7 @@
 /* By default, the print logs of a context leave three quarters of a small device free. */
 #define DEFAULT_PRINT_SHARE (4 * FERRY_LOGGING_LAUNCHES)
 
-static size_t print_size(cl_device_id device, const struct accel_kernel_info *kernel)
-{
-	return kernel->formats ? device->printf_buffer_size : 0;
-}
-
+/* The log is not to be trusted. */
 static void print(const struct accel_kernel_info *kernel, const void *log, size_t size)
 {
 	struct ferry_print_result result = ferry_print_log(stdout, kernel->formats,
@@ -40,12 +36,6 @@ static void print(const struct accel_kernel_info *kernel, const void *log, size_
 			"ferry: kernel '%s' overwrote its printf records; 'ferry check' finds the store\n",
 			kernel->name);
 }
-
-static const struct ferry_log_kind print_log = { print_size, print };
-
-const struct ferry_log_kind *const ferry_log_kinds[FERRY_LOG_KINDS] = {
-	[FERRY_LOG_PRINT] = &print_log,
-};
 
 cl_int ferry_log_init_device(cl_device_id device)
 {
@@ -132,22 +122,21 @@ static cl_int read_start(struct ferry_context *context, struct ferry_log_buffer 
 }
 
 /**
- * ferry_log_read() - Copy what an ended launch used of a log.
+ * ferry_log_print() - Print what an ended launch left in a log.
  * @context: The log's context.
  * @log: The log.
- * @copy: Takes the copy, which stays the log's, or NULL if nothing was recorded.
- * @size: Takes the copy's size.
+ * @kernel: The launch's kernel.
  *
  * Return: CL_SUCCESS or an error.
  */
-cl_int ferry_log_read(struct ferry_context *context, struct ferry_log_buffer *log, void **copy,
-		      size_t *size)
+cl_int ferry_log_print(struct ferry_context *context, struct ferry_log_buffer *log,
+		       const struct accel_kernel_info *kernel)
 {
 	accel_event cleared = g_steal_pointer(&log->cleared);
 	struct ferry_log header = { 0 };
+	size_t size;
 	cl_int err;
 
-	*copy = NULL;
 	/* If it was never zeroed, its launch did not run, and it has an earlier one's records. */
 	if (!cleared || accel_wait_group_events(1, &cleared))
 		return CL_SUCCESS;
@@ -155,10 +144,12 @@ cl_int ferry_log_read(struct ferry_context *context, struct ferry_log_buffer *lo
 	if (err || (!header.used && !header.lost))
 		return err;
 
-	*size = sizeof(header) + min(header.used, accel_buffer_size(log->accel) - sizeof(header));
+	size = sizeof(header) + min(header.used, accel_buffer_size(log->accel) - sizeof(header));
 	log->copy = log->copy ?: malloc(accel_buffer_size(log->accel));
-	*copy = log->copy;
-	return *copy ? read_start(context, log, log->copy, *size) : CL_OUT_OF_HOST_MEMORY;
+	err = log->copy ? read_start(context, log, log->copy, size) : CL_OUT_OF_HOST_MEMORY;
+	if (!err)
+		print(kernel, log->copy, size);
+	return err;
 }
 
 void ferry_log_free_context(struct ferry_context *context)
