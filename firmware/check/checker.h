@@ -72,11 +72,13 @@ struct access {
  * @to_shadow: The distance from a byte to its shadow, or 0 if it has none.
  * @flags: ``FERRY_BUFFER_*``.
  * @watched: Whether its accesses can race, and so leave marks.
+ * @has_atomics: Whether this core has seen an atomic function use it in this launch.
  */
 struct extra {
 	__u64 to_shadow;
 	__u32 flags;
 	bool watched;
+	bool has_atomics;
 };
 
 /**
@@ -152,8 +154,7 @@ static inline struct range object_range(const struct ferry_check_object *object)
 }
 
 /* The access is to a buffer or a local array. */
-static inline const struct extra *extra_of(const struct checker *checker,
-					   const struct access *access)
+static inline struct extra *extra_of(struct checker *checker, const struct access *access)
 {
 	return &checker->extras[(access->object - checker->objects[access->item]) &
 				(MAX_SHARED_OBJECTS - 1)];

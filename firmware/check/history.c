@@ -136,7 +136,7 @@ static bool keeps_value(const struct visit *visit, __u64 address, __u64 bytes)
 	return value && !memcmp(to_pointer(address), value + (address - visit->start), bytes);
 }
 
-/* Of atomic and volatile accesses, only two volatile stores to device memory can race. */
+/* Of atomic and volatile accesses, only two volatile ones can race. */
 static bool is_atomic_pair(const struct visit *visit, const struct mark *earlier,
 			   unsigned int class)
 {
@@ -258,19 +258,35 @@ static void visit_global(struct visit *visit, __u64 address, __u64 bytes)
 	lock_drop(&sheet->lock);
 }
 
-static hot_inline unsigned int rivals_of(const struct checker *checker, const struct access *access,
+/* Which of the atomic classes an atomic or volatile access may race with. */
+static unsigned int atomic_rivals(struct checker *checker, const struct access *access,
+				  unsigned int class)
+{
+	struct extra *extra = extra_of(checker, access);
+
+	if (!(access->site->flags & FERRY_ACCESS_VOLATILE)) {
+		extra->has_atomics = true;
+		return 0;
+	}
+	/* With fences, volatile variables may be flags that take turns. */
+	if (checker->kernel_flags & FERRY_KERNEL_ORDERS)
+		return 0;
+	if (access->object->space == FERRY_SPACE_GLOBAL)
+		return access->write ? 1U << class : 0;
+	/*
+	 * Beside atomic functions, volatile stands for OpenCL 1's missing atomic load and store.
+	 * Without them it stands for a barrier, in code that counts on a GPU's warps.
+	 */
+	return extra->has_atomics ? 0 : ALL_CLASSES;
+}
+
+static hot_inline unsigned int rivals_of(struct checker *checker, const struct access *access,
 					 unsigned int class)
 {
 	unsigned int rivals = access->write ? ALL_CLASSES : WRITE_CLASSES;
 
-	if (!(class & FERRY_ACCESS_ATOMIC))
-		return rivals;
-	rivals &= PLAIN_CLASSES;
-	/* With fences, volatile variables may be flags that take turns. */
-	if (access->write && (access->site->flags & FERRY_ACCESS_VOLATILE) &&
-	    access->object->space == FERRY_SPACE_GLOBAL &&
-	    !(checker->kernel_flags & FERRY_KERNEL_ORDERS))
-		rivals |= 1U << class;
+	if (class & FERRY_ACCESS_ATOMIC)
+		rivals &= PLAIN_CLASSES | atomic_rivals(checker, access, class);
 	return rivals;
 }
 

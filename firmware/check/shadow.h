@@ -38,7 +38,7 @@ static inline __u64 shadow_scratchpad_distance(const struct checker *checker)
 }
 
 /* The shadow of an address in the access's object, or NULL if that has none. */
-static hot_inline __u8 *shadow_at(const struct checker *checker, const struct access *access,
+static hot_inline __u8 *shadow_at(struct checker *checker, const struct access *access,
 				  __u64 address)
 {
 	const struct ferry_check_object *object = access->object;

@@ -79,3 +79,24 @@ kernel void spin_for_a_barrier(global const int *in, global int *out)
 	if (get_local_id(0) == 31)
 		ready = 1; // missing-barrier
 }
+
+kernel void volatile_as_in_a_warp(global const int *in, global int *out)
+{
+	volatile local int sums[32];
+	size_t mine = get_local_id(0);
+	sums[mine] = in[mine];
+	barrier(CLK_LOCAL_MEM_FENCE);
+	if (mine < 16)
+		sums[mine] += sums[mine + 16]; // related
+	if (mine == 0)
+		atomic_add(out, sums[0] + sums[8]); // missing-barrier
+}
+
+kernel void volatile_for_atomic(global const int *in, global int *out)
+{
+	volatile local int count;
+	if (get_local_id(0) == 0)
+		count = 0;
+	barrier(CLK_LOCAL_MEM_FENCE);
+	count++; // missing-barrier, related
+}
