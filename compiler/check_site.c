@@ -9,6 +9,9 @@
 
 #define IGNORE_COMMENT "ferry-check: ignore"
 
+/* What may stand before a kind, as in "ignore(data-race)" and "ignore data-race, null-pointer". */
+#define KIND_SEPARATORS " \t,=(['\""
+
 static LLVMValueRef constant_bytes(struct ferry_unit *u, const char *bytes, size_t count)
 {
 	return ir_constant(u, LLVMConstStringInContext(u->context, bytes, count, false));
@@ -27,7 +30,7 @@ LLVMValueRef ferry_check_text(struct ferry_checking *c, const char *text)
 
 /*
  * The kinds that follow IGNORE_COMMENT, or all if no word does. A misspelt kind silences nothing.
- * A reason may follow, after any other punctuation than a comma.
+ * A reason may follow, after a colon.
  */
 static uint32_t ignored_kinds(const char *text)
 {
@@ -38,10 +41,10 @@ static uint32_t ignored_kinds(const char *text)
 	if (!at)
 		return 0;
 	at += strlen(IGNORE_COMMENT);
-	if (!g_ascii_isalpha(at[strspn(at, " \t")]))
+	if (*at != '-' && !g_ascii_isalpha(at[strspn(at, KIND_SEPARATORS)]))
 		return (1U << FERRY_FINDING_KINDS) - 1;
 	for (size_t length = 1; length; at += length) {
-		at += strspn(at, " \t,");
+		at += strspn(at, KIND_SEPARATORS);
 		length = strspn(at, G_CSET_a_2_z "-");
 		for (size_t kind = 0; kind < G_N_ELEMENTS(names); kind++)
 			if (strlen(names[kind]) == length && !strncmp(at, names[kind], length))

@@ -355,12 +355,15 @@ void ferry_check_barrier(__u32 flags, const struct ferry_site *site);
  *	in order. See ``FERRY_BUFFER_FLAGS_SHIFT``.
  * @ignored: A bit for each &enum ferry_finding_kind that is not to be reported.
  * @flags: ``FERRY_CHECK_SAME_VALUE``, or 0.
+ * @ignored_at_lines: A bit for each kind that is to be reported, but that the host
+ *	drops at some lines.
  * @magic: ``FERRY_CHECK_MAGIC``. Without it, the launch has no options.
  */
 struct ferry_check_options {
 	__u32 buffers;
 	__u32 ignored;
-	__u64 flags;
+	__u32 flags;
+	__u32 ignored_at_lines;
 	__u64 magic;
 };
 

@@ -48,7 +48,7 @@ void ferry_check_bad_index(__s64 index, __u64 length, const void *pointer,
 	       name_item(item).text, name_access(site->flags & FERRY_ACCESS_WRITE), index, length,
 	       object ? name_object(object).text : "its array");
 	/* Whoever ignores this means to reach into the next row. */
-	if (!report_is_ignored(checker, FERRY_FINDING_OUT_OF_BOUNDS, site, NULL))
+	if (report_is_sure(checker, FERRY_FINDING_OUT_OF_BOUNDS, site, NULL))
 		checker->refused = site;
 }
 

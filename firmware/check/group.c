@@ -219,9 +219,9 @@ static void check_arguments(struct checker *checker, unsigned int first, unsigne
 	report(checker, &divergent, "%s gives this %s another %s than %s does",
 	       name_item(item).text, call_names[call->kind], argument, name_item(first).text);
 	/* Only the first work-item's call is made, which the others do not expect. */
-	checker->muted |= KIND(UNINITIALISED_READ);
+	report_mute_echoes(checker, &divergent, KIND(UNINITIALISED_READ));
 	if (call->kind == CALL_WAIT || call->event != checker->calls[first]->event)
-		checker->muted |= COPY_ECHOES;
+		report_mute_echoes(checker, &divergent, COPY_ECHOES);
 }
 
 static void report_absence(struct core *core, unsigned int first, unsigned int present,
@@ -242,7 +242,7 @@ static void report_absence(struct core *core, unsigned int first, unsigned int p
 	report(checker, &divergent, "only %u of %u work-items reach this %s; %s %s%s", present,
 	       launch.items, call_names[call->kind], name_item(absent).text,
 	       instead ? "goes on to a " : "has ended", instead ? call_names[instead->kind] : "");
-	checker->muted |= barrier ? BARRIER_ECHOES : COPY_ECHOES;
+	report_mute_echoes(checker, &divergent, barrier ? BARRIER_ECHOES : COPY_ECHOES);
 }
 
 /* Chain the work-items that stand where @first does. Return whether that is all of them. */

@@ -105,13 +105,27 @@ bool report_is_ignored(const struct checker *checker, enum ferry_finding_kind ki
 	return (checker->options.ignored | flags >> FERRY_SITE_IGNORED_SHIFT) >> kind & 1;
 }
 
+bool report_is_sure(const struct checker *checker, enum ferry_finding_kind kind,
+		    const struct ferry_site *site, const struct ferry_site *related)
+{
+	return !(checker->options.ignored_at_lines >> kind & 1) &&
+	       !report_is_ignored(checker, kind, site, related);
+}
+
+void report_mute_echoes(struct checker *checker, const struct report *cause, __u32 kinds)
+{
+	if (report_is_sure(checker, cause->kind, cause->site, cause->related))
+		checker->muted |= kinds;
+}
+
 bool report_repeats(struct checker *checker, const struct report *report)
 {
 	const struct fold *fold = fold_for(checker->folds, report);
 
 	if (report_is_ignored(checker, report->kind, report->site, report->related))
 		return true;
-	if (this_core->spmd.current && (SPINNING_KINDS >> report->kind & 1))
+	if (this_core->spmd.current && (SPINNING_KINDS >> report->kind & 1) &&
+	    report_is_sure(checker, report->kind, report->site, report->related))
 		checker->repeats[current_item(this_core)]++;
 	if (checker->muted >> report->kind & 1)
 		return true;

@@ -39,6 +39,16 @@ void report_add(struct checker *checker, const struct report *report, const char
 bool report_is_ignored(const struct checker *checker, enum ferry_finding_kind kind,
 		       const struct ferry_site *site, const struct ferry_site *related);
 
+/*
+ * Whether the user is sure to be told. The host applies the rules that name a line, so it may still
+ * drop a finding that is not ignored here. Only a sure one may refuse an access or hide another.
+ */
+bool report_is_sure(const struct checker *checker, enum ferry_finding_kind kind,
+		    const struct ferry_site *site, const struct ferry_site *related);
+
+/* Report no more of @kinds in this group, since they would only follow from @cause. */
+void report_mute_echoes(struct checker *checker, const struct report *cause, __u32 kinds);
+
 /* Say why the launch is not being wholly checked. */
 void report_gap(struct checker *checker, const char *why);
 

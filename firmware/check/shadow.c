@@ -131,7 +131,6 @@ void ferry_check_uninitialised(__u32 use, __u64 source, const struct ferry_site 
 		      use == FERRY_USE_ADDRESS ? "computes an address from" :
 						 "gives a built-in function");
 	if (use == FERRY_USE_ADDRESS &&
-	    !report_is_ignored(checker, FERRY_FINDING_UNINITIALISED_READ, site,
-			       source_site(source)))
+	    report_is_sure(checker, FERRY_FINDING_UNINITIALISED_READ, site, source_site(source)))
 		checker->refused = site;
 }

@@ -137,7 +137,11 @@ struct ferry_check_options check_options_for(const char *kernel)
 	for (guint i = 0; i < options.rules->len; i++) {
 		const struct rule *rule = &g_array_index(options.rules, struct rule, i);
 
-		if (!rule->line && !fnmatch(rule->kernel, kernel, 0))
+		if (fnmatch(rule->kernel, kernel, 0))
+			continue;
+		if (rule->line)
+			own.ignored_at_lines |= rule->kinds;
+		else
 			own.ignored |= rule->kinds;
 	}
 	return own;

@@ -59,6 +59,11 @@ def test_comments() -> None:
         .replace("x;", "x; // ferry-check: ignore null-pointer, uninitialised-read: why", 1)
     tap.eq(found(source=source), (1, [STRAY]), "a comment silences its line, for its kinds")
 
+    source = SOURCE.replace("+= 1;", "+= 1; // ferry-check: ignore-next-line") \
+        .replace("= 1;\n}\nk", "= 1; // ferry-check: ignore(data-race)\n}\nk") \
+        .replace("x;", "x; // ferry-check: ignore=uninitialised-read", 1)
+    tap.eq(found(source=source), (1, [RACE, STRAY]), "other tools' spellings do not silence all")
+
     header = SCRATCH / "part.h"
     for comment, options, status in (("", (), 1), ("", ("--ignore", "*:*:dir/part.h:1"), 0),
                                      ("", ("--ignore", "*:*:other.h:1"), 1),
@@ -68,10 +73,38 @@ def test_comments() -> None:
         tap.eq(result.status, status, f"a header with '{comment}' and {options}")
 
 
+def test_silence_hides_no_more() -> None:
+    """A finding that is silenced, in any of the three ways, takes no other with it."""
+    parted = """kernel void k(global int *in, global int *out) {
+        if (get_local_id(0) > 15) return;
+        barrier(CLK_LOCAL_MEM_FENCE); COMMENT
+        out[0] += 1;
+    }"""
+    # The last line strays if the one before was not given the next row's element.
+    rows = """kernel void k(global int *in, global int *out) {
+        int a[2][2] = { { 0, 0 }, { 5, 0 } };
+        int next = a[0][in[0] + 1]; COMMENT
+        out[next - 5] = 1;
+    }"""
+    repeated = """// launch: 1 1
+    kernel void k(global int *in, global int *out) {
+        for (int i = 0; i < 150000; i++) out[0] += in[-1]; COMMENT
+    }"""
+    for name, source, kind, expected in (
+            ("a barrier", parted, "divergent-barrier", (1, [("data-race", 4)])),
+            ("a subscript", rows, "out-of-bounds", (0, [])),
+            ("a long loop", repeated, "out-of-bounds", (0, []))):
+        for comment, options in (("// ferry-check: ignore", ()), ("", ("--ignore", kind)),
+                                 ("", ("--ignore", f"{kind}:k:3"))):
+            tap.eq(found(*options, source=source.replace("COMMENT", comment)), expected,
+                   f"{name}, with {comment or ' '.join(options)}")
+
+
 def test_sarif() -> None:
     path = SCRATCH / "src/two kernels.cl"
     path.parent.mkdir()
     path.write_text(SOURCE)
+    (SCRATCH / "alike.cl").write_text(SOURCE.replace("first", "first2").replace("second", "b"))
     subprocess.run([FERRY, "check", "--sarif", "out.sarif", "--", *LAUNCH, path], cwd=SCRATCH,
                    capture_output=True, check=False)
     log = json.loads((SCRATCH / "out.sarif").read_text())
@@ -106,6 +139,7 @@ def test_images() -> None:
 
 test_rules()
 test_comments()
+test_silence_hides_no_more()
 test_sarif()
 test_images()
 tap.done()

@@ -53,9 +53,24 @@ static bool has_line(const char *path, unsigned int number, const char *text)
 	return g_str_has_prefix(g_strdelimit(g_strstrip(lines[number - 1]), "\t", ' '), text);
 }
 
-/* @name is the last part of the file's name, or NULL for the program's own source. */
-static const char *find_path(const char *name, unsigned int line, const char *text)
+static bool has_word(const char *path, const char *word)
 {
+	g_autofree char *quoted = g_regex_escape_string(word, -1), *contents = NULL;
+	g_autofree char *pattern = g_strconcat("\\b", quoted, "\\b", NULL);
+
+	return g_file_get_contents(path, &contents, NULL, NULL) &&
+	       g_regex_match_simple(pattern, contents, G_REGEX_RAW, 0);
+}
+
+/*
+ * @name is the last part of the file's name, or NULL for the program's own source. Of files that
+ * have the line, one that names the kernel is preferred; a macro may have made its name, though.
+ */
+static const char *find_path(const char *name, unsigned int line, const char *text,
+			     const char *kernel)
+{
+	const char *first = NULL;
+
 	if (!paths) {
 		paths = g_ptr_array_new();
 		nftw(".", note_path, OPEN_DIRECTORIES, FTW_PHYS | FTW_ACTIONRETVAL);
@@ -65,11 +80,14 @@ static const char *find_path(const char *name, unsigned int line, const char *te
 		const char *path = paths->pdata[i];
 		g_autofree char *base = g_path_get_basename(path);
 
-		if ((name ? !strcmp(base, name) : g_str_has_suffix(base, ".cl")) &&
-		    has_line(path, line, text))
+		if (!(name ? !strcmp(base, name) : g_str_has_suffix(base, ".cl")) ||
+		    !has_line(path, line, text))
+			continue;
+		if (has_word(path, kernel))
 			return path;
+		first = first ?: path;
 	}
-	return name;
+	return first ?: name;
 }
 
 static json_object *add(json_object *parent, const char *key, json_object *child)
@@ -106,7 +124,8 @@ static void add_location(json_object *locations, json_object *finding, const cha
 	add_text(logical, "kind", "function");
 	if (line < 1)
 		return;
-	path = find_path(json_object_get_string(field_of(finding, prefix, "file")), line, text);
+	path = find_path(json_object_get_string(field_of(finding, prefix, "file")), line, text,
+			 kernel);
 	uri = g_uri_escape_string(path ?: unknown, "/", false);
 	physical = add_object(location, "physicalLocation");
 	add_text(add_object(physical, "artifactLocation"), "uri", uri);
