@@ -28,6 +28,7 @@
  * @terms: The table.
  * @lines: Each instruction's line, as an index.
  * @hoisted: The instructions that a compiler would take out of the loop over work-items.
+ * @lone: Those that only one work-item of a row runs.
  * @counts: The function's pointer to its &struct ferry_counts.
  * @term_flags: For the function's terms.
  * @counters: The counters so far.
@@ -38,6 +39,7 @@ struct pass {
 	struct ferry_terms *terms;
 	GHashTable *lines;
 	GHashTable *hoisted;
+	GHashTable *lone;
 	LLVMValueRef counts;
 	unsigned int term_flags;
 	uint32_t counters;
@@ -116,6 +118,7 @@ static bool stops_lanes(struct ferry_unit *u, LLVMValueRef instruction)
 static void study_loop(struct pass *pass, LLVMValueRef function)
 {
 	g_autoptr(GArray) order = ir_order_blocks(function, NULL);
+	g_autoptr(GHashTable) for_many = NULL;
 
 	pass->term_flags = FERRY_TERM_WIDE;
 	for (guint i = 0; i < order->len; i++) {
@@ -126,6 +129,20 @@ static void study_loop(struct pass *pass, LLVMValueRef function)
 				pass->term_flags = 0;
 		}
 	}
+
+	for_many = ferry_blocks_for_many(function, pass->hoisted);
+	for_each_block(block, function)
+		for_each_instruction(instruction, block)
+			if (!g_hash_table_contains(for_many, block))
+				g_hash_table_add(pass->lone, instruction);
+}
+
+static unsigned int flags_of(const struct pass *pass, LLVMValueRef instruction)
+{
+	if (g_hash_table_contains(pass->lone, instruction))
+		return 0;
+	return g_hash_table_contains(pass->hoisted, instruction) ? FERRY_TERM_ONCE :
+								   pass->term_flags;
 }
 
 /*
@@ -135,14 +152,13 @@ static void study_loop(struct pass *pass, LLVMValueRef function)
 static bool add_term(struct pass *pass, LLVMValueRef instruction, unsigned int kind, uint32_t times,
 		     uint32_t size)
 {
-	bool is_hoisted = g_hash_table_contains(pass->hoisted, instruction);
 	const struct ferry_term term = {
 		.counter = pass->counters,
 		.line = line_of(pass, instruction),
 		.times = times,
 		.size = size,
 		.kind = kind,
-		.flags = is_hoisted ? FERRY_TERM_ONCE : pass->term_flags,
+		.flags = flags_of(pass, instruction),
 	};
 
 	if (times)
@@ -303,7 +319,8 @@ static void count_syncs(struct pass *pass)
 bool ferry_add_counters(struct ferry_unit *u)
 {
 	g_autoptr(GHashTable) lines = ir_map_new(NULL), hoisted = ir_map_new(NULL);
-	struct pass pass = { .u = u, .lines = lines, .hoisted = hoisted };
+	g_autoptr(GHashTable) lone = ir_map_new(NULL);
+	struct pass pass = { .u = u, .lines = lines, .hoisted = hoisted, .lone = lone };
 	g_autoptr(GPtrArray) builtins = NULL;
 
 	if (!u->to_count)

@@ -90,6 +90,12 @@ struct ferry_ops {
 /* count_ops.c: finds the operations that a simple core needs for an instruction. */
 void ferry_ops_of(LLVMValueRef instruction, struct ferry_ops ops[FERRY_MAX_OPS]);
 
+/*
+ * count_lanes.c: the blocks of a function in a loop that several work-items of a row may enter.
+ * @same has the instructions that all work-items agree on.
+ */
+GHashTable *ferry_blocks_for_many(LLVMValueRef function, GHashTable *same);
+
 /* count_table.c: a kernel's &struct ferry_count_table, while it is being made. */
 struct ferry_terms;
 

@@ -27,7 +27,8 @@ compiler_sources = print_format_source + files(
   'widen_emit.c', 'widen_flow.c', 'widen_lanes.c', 'widen_shape.c', 'writes.c')
 compiler_sources += files('debug.c', 'llvm_debug.cc', 'keep.c', 'line_table.c', 'lines.c',
                           'conversions.c')
-compiler_sources += files('count.c', 'count_calls.c', 'count_ops.c', 'count_table.c', 'hash.c',
+compiler_sources += files('count.c', 'count_calls.c', 'count_lanes.c',
+                          'count_ops.c', 'count_table.c', 'hash.c',
                           'memories.c', 'opaque.c')
 compiler_headers = files(
   'count.h', '../uapi/ferry_count.h',

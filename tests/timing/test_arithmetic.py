@@ -53,6 +53,11 @@ ARITHMETIC = [
     ("clock", "cycles.float=1;chip.clock=250MHz", "64 64", FLOATS, 64 * 1000 * 4),
     ("lanes", "cycles.float=4;cycles.lanes=8", "64 64", FLOATS, 64 * 1000 * 4 / 8),
     ("few_lanes_used", "cycles.float=4;cycles.lanes=8", "3 3", FLOATS, 1000 * 4),
+    *((f"leader_{n}", "cycles.float=4;cycles.lanes=8", "64 64", f"if ({test}) {{ {FLOATS} }}",
+       items * 1000 * 4)
+      for n, (test, items) in enumerate([
+          ("l == 0", 1), ("i == get_local_size(0) - 1", 1), ("l == 3 && in[i] != -7", 1),
+          ("get_local_id(0) == 0 && get_local_id(1) == 0", 1), ("l < 32", 32 / 8)])),
     ("lanes_and_atomics", "cycles.float=4;cycles.lanes=8", "64 64",
      FLOATS + "atomic_inc(out + 99);",
      64 * 1000 * 4),
