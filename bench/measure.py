@@ -50,11 +50,11 @@ class Result:
     def verdict(self) -> str:
         if self.figure is None:
             return "FAILED"
-        if self.at_most is not None:
-            return "met" if self.figure <= self.at_most else "MISSED"
-        if self.at_least is not None:
-            return "met" if self.figure >= self.at_least else "MISSED"
-        return ""
+        if self.at_most is None and self.at_least is None:
+            return ""
+        too_high = self.at_most is not None and self.figure > self.at_most
+        too_low = self.at_least is not None and self.figure < self.at_least
+        return "MISSED" if too_high or too_low else "met"
 
 
 def run_once(command: Command, runs: Runs) -> None:

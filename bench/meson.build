@@ -14,3 +14,6 @@ executable('compile', 'compile.c', dependencies: [ocl_dep, dependency('glib-2.0'
 executable('growth', 'growth.c', dependencies: [ocl_dep, threads_dep], kwargs: staged_bench)
 executable('groups', 'groups.c', dependencies: [libaccel_dep, dependency('glib-2.0')],
            kwargs: staged_bench)
+executable('counting-harts', '../firmware/riscv/emulator.c',
+           c_args: '-DACCELERATOR="-icount", "shift=0"', dependencies: uapi_dep,
+           kwargs: staged_bench)

@@ -40,6 +40,8 @@ def figure(result: Result) -> str:
 
 
 def target(result: Result) -> str:
+    if result.at_most is not None and result.at_least is not None:
+        return f"{result.at_least:g} to {result.at_most:g}"
     if result.at_most is not None:
         return f"≤ {result.at_most:g}"
     return "" if result.at_least is None else f"≥ {result.at_least:g}"

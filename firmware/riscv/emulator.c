@@ -18,6 +18,11 @@
 #include "ferry_harts.h"
 #include "ferry_mailbox.h"
 
+/* A benchmark builds this program with other settings. */
+#ifndef ACCELERATOR
+#define ACCELERATOR "-accel", "tcg,thread=multi,tb-size=256"
+#endif
+
 static struct ferry_mailbox mailbox;
 
 static __attribute__((format(printf, 1, 2))) char *text(const char *format, ...)
@@ -54,7 +59,7 @@ int main(int argc, char **argv)
 	      "-no-user-config", "-nodefaults", "-display", "none",
 	      "-sandbox", "on,obsolete=deny,elevateprivileges=deny,spawn=deny,resourcecontrol=deny",
 	      "-machine", "virt,memory-backend=ram",
-	      "-accel", "tcg,thread=multi,tb-size=256",
+	      ACCELERATOR,
 	      "-cpu", strcmp(chip->cpu, FERRY_RV64GCV) ? "rv64" : "rv64,v=true,vext_spec=v1.0",
 	      "-smp", text("%u", chip->cores + 1),
 	      "-m", text("%lluB", ram),
