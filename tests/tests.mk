@@ -1,8 +1,12 @@
 # SPDX-License-Identifier: MIT
 
-.PHONY: check test lint check-sanitize
+.PHONY: check check-chip test lint check-sanitize
 
-check: all docs lint test ## Build everything and the manual, and run the linters and every test
+check: $(if $(CHIP),check-chip,all docs lint test) ## Build, lint and test everything; or test a CHIP
+
+check-chip: all packages-test
+	@tests/run --chip '$(CHIP)' -m tests/kernels/kernels.tests \
+		-x kernel-programs -x kernel-large-buffer -x kernel-limits :embedded cases-loops:guest
 
 test: all packages-test packages-docs ## Build, and run the tests, or those that match TESTS
 	@tests/run $(TESTS)

@@ -118,7 +118,7 @@ def test_failures() -> None:
             (f"{head} {{ for (int i = 0; i < in[get_local_id(0)]; i++) {barrier} }}", divergent),
         "too much scratchpad":
             (f"{head} {{ volatile local int t[300000]; *out = t[*in]; }}",
-             "OUT_OF_RESOURCES.*1200000.*262144"),
+             f"OUT_OF_RESOURCES.*1200000.*{Device().device.local_mem_size}"),
         "a syntax error":
             (f"{head} {{\n*out = 1 }}", "BUILD_PROGRAM_FAILURE.*:2:9: expected ';'"),
         "an undefined function":

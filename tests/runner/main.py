@@ -96,6 +96,7 @@ def parse_arguments() -> argparse.Namespace:
                         help="read this file, and not tests/**/*.tests")
     parser.add_argument("--guest-options", default="", metavar="OPTIONS",
                         help="more options for each guest, as in --guest-options='--guest DIR'")
+    parser.add_argument("--chip", metavar="NAME|FILE", help="give every device this chip")
     parser.add_argument("--slow", type=float, default=1, metavar="FACTOR",
                         help="multiply the time limits")
     parser.add_argument("--logs", type=Path, default=BUILD / "logs", metavar="DIR")
@@ -107,9 +108,11 @@ def select(args: argparse.Namespace) -> list[Test]:
         return any(fnmatch(test.title, f"*{pattern}*") for pattern in patterns)
 
     extra = tuple(shlex.split(args.guest_options))
+    chip = ("--chip", args.chip) if args.chip else ()
     return [
         replace(test, seconds=test.seconds * args.slow, boot_seconds=test.boot_seconds * args.slow,
-                options=test.options + (extra if test.where in ("guest", "alone") else ()))
+                options=test.options + (chip if test.where != "host" else ()) +
+                (extra if test.where in ("guest", "alone") else ()))
         for test in manifest.load(args.manifest or sorted(ROOT.glob("tests/**/*.tests")))
         if matches(test, args.patterns or [""]) and not matches(test, args.exclude)
     ]
