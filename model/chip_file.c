@@ -22,6 +22,7 @@
  * @spec: Takes its values.
  * @next: The rest of its text.
  * @line: The number of the line that was read last.
+ * @keys: How many keys it has set.
  * @first_lines: For each key, the line that set it, or 0.
  * @error: What is wrong with @line. It ends the reading.
  */
@@ -29,6 +30,7 @@ struct reader {
 	struct ferry_chip_spec *spec;
 	const char *next;
 	int line;
+	int keys;
 	int first_lines[MAX_KEYS];
 	char *error;
 };
@@ -87,6 +89,7 @@ static int take_value(void *data, const char *section, const char *name, const c
 		return config_error(&reader->error, "%s was set on line %d already", key->name,
 				    *first_line);
 	*first_line = reader->line;
+	reader->keys++;
 	return ferry_chip_set_key(reader->spec, key, value, &reader->error) ||
 	       config_prefix_error(&reader->error, key->name);
 }
@@ -101,6 +104,8 @@ static bool parse(struct ferry_chip_spec *spec, const char *path, const char *te
 		config_error(error, "%s:%d: expected [SECTION] or KEY=VALUE", path, line);
 	else if (!valid)
 		config_error(error, "%s:%d: %s", path, reader.line, reader.error);
+	else if (!reader.keys)
+		valid = config_error(error, "'%s' is no chip file: it sets no key", path);
 	free(reader.error);
 	return valid;
 }

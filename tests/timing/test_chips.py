@@ -66,6 +66,7 @@ def test_errors():
         ("[memory]\ncache=100", "lines of memory.burst"),
         ("[chip]\nname=" + "x" * 500, ":2: the line has over"),
         (CLEAN.encode("utf-16"), "UTF-16"),
+        ("", "sets no key"),
         ("#" * (1 << 21), "over 1048576 bytes"),
     ):
         got = info_of(text)
