@@ -45,9 +45,12 @@ def test_rules() -> None:
     tap.eq(found("--kernel", "frist"), (125, []), "a --kernel that matches nothing fails")
 
     rules.write_text("data-race\nrace\n")
+    many = SCRATCH / "many"
+    many.write_text("data-race:kernel:1\n" * 8000)
     for option, value, named in (("--ignore", "race", "'race'"), ("--ignore", "*:k:x", "*:k:x"),
                                  ("--ignore", "", "KIND"), ("--ignore-file", rules, "rules:2"),
-                                 ("--ignore-file", SCRATCH / "absent", "absent")):
+                                 ("--ignore-file", SCRATCH / "absent", "absent"),
+                                 ("--ignore-file", many, "KiB")):
         result = check("true", options=(option, str(value)))
         tap.ok(result.status == 2 and named in result.errors, f"{option} '{value}' is refused",
                result.errors)
@@ -103,7 +106,8 @@ def test_silence_hides_no_more() -> None:
 def test_sarif() -> None:
     path = SCRATCH / "src/two kernels.cl"
     path.parent.mkdir()
-    path.write_text(SOURCE)
+    # The finding quotes this line with no tab, and cut in the middle of a letter.
+    path.write_bytes(SOURCE.replace("+= 1;", "+= 1;\t// " + "é" * 200).encode())
     (SCRATCH / "alike.cl").write_text(SOURCE.replace("first", "first2").replace("second", "b"))
     subprocess.run([FERRY, "check", "--sarif", "out.sarif", "--", *LAUNCH, path], cwd=SCRATCH,
                    capture_output=True, check=False)

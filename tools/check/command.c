@@ -21,6 +21,9 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
+/* The rules travel in one variable, and Linux passes on none above 128 KiB. */
+#define MAX_RULES_KIB 120
+
 /* Above those that a shell script's redirections can name. */
 #define FIRST_LEDGER_FD 100
 
@@ -93,6 +96,9 @@ static void pass_options(void)
 		add_rules(list, rules->pdata[i], "--ignore");
 	for (guint i = 0; rule_files && i < rule_files->len; i++)
 		add_rule_file(list, rule_files->pdata[i]);
+	if (list->len > MAX_RULES_KIB << 10)
+		fail_usage("the rules to ignore take more than %d KiB; join some with wildcards",
+			   MAX_RULES_KIB);
 	setenv(CHECK_IGNORE_VARIABLE, list->str, true);
 
 	g_string_truncate(list, 0);

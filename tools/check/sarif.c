@@ -36,7 +36,15 @@ static int by_length(const void *first, const void *second)
 	return (int)strlen(a) - (int)strlen(b) ?: strcmp(a, b);
 }
 
-/* A finding's text is cut short, and has spaces for tabs. */
+/* A finding's @text is cut short, and has a space or a '?' for each byte that is not printable. */
+static bool is_quoted_by(const char *line, const char *text)
+{
+	for (; *text; line++, text++)
+		if (*line != *text && (!*line || g_ascii_isprint(*line) || !strchr(" ?", *text)))
+			return false;
+	return true;
+}
+
 static bool has_line(const char *path, unsigned int number, const char *text)
 {
 	g_autofree char *contents = NULL;
@@ -50,7 +58,7 @@ static bool has_line(const char *path, unsigned int number, const char *text)
 			   "\n", 0);
 	if (number > g_strv_length(lines))
 		return false;
-	return g_str_has_prefix(g_strdelimit(g_strstrip(lines[number - 1]), "\t", ' '), text);
+	return is_quoted_by(g_strstrip(lines[number - 1]), text);
 }
 
 static bool has_word(const char *path, const char *word)
