@@ -144,6 +144,10 @@ with tempfile.TemporaryDirectory(prefix="a b'") as directory:
            debug(["break saxpy", "ferry item 70", "run", "info args", "list", "continue"],
                  [Path(os.environ["BUILD"], "examples/saxpy").resolve(), image]),
            r"work-item \(70,0,0\)", r"^a = \d", "kernel void saxpy", "results are right")
+    stops = debug(["break main", "run", "continue", "run", "continue"],
+                  [Path(os.environ["BUILD"], "examples/saxpy").resolve(), image])
+    tap.eq(re.findall(r"Breakpoint 1[.\d]*, main .*/(\w+\.c)", stops), ["saxpy.c"] * 2,
+           "break main stops in the program, and not in the firmware")
 
 TWO_KERNELS = """kernel void a(global int *in, global int *out)
 {

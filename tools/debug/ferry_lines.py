@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 """
-Breakpoints on source lines.
+Keeping breakpoints out of code that the user did not mean.
 
 An image has one kernel, and only the functions that it calls. gdb moves a breakpoint whose line has
 no code to the next line that has some, even if that is in another function.
@@ -44,8 +44,18 @@ def is_stray(location: Any, wanted: int) -> bool:
         return False
 
 
+def is_in_firmware(location: Any) -> bool:
+    processes = [session.processes.get(inferior.progspace) for inferior in gdb.inferiors()
+                 if inferior.num in location.thread_groups]
+    return any(cores and not cores.holds(location.address) for cores in processes)
+
+
 def disable_strays() -> None:
     for point in gdb.breakpoints():
+        # The firmware has a main() too, and may have a function with a kernel's name.
+        for location in point.locations if (point.location or "").isidentifier() else []:
+            if point.visible and location.enabled and is_in_firmware(location):
+                location.enabled = False
         line = wanted_line(point)
         for location in point.locations if line else []:
             if line and location.enabled and is_stray(location, line):

@@ -10,7 +10,7 @@ import gdb
 from ferry_cores import Cores, current_cores, current_item, escape, quietly, session, spell
 from ferry_images import note_breakpoints, restore_breakpoints, shelter_breakpoints
 from ferry_items import FILTER, add_filters, give_back, remove_filters
-from ferry_lines import explain_misses
+from ferry_lines import disable_strays, explain_misses
 
 PROGRAM = 1
 
@@ -50,6 +50,7 @@ def forget_ended() -> None:
 
 def go_on() -> None:
     forget_ended()
+    disable_strays()
     session.is_driving = True
     try:
         gdb.execute("continue")
