@@ -29,7 +29,7 @@
 struct ferry_chip_spec {
 	struct ferry_chip_info info;
 	struct ferry_chip_timing timing;
-	uint32_t isa;
+	uint64_t isa;
 };
 
 /**
