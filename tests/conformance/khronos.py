@@ -133,6 +133,13 @@ def tests_of(name: str, program: Path, time_limit: float) -> list[Test]:
             for test, words in listed(program, suite).items() for variant in suite.variants]
 
 
+def may_match(suite: str, pattern: str) -> bool:
+    start = re.split(r"[*?[]", pattern)[0]
+    return f"{suite}/".startswith(start) or start.startswith(f"{suite}/")
+
+
 def select(programs: dict[str, Path], patterns: list[str], time_limit: float) -> list[Test]:
+    """Only a program that may be wanted is asked for its tests, which is slow in a guest."""
     return [test for name, program in programs.items()
+            if any(may_match(name, pattern) for pattern in patterns)
             for test in tests_of(name, program, time_limit) if matches(test.name, patterns)]
