@@ -6,6 +6,9 @@ The program is gdb's first inferior. gdb follows it into each process that it st
 stop whenever one of those ends, such as the linker. The user sees none of those stops.
 """
 
+import contextlib
+from typing import Iterator
+
 import gdb
 from ferry_cores import Cores, current_cores, current_item, escape, quietly, session, spell
 from ferry_images import note_breakpoints, restore_breakpoints, shelter_breakpoints
@@ -41,6 +44,16 @@ def on_exit(event: gdb.ExitedEvent) -> None:
         explain_misses()
 
 
+@contextlib.contextmanager
+def unless_exiting() -> Iterator[None]:
+    """A program that exits as gdb stops it has no registers any more, which most commands read."""
+    try:
+        yield
+    except gdb.error as error:
+        if "No such process" not in str(error):
+            raise
+
+
 def forget_ended() -> None:
     for inferior in gdb.inferiors():
         if not inferior.pid and inferior.num not in (PROGRAM, gdb.selected_inferior().num):
@@ -49,8 +62,9 @@ def forget_ended() -> None:
 
 
 def go_on() -> None:
-    forget_ended()
-    disable_strays()
+    with unless_exiting():
+        forget_ended()
+        disable_strays()
     session.is_driving = True
     try:
         gdb.execute("continue")
@@ -76,8 +90,9 @@ def pass_interruptions() -> None:
         session.is_passing = False
         program = next(inferior for inferior in gdb.inferiors() if inferior.num == PROGRAM)
         if program.threads():
-            program.threads()[0].switch()
-            go_on()
+            with unless_exiting():
+                program.threads()[0].switch()
+                go_on()
 
 
 def catch_up(cores: Cores) -> None:
