@@ -180,10 +180,12 @@ void cores_halt(struct cores *cores, uint32_t count)
 	uint64_t deadline = ferry_time_ns() + HALT_NS;
 	uint32_t seen;
 
-	if (cores->doorbell >= 0)
+	if (cores->doorbell >= 0) {
 		harts_ring(cores->doorbell, FERRY_DOORBELL_HALT);
-	for (uint32_t i = 0; i < count && cores->doorbell < 0; i++)
-		pidfd_send_signal(cores->pidfd, FERRY_HALT_SIGNAL, NULL, 0);
+	} else {
+		for (uint32_t i = 0; i < count; i++)
+			pidfd_send_signal(cores->pidfd, FERRY_HALT_SIGNAL, NULL, 0);
+	}
 	while ((seen = ferry_signal_read(halted)) < count && ferry_time_ns() < deadline &&
 	       !cores_death(cores))
 		cores_wait(cores, halted, seen, &poll);
