@@ -6,7 +6,6 @@
 #include "timeline.h"
 
 #define FORMAT_VERSION 1
-#define NS_PER_US 1000
 
 static void write_value(FILE *out, struct json_object *value)
 {

@@ -8,8 +8,6 @@
 
 #include "ferry_mailbox.h"
 
-#define NS_PER_US 1000
-
 struct builder {
 	struct timeline *timeline;
 	GTree *lanes;

@@ -8,6 +8,8 @@
 
 #include "sweep.h"
 
+#define NS_PER_US 1000
+
 enum lane_kind {
 	LANE_QUEUE,
 	LANE_ENGINE,
