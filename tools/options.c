@@ -20,7 +20,7 @@ static bool perf_map;
 
 static const struct command_option device_options[] = {
 	{ "vm", .help = "run in a QEMU guest, through the kernel's driver", .flag = &vm_wanted },
-	{ "chip", 0, "NAME|FILE", "describe the chip: manycore, cluster, fpga or a file",
+	{ "chip", 0, "NAME|FILE", "a chip file, or manycore, cluster, fpga, rv64 or rv64v",
 	  .text = &chip_option },
 	{ "set", 0, "SECTION.KEY=VALUE", "override one key of the chip", .list = &chip_settings },
 	{ "spmd", .help = "give each work-item its own hardware thread", .variable = "FERRY_SPMD" },
