@@ -72,8 +72,12 @@ struct ferry_check_object {
 #define FERRY_OBJECT_NOT_WRITTEN (1U << 0)
 /* A private object, whose shadow follows its last byte. */
 #define FERRY_OBJECT_SHADOWED (1U << 1)
-/* A constant in the image. */
+/* A constant, in the image or among the program's variables. */
 #define FERRY_OBJECT_CONSTANT (1U << 2)
+/* A program-scope or static variable; or with no name, the block of all of them. */
+#define FERRY_OBJECT_VARIABLE (1U << 3)
+/* A buffer that is no argument. It is in the host's table; see ``FERRY_CHECK_INDIRECT``. */
+#define FERRY_OBJECT_INDIRECT (1U << 4)
 
 /**
  * struct ferry_site - An access or a call in the source. It lies in the image.
@@ -124,7 +128,7 @@ struct ferry_site {
 /**
  * ferry_check_begin() - Announce a work-item.
  * @objects: The kernel's objects, valid until the work-item ends. The buffers are
- *	in the order of the arguments, and private objects come last.
+ *	in the order of the arguments. Variables follow, and private objects come last.
  * @count: Their number.
  * @flags: ``FERRY_KERNEL_*``.
  */
@@ -311,10 +315,10 @@ void ferry_check_pixel(const void *picture, const void *coordinates, __u64 sampl
  *
  * Return: The event. A copy that is out of bounds gets one, but moves nothing.
  */
-__u64 ferry_check_dma_start(const struct ferry_descriptor *descriptor, __u64 event,
-			    __u64 element_bytes, const struct ferry_site *site,
-			    const struct ferry_check_object *dst,
-			    const struct ferry_check_object *src);
+ferry_event_t ferry_check_dma_start(const struct ferry_descriptor *descriptor, ferry_event_t event,
+				    __u64 element_bytes, const struct ferry_site *site,
+				    const struct ferry_check_object *dst,
+				    const struct ferry_check_object *src);
 
 /**
  * ferry_check_dma_wait() - Check and wait, as ferry_dma_wait().
@@ -323,7 +327,7 @@ __u64 ferry_check_dma_start(const struct ferry_descriptor *descriptor, __u64 eve
  * @site: Its site.
  * @list: The object that holds @events, or NULL.
  */
-void ferry_check_dma_wait(__s32 count, const __u64 *events, const struct ferry_site *site,
+void ferry_check_dma_wait(__s32 count, const ferry_event_t *events, const struct ferry_site *site,
 			  const struct ferry_check_object *list);
 
 /**
@@ -340,6 +344,19 @@ void ferry_check_dma_fence(__u32 flags, const struct ferry_site *site);
  */
 void ferry_check_barrier(__u32 flags, const struct ferry_site *site);
 
+/**
+ * ferry_check_meet() - As ferry_meet(), but divergence is only a finding.
+ * @kind: As there.
+ * @value: As there.
+ * @lane: As there.
+ * @order: As there.
+ * @site: Its site.
+ *
+ * Return: As there.
+ */
+__u32 ferry_check_meet(__u32 kind, __u32 value, __u32 lane, __u32 order,
+		       const struct ferry_site *site);
+
 /*
  * What the host knows of a buffer argument is one 64-bit word. From this bit up it has the flags
  * below. The rest is the device address of the shadow of the byte that the argument points at, or 0
@@ -354,7 +371,7 @@ void ferry_check_barrier(__u32 flags, const struct ferry_site *site);
  * @buffers: The number of 64-bit words before this, one for each buffer argument
  *	in order. See ``FERRY_BUFFER_FLAGS_SHIFT``.
  * @ignored: A bit for each &enum ferry_finding_kind that is not to be reported.
- * @flags: ``FERRY_CHECK_SAME_VALUE``, or 0.
+ * @flags: ``FERRY_CHECK_SAME_VALUE`` and ``FERRY_CHECK_INDIRECT``.
  * @ignored_at_lines: A bit for each kind that is to be reported, but that the host
  *	drops at some lines.
  * @magic: ``FERRY_CHECK_MAGIC``. Without it, the launch has no options.
@@ -369,6 +386,11 @@ struct ferry_check_options {
 
 /* Writes of the same value race too. */
 #define FERRY_CHECK_SAME_VALUE (1U << 0)
+/*
+ * A &struct ferry_buffer_ref comes before the buffers' words. It holds a &struct ferry_check_object
+ * for each buffer that the kernel may reach through a pointer in memory, sorted by address.
+ */
+#define FERRY_CHECK_INDIRECT (1U << 1)
 #define FERRY_CHECK_MAGIC 0x316b636568437246ULL
 
 /**

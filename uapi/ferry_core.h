@@ -7,12 +7,13 @@
 /**
  * DOC: Kernel images
  *
- * An image is a little-endian ELF64 shared object for the cores' instruction
- * set, of at most ``FERRY_MAX_IMAGE_BYTES`` both stored and loaded. It has no
- * needed library, constructor, thread-local data or text relocation, and no
- * page that is both writable and executable. Its undefined symbols are the
- * names in ``FERRY_IMPORTS``: the functions of this header, of ferry_check.h
- * and of ferry_count.h, and ``FERRY_RUNTIME_IMPORTS``. It holds a
+ * An image is a little-endian ELF shared object for the cores' instruction set
+ * and pointer size, of at most ``FERRY_MAX_IMAGE_BYTES`` both stored and loaded.
+ * It has no needed library, constructor, thread-local data or text relocation,
+ * and no page that is both writable and executable. Its undefined symbols are
+ * the names in ``FERRY_IMPORTS``: the functions of this header, of ferry_check.h
+ * and of ferry_count.h, and ``FERRY_RUNTIME_IMPORTS``. Cores with 32-bit
+ * pointers provide ``FERRY_32_BIT_IMPORTS`` too. It holds a
  * &struct ferry_abi_note, within the first ``FERRY_MAX_NOTE_BYTES`` of a note
  * segment. It has at most ``FERRY_MAX_PROGRAM_HEADERS`` segments, of which
  * ``FERRY_MAX_LOADED_SEGMENTS`` may be loaded. The cores refuse any other image.
@@ -26,7 +27,7 @@
  * minor version.
  */
 #define FERRY_CORE_ABI_MAJOR 1
-#define FERRY_CORE_ABI_MINOR 1
+#define FERRY_CORE_ABI_MINOR 2
 
 #define FERRY_MAX_IMAGE_BYTES (256U << 20)
 #define FERRY_MAX_PROGRAM_HEADERS 32
@@ -82,7 +83,24 @@ struct ferry_abi_note {
 	FERRY_IMPORT(__extendhfsf2) FERRY_IMPORT(__truncsfhf2)			\
 	FERRY_IMPORT(__truncdfhf2) FERRY_IMPORT(__powisf2) FERRY_IMPORT(__powidf2)
 
-/* All that an image may leave undefined. */
+/* What it calls on 32-bit cores, which have no instructions for 64-bit integers or doubles. */
+#define FERRY_32_BIT_IMPORTS							\
+	FERRY_IMPORT(__divdi3) FERRY_IMPORT(__udivdi3) FERRY_IMPORT(__moddi3)	\
+	FERRY_IMPORT(__umoddi3) FERRY_IMPORT(__ashldi3) FERRY_IMPORT(__ashrdi3)	\
+	FERRY_IMPORT(__lshrdi3) FERRY_IMPORT(__fixsfdi)				\
+	FERRY_IMPORT(__fixunssfdi) FERRY_IMPORT(__floatdisf)			\
+	FERRY_IMPORT(__floatundisf) FERRY_IMPORT(__adddf3)			\
+	FERRY_IMPORT(__subdf3) FERRY_IMPORT(__muldf3) FERRY_IMPORT(__divdf3)	\
+	FERRY_IMPORT(__eqdf2) FERRY_IMPORT(__nedf2) FERRY_IMPORT(__ltdf2)	\
+	FERRY_IMPORT(__ledf2) FERRY_IMPORT(__gtdf2) FERRY_IMPORT(__gedf2)	\
+	FERRY_IMPORT(__unorddf2) FERRY_IMPORT(__extendsfdf2)			\
+	FERRY_IMPORT(__truncdfsf2) FERRY_IMPORT(__fixdfsi)			\
+	FERRY_IMPORT(__fixunsdfsi) FERRY_IMPORT(__fixdfdi)			\
+	FERRY_IMPORT(__fixunsdfdi) FERRY_IMPORT(__floatsidf)			\
+	FERRY_IMPORT(__floatunsidf) FERRY_IMPORT(__floatdidf)			\
+	FERRY_IMPORT(__floatundidf)
+
+/* All that an image may leave undefined on any cores. */
 #define FERRY_IMPORTS								\
 	FERRY_IMPORT(ferry_dma_start) FERRY_IMPORT(ferry_dma_wait)		\
 	FERRY_IMPORT(ferry_dma_fence) FERRY_IMPORT(ferry_barrier)		\
@@ -97,6 +115,7 @@ struct ferry_abi_note {
 	FERRY_IMPORT(ferry_check_uninitialised) FERRY_IMPORT(ferry_check_order)	\
 	FERRY_IMPORT(ferry_check_bad_index) FERRY_IMPORT(ferry_check_pixel)	\
 	FERRY_IMPORT(ferry_check_escape) FERRY_IMPORT(ferry_check_origin)	\
+	FERRY_IMPORT(ferry_meet) FERRY_IMPORT(ferry_check_meet)			\
 	FERRY_RUNTIME_IMPORTS
 /* clang-format on */
 
@@ -106,18 +125,27 @@ struct ferry_abi_note {
 /* The most that stack_bytes may be; in SPMD mode, for a whole group together. */
 #define FERRY_MAX_STACK_BYTES (1ULL << 30)
 
+/* The inaccessible addresses below each stack. */
+#define FERRY_STACK_GUARD_BYTES (64UL << 10)
+
 /**
  * struct ferry_item - Where a call of the entry point stands in its launch.
  * @group_id: Its work-group.
  * @local_id: Its work-item in SPMD mode; otherwise zero.
  * @groups: The launch's work-groups in each dimension.
- * @local_size: The work-items of a group in each dimension.
+ * @local_size: The work-items of this group in each dimension.
  * @global_offset: The first global id in each dimension.
  * @scratchpad: The address of the launch's ``scratchpad_bytes`` in this core's
  *	scratchpad. Their contents are undefined when a group starts.
  * @dimensions: From 1 to 3.
  * @core: The core's number.
  * @counts: The address of its &struct ferry_counts. It is new in version 1.1.
+ * @exchange: The address of its &struct ferry_exchange. It is new in version 1.2.
+ * @window: The start of the device window. It is new in version 1.2.
+ * @window_bytes: That window's size. It is new in version 1.2.
+ * @enqueued_size: The launch's local size. With ``FERRY_LAUNCH_NON_UNIFORM``, the
+ *	last groups' @local_size is less. It is new in version 1.2.
+ * @global_size: The launch's work-items in each dimension. It is new in version 1.2.
  */
 struct ferry_item {
 	__u64 group_id[3];
@@ -129,6 +157,23 @@ struct ferry_item {
 	__u32 dimensions;
 	__u32 core;
 	__u64 counts;
+	__u64 exchange;
+	__u64 window;
+	__u64 window_bytes;
+	__u64 enqueued_size[3];
+	__u64 global_size[3];
+};
+
+/**
+ * struct ferry_exchange - A core's memory for work-group functions, such as reductions.
+ * @values: Room for what each work-item brings.
+ * @results: Room for what each takes away.
+ *
+ * It is no part of the scratchpad. Its contents are undefined when a group starts.
+ */
+struct ferry_exchange {
+	__u64 values[FERRY_MAX_GROUP_SIZE];
+	__u64 results[FERRY_MAX_GROUP_SIZE];
 };
 
 /**
@@ -138,14 +183,15 @@ struct ferry_item {
  *
  * It is called once for each group, or with ``FERRY_LAUNCH_SPMD`` once for each
  * work-item. It has the launch's ``stack_bytes`` and 64 KiB more, above a guard
- * of at least a page; larger frames must probe the stack.
+ * of ``FERRY_STACK_GUARD_BYTES``. Where that may not be enough, a frame of over
+ * half the guard's size must probe the stack.
  */
 typedef void (*ferry_entry_fn)(const void *args, const struct ferry_item *item);
 
 /**
  * DOC: Events and sites
  *
- * An *event* is a 64-bit handle on a set of one group's copies; 0 is none.
+ * An *event* is a handle on a set of one group's copies; 0 is none.
  *
  * A *site* tells one call in a kernel from the others. Barriers with different
  * sites are different barriers. Otherwise it may be 0, and only the checker
@@ -155,6 +201,13 @@ typedef void (*ferry_entry_fn)(const void *args, const struct ferry_item *item);
  * ferry_dma_fence() once. In SPMD mode all of its work-items make the same
  * calls in the same order: the first to arrive acts, and all get its result.
  */
+
+/* An event has the size of a pointer, as OpenCL's event_t has. */
+#if __SIZEOF_POINTER__ == 4
+typedef __u32 ferry_event_t;
+#else
+typedef __u64 ferry_event_t;
+#endif
 
 /**
  * ferry_dma_start() - Start a copy on this core's DMA unit.
@@ -168,8 +221,8 @@ typedef void (*ferry_entry_fn)(const void *args, const struct ferry_item *item);
  *
  * Return: @event if that is one of this group's, and otherwise a new event.
  */
-__u64 ferry_dma_start(const struct ferry_descriptor *descriptor, __u64 event, __u64 element_bytes,
-		      __u64 site);
+ferry_event_t ferry_dma_start(const struct ferry_descriptor *descriptor, ferry_event_t event,
+			      __u64 element_bytes, __u64 site);
 
 /**
  * ferry_dma_wait() - Wait until the copies of some events have landed.
@@ -177,7 +230,7 @@ __u64 ferry_dma_start(const struct ferry_descriptor *descriptor, __u64 event, __
  * @events: The events, which this releases. Those not live are ignored.
  * @site: The call's site.
  */
-void ferry_dma_wait(__s32 count, const __u64 *events, __u64 site);
+void ferry_dma_wait(__s32 count, const ferry_event_t *events, __u64 site);
 
 /* The values of OpenCL's CLK_LOCAL_MEM_FENCE and CLK_GLOBAL_MEM_FENCE. */
 #define FERRY_FENCE_LOCAL (1U << 0)
@@ -206,6 +259,22 @@ void ferry_barrier(__u32 flags, __u64 site);
  * For a kernel that runs a whole group, and finds out by itself.
  */
 _Noreturn void ferry_barrier_diverged(void);
+
+/**
+ * ferry_meet() - Meet other work-items of the caller's sub-group, in SPMD mode.
+ * @kind: One of the kinds in ferry_sub_group.h, perhaps with ``FERRY_MEET_ALL``.
+ * @value: What the caller brings.
+ * @lane: For a shuffle, whose value it wants.
+ * @order: Tells this call from the kernel's others, and ranks it among them.
+ *
+ * The caller waits until no work-item of its sub-group can run. Then those whose
+ * @order is the lowest go on together. If they are not the whole sub-group and
+ * ``FERRY_MEET_ALL`` is set, the launch fails with
+ * ``FERRY_CAUSE_DIVERGENT_BARRIER``. It is new in version 1.2.
+ *
+ * Return: What @kind says.
+ */
+__u32 ferry_meet(__u32 kind, __u32 value, __u32 lane, __u32 order);
 
 /**
  * ferry_self() - Find the caller's ids and sizes.

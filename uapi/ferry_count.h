@@ -189,6 +189,9 @@ void ferry_count_touch(const void *address, __u64 bytes, __u32 flags);
  * @samples: For how many groups of each launch the cores measure a footprint.
  * @reserved: Zero.
  *
+ * 32-bit cores access each count in two halves, so each side goes only by the low
+ * half of the other's.
+ *
  * The rest of the buffer is the ring. Its bytes are a stream of &struct ferry_piece.
  */
 struct ferry_count_ring {

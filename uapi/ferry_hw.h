@@ -260,7 +260,9 @@ enum ferry_op_class {
  *	size of a cache line. It is a power of two.
  * @cache_bytes: Each core's cache of device memory, or 0 for none.
  * @dma_setup_ns: What starting a copy costs the core.
- * @reserved: Zero.
+ * @pointer_bits: The size of the cores' pointers: 32 or 64, or 0 for 64. The
+ *	device window lies within their reach.
+ * @reserved: Another name of @pointer_bits.
  * @cycles: What an operation of each &enum ferry_op_class costs.
  * @name: What the chip is called, ended by a NUL. It may be empty.
  */
@@ -273,7 +275,10 @@ struct ferry_chip_timing {
 	__u32 burst_bytes;
 	__u32 cache_bytes;
 	__u32 dma_setup_ns;
-	__u32 reserved;
+	union {
+		__u32 pointer_bits;
+		__u32 reserved;
+	};
 	__u32 cycles[FERRY_MAX_OP_CLASSES];
 	char name[FERRY_NAME_SIZE];
 };
@@ -653,7 +658,15 @@ struct ferry_buffer_ref {
 #define FERRY_LAUNCH_FLUSH_DENORMALS (1U << 1)
 /* The trace buffer takes steps, as ferry_count.h describes. Only a chip with a clock has this. */
 #define FERRY_LAUNCH_COUNT (1U << 3)
-#define FERRY_LAUNCH_FLAGS (FERRY_LAUNCH_SPMD | FERRY_LAUNCH_FLUSH_DENORMALS)
+/* The last groups in dimension @d are smaller than the others; see &ferry_launch.local_size. */
+#define FERRY_LAUNCH_NON_UNIFORM(d) (1U << (4 + (d)))
+#define FERRY_LAUNCH_NON_UNIFORM_ANY \
+	(FERRY_LAUNCH_NON_UNIFORM(0) | FERRY_LAUNCH_NON_UNIFORM(1) | FERRY_LAUNCH_NON_UNIFORM(2))
+#define FERRY_LAUNCH_FLAGS \
+	(FERRY_LAUNCH_SPMD | FERRY_LAUNCH_FLUSH_DENORMALS | FERRY_LAUNCH_NON_UNIFORM_ANY)
+
+#define FERRY_LAST_SIZE_SHIFT 16
+#define FERRY_LOCAL_SIZE_MASK ((1U << FERRY_LAST_SIZE_SHIFT) - 1)
 
 /* Room for 8 KiB of a kernel's arguments, whose slots and padding may take four times that. */
 #define FERRY_MAX_ARGS_BYTES 32768
@@ -672,7 +685,10 @@ struct ferry_buffer_ref {
  *	Their product is below 2^63.
  * @global_offset: The first global id in each dimension.
  * @local_size: The work-items of a group in each dimension, at least 1. Their
- *	product is at most the chip's &ferry_chip_timing.group_size.
+ *	product is at most the chip's &ferry_chip_timing.group_size. With a
+ *	dimension's ``FERRY_LAUNCH_NON_UNIFORM``, that is only the bits below
+ *	``FERRY_LAST_SIZE_SHIFT``. Those above are the size of its last groups,
+ *	which is smaller, and at least 1. That needs cores of ABI version 1.2.
  * @dimensions: From 1 to 3.
  * @flags: ``FERRY_LAUNCH_*``.
  * @scratchpad_bytes: The scratchpad that a group needs.

@@ -42,7 +42,8 @@ struct ferry_kernel_table {
  * struct ferry_kernel_record - How to launch one kernel.
  * @name: A string: its name in the source.
  * @entry: A string: the dynamic symbol of its entry point.
- * @launch_flags: The ``FERRY_LAUNCH_*`` flags that it needs.
+ * @launch_flags: The ``FERRY_LAUNCH_*`` flags that it needs, and those of
+ *	``FERRY_LAUNCH_NON_UNIFORM_ANY`` that it allows.
  * @local_size: The only local size that it runs with, or zeros if it takes any.
  * @stack_bytes: The stack that one call of the entry point needs, besides
  *	@item_stack_bytes.
@@ -80,6 +81,9 @@ struct ferry_kernel_record {
  * @FERRY_ARGUMENT_PICTURE: An OpenCL image, as the built-in library describes
  *	it in ``FERRY_PICTURE_SLOT_BYTES``.
  * @FERRY_ARGUMENT_SAMPLER: A sampler's bits.
+ * @FERRY_ARGUMENT_VARIABLES: A &struct ferry_pointer_slot for the program's block of
+ *	variables. It follows the source's own arguments, in each kernel of an image
+ *	that has a &struct ferry_variables.
  */
 enum ferry_argument_kind {
 	FERRY_ARGUMENT_VALUE,
@@ -87,6 +91,7 @@ enum ferry_argument_kind {
 	FERRY_ARGUMENT_LOCAL,
 	FERRY_ARGUMENT_PICTURE,
 	FERRY_ARGUMENT_SAMPLER,
+	FERRY_ARGUMENT_VARIABLES,
 };
 
 #define FERRY_PICTURE_SLOT_BYTES 56
@@ -117,6 +122,24 @@ struct ferry_argument_record {
 struct ferry_pointer_slot {
 	__u64 address;
 	__u64 bytes;
+};
+
+#define FERRY_NOTE_VARIABLES 4
+
+/**
+ * struct ferry_variables - The start of a note of the type ``FERRY_NOTE_VARIABLES``.
+ * @bytes: The size of the *block*, which holds a program's program-scope and static
+ *	variables. The host gives it device memory that starts on a page.
+ * @initial_bytes: How much of it the note fills. The rest starts as zeros.
+ * @pointers: The number of pointers in that part.
+ *
+ * A 32-bit offset for each pointer follows, and then the initial bytes. To each
+ * pointer, which has the size of the cores' own, the host adds the block's address.
+ */
+struct ferry_variables {
+	__u32 bytes;
+	__u32 initial_bytes;
+	__u32 pointers;
 };
 
 #endif /* FERRY_KERNELS_H */

@@ -31,7 +31,7 @@
  * stop between groups, fill in ``rest`` and post ``done``; the model later posts
  * the same launch again, with that ``rest``.
  *
- * Kernels can write the whole mailbox, so the model trusts none of it.
+ * On the host's cores, kernels can write the whole mailbox, so the model trusts none of it.
  */
 #define FERRY_MAILBOX_VERSION 3
 
@@ -107,6 +107,7 @@ struct ferry_rest {
  * @crash: What the cores know of the access at fault.
  * @stops: Where each core stood.
  * @posted_ns: The chip's time when the launch was posted, for cores with another clock.
+ * @debugged: Part of the configuration: a debugger is attached to the cores' emulator.
  */
 struct ferry_mailbox {
 	__u32 version;
@@ -129,6 +130,7 @@ struct ferry_mailbox {
 	struct ferry_crash crash;
 	struct ferry_stop stops[FERRY_MAX_CORES];
 	__u64 posted_ns;
+	__u32 debugged;
 };
 
 /* How a program on Linux posts and waits. It is the model's, and is installed beside this header. */
