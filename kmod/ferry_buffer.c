@@ -178,11 +178,12 @@ static int ferry_buffer_check(struct ferry_device *fdev, const struct drm_ferry_
 {
 	bool device = args->kind == DRM_FERRY_BUFFER_DEVICE;
 	bool user = args->kind == DRM_FERRY_BUFFER_USER;
+	u32 flags = device ? DRM_FERRY_BUFFER_FROM_ADDRESS : user ? DRM_FERRY_BUFFER_READ_ONLY : 0;
 	u64 end;
 
 	if (args->kind > DRM_FERRY_BUFFER_USER || args->pad)
 		return ferry_refuse(fdev, -EINVAL, "an unknown kind, or padding");
-	if (user ? args->flags & ~DRM_FERRY_BUFFER_READ_ONLY : args->flags || args->pointer)
+	if ((args->flags & ~flags) || (!user && args->pointer))
 		return ferry_refuse(fdev, -EINVAL,
 				    "flags or a pointer that this kind does not take");
 	if (!args->size || check_add_overflow(args->pointer, args->size, &end) ||
@@ -216,6 +217,8 @@ static struct ferry_buffer *ferry_buffer_create(struct ferry_context *ctx,
 		return buffer;
 	buffer->owner = ctx->file->client_id;
 	buffer->flags = args->flags;
+	if (args->flags & DRM_FERRY_BUFFER_FROM_ADDRESS)
+		buffer->least_address = args->address;
 	if (args->kind == DRM_FERRY_BUFFER_DEVICE)
 		return buffer;
 
@@ -277,7 +280,7 @@ int ferry_buffer_info_ioctl(struct drm_device *drm, void *data, struct drm_file 
 	args->address = mapping->range.start + buffer->user.offset;
 	args->mmap_offset = drm_vma_node_offset_addr(&buffer->shmem.base.vma_node);
 	args->kind = buffer->kind;
-	args->flags = buffer->flags;
+	args->flags = buffer->flags & DRM_FERRY_BUFFER_READ_ONLY;
 	ferry_mapping_put(mapping);
 	return 0;
 }

@@ -12,6 +12,7 @@
  * @shmem: The object. Only a host buffer uses more than its base.
  * @kind: Where its memory comes from.
  * @flags: ``DRM_FERRY_BUFFER_*``.
+ * @least_address: With ``DRM_FERRY_BUFFER_FROM_ADDRESS``, that address. Otherwise 0.
  * @owner: For a device or user buffer, the client id of the one file that may have it.
  * @user: The pages of a user buffer.
  * @dmabuf: What an imported buffer stands for.
@@ -23,6 +24,7 @@ struct ferry_buffer {
 	struct drm_gem_shmem_object shmem;
 	enum drm_ferry_buffer_kind kind;
 	u32 flags;
+	u64 least_address;
 	u64 owner;
 	struct ferry_userptr user;
 	struct dma_buf *dmabuf;

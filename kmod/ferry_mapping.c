@@ -210,9 +210,10 @@ int ferry_mapping_alloc_backup(struct ferry_mapping *mapping)
 static int ferry_mapping_bind(struct ferry_mapping *mapping)
 {
 	bool device = mapping->buffer->kind == DRM_FERRY_BUFFER_DEVICE;
+	bool lowest = mapping->buffer->flags & DRM_FERRY_BUFFER_FROM_ADDRESS;
 	struct ferry_context *ctx = mapping->ctx;
 	u64 size = ferry_mapping_size(mapping);
-	u64 align = device && size >= FERRY_HUGE_PAGE_SIZE ? FERRY_HUGE_PAGE_SIZE : 0;
+	u64 align = device && size >= FERRY_HUGE_PAGE_SIZE ? FERRY_HUGE_PAGE_SIZE : PAGE_SIZE;
 	u64 limit = (u64)ferry_mappings_limit_mib() * SZ_1M;
 	int ret;
 
@@ -221,9 +222,10 @@ static int ferry_mapping_bind(struct ferry_mapping *mapping)
 				    size);
 
 	/* The host window has room for a guard page, so that an overrun faults. */
-	ret = drm_mm_insert_node_generic(device ? &ctx->device_window : &ctx->host_window,
-					 &mapping->range, device ? size : size + PAGE_SIZE, align,
-					 0, DRM_MM_INSERT_BEST);
+	ret = drm_mm_insert_node_in_range(device ? &ctx->device_window : &ctx->host_window,
+					  &mapping->range, device ? size : size + PAGE_SIZE, align,
+					  0, mapping->buffer->least_address, U64_MAX,
+					  lowest ? DRM_MM_INSERT_LOW : DRM_MM_INSERT_BEST);
 	if (ret)
 		return ferry_refuse(ctx->fdev, ret, "the window has no room for %llu bytes", size);
 

@@ -107,6 +107,7 @@ int ferry_regs_identify(struct ferry_device *fdev)
 	u32 major = version >> FERRY_VERSION_SHIFT;
 	struct ferry_chip_info *info = &fdev->info;
 	struct device *dev = fdev->drm.dev;
+	u32 pointer_bits;
 
 	if (ferry_read(fdev, FERRY_REG_ID) != FERRY_ID)
 		return dev_err_probe(dev, -ENODEV, "this is no Ferry chip\n");
@@ -129,5 +130,11 @@ int ferry_regs_identify(struct ferry_device *fdev)
 	    !info->device_window_bytes || info->device_window > FERRY_HOST_WINDOW ||
 	    info->device_window_bytes > FERRY_HOST_WINDOW - info->device_window)
 		return dev_err_probe(dev, -ENODEV, "the chip's info block is invalid\n");
+
+	pointer_bits = fdev->timing.pointer_bits ?: 64;
+	if (fls64(info->device_window + info->device_window_bytes - 1) > pointer_bits)
+		return dev_err_probe(dev, -ENODEV,
+				     "%u-bit pointers cannot reach the chip's window\n",
+				     pointer_bits);
 	return 0;
 }

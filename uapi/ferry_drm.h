@@ -45,7 +45,7 @@
 
 #define DRM_FERRY_NAME "ferry"
 #define DRM_FERRY_MAJOR 1
-#define DRM_FERRY_MINOR 2
+#define DRM_FERRY_MINOR 3
 
 /**
  * enum drm_ferry_query_type - What ``DRM_IOCTL_FERRY_QUERY`` returns.
@@ -187,6 +187,8 @@ enum drm_ferry_buffer_kind {
 
 /* The chip only reads this user buffer, whose pages need not be writable. */
 #define DRM_FERRY_BUFFER_READ_ONLY (1U << 0)
+/* This device buffer gets the lowest address that fits, from the given one up. New in 1.3. */
+#define DRM_FERRY_BUFFER_FROM_ADDRESS (1U << 1)
 
 /**
  * struct drm_ferry_buffer_create - Argument of ``DRM_IOCTL_FERRY_BUFFER_CREATE``.
@@ -194,8 +196,10 @@ enum drm_ferry_buffer_kind {
  *	the buffer touches.
  * @pointer: For a user buffer its first byte, at any alignment. Otherwise 0.
  * @kind: An &enum drm_ferry_buffer_kind.
- * @flags: ``DRM_FERRY_BUFFER_READ_ONLY``, for a user buffer.
- * @address: Out: the context address of its first byte.
+ * @flags: ``DRM_FERRY_BUFFER_READ_ONLY`` for a user buffer, or
+ *	``DRM_FERRY_BUFFER_FROM_ADDRESS`` for a device buffer.
+ * @address: Out: the context address of its first byte. In, with
+ *	``DRM_FERRY_BUFFER_FROM_ADDRESS``: the least that it may be.
  * @mmap_offset: Out: for a host buffer, the offset to give ``mmap()``.
  * @handle: Out: its GEM handle.
  * @pad: Zero.

@@ -9,8 +9,8 @@
 #include <sys/stat.h>
 
 #include "fixture.h"
+#include "nobody.h"
 
-#define NOBODY 65534
 #define RACE_ROUNDS 300
 #define CGROUPS "/run/ferry-cgroups"
 #define CGROUP CGROUPS "/client"
@@ -242,6 +242,29 @@ FERRY_TEST(cgroup_pays_for_page_tables_and_rings)
 		ASSERT_EQ(0, try_ioctl(c->fd, DRM_IOCTL_FERRY_QUEUE_CREATE, &create));
 	EXPECT_GT(charged_bytes() - before, (long)(queues * ring_bytes));
 	EXPECT_TRUE(computes(c));
+}
+
+/* Returns the new buffer's address, or the error. */
+static int64_t page_from(struct client *c, uint32_t kind, uint64_t least)
+{
+	struct drm_ferry_buffer_create args = {
+		.size = PAGE, .kind = kind, .flags = DRM_FERRY_BUFFER_FROM_ADDRESS, .address = least
+	};
+
+	return try_ioctl(c->fd, DRM_IOCTL_FERRY_BUFFER_CREATE, &args) ?: (int64_t)args.address;
+}
+
+FERRY_TEST(buffer_from_an_address)
+{
+	const int64_t far = (int64_t)device_buffer(c, PAGE).address + 1024L * PAGE;
+
+	EXPECT_EQ(far, page_from(c, DRM_FERRY_BUFFER_DEVICE, far));
+	EXPECT_EQ(far + PAGE, page_from(c, DRM_FERRY_BUFFER_DEVICE, far));
+	EXPECT_EQ(far - PAGE, page_from(c, DRM_FERRY_BUFFER_DEVICE, far - PAGE - 1));
+	EXPECT_EQ(-ENOSPC, page_from(c, DRM_FERRY_BUFFER_DEVICE, FERRY_HOST_WINDOW));
+	EXPECT_EQ(-ENOSPC, page_from(c, DRM_FERRY_BUFFER_DEVICE, UINT64_MAX));
+	EXPECT_EQ(-EINVAL, page_from(c, DRM_FERRY_BUFFER_HOST, far));
+	EXPECT_EQ(0, run(c, fill_job(c, far, 9, PAGE)));
 }
 
 FERRY_TEST(read_only_pin)

@@ -3,8 +3,8 @@
 # for these by name. They are static, because the host's files are gone after a suspend.
 kselftest_dep = declare_dependency(
   compile_args: ['-isystem', get_option('prefix') / 'linux-source/tools/testing/selftests'],
-  dependencies: [dependency('libdrm').partial_dependency(compile_args: true), test_image_dep,
-                 threads_dep])
+  dependencies: [dependency('libdrm').partial_dependency(compile_args: true), tap_dep,
+                 test_image_dep, threads_dep])
 
 kselftest_lib = static_library('kselftest', 'client.c', 'machine.c', 'trace.c',
   dependencies: kselftest_dep,

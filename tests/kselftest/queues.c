@@ -3,8 +3,8 @@
 #include <sys/mman.h>
 
 #include "fixture.h"
+#include "nobody.h"
 
-#define NOBODY 65534
 #define LIMIT_MS 1000
 #define SLOTS 16
 
