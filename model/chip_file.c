@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Finding a chip file and reading it, and the variables that name and override one. */
+/* Finding a chip file and reading it. */
 #include "chip_file.h"
 
 #include <dirent.h>
@@ -198,29 +198,4 @@ bool ferry_chip_read(struct ferry_chip_spec *spec, const char *chip, char **erro
 		read_stream(spec, chip, file, error);
 	fclose(file);
 	return valid;
-}
-
-/* A variable that is empty or blank counts as unset. */
-static const char *variable(const char *name)
-{
-	const char *text = name ? secure_getenv(name) : NULL;
-
-	return text && text[strspn(text, FERRY_BLANKS)] ? text : NULL;
-}
-
-bool ferry_chip_read_environment(struct ferry_chip_spec *spec, char **error)
-{
-	const char *chip = variable(FERRY_CHIP_VARIABLE), *settings = variable(FERRY_SET_VARIABLE);
-
-	if (chip && !ferry_chip_read(spec, chip, error))
-		return config_prefix_error(error, FERRY_CHIP_VARIABLE);
-	if (settings && !ferry_chip_set(spec, settings, error))
-		return config_prefix_error(error, FERRY_SET_VARIABLE);
-	for (const struct ferry_chip_key *key = ferry_chip_keys; key->name; key++) {
-		const char *text = variable(key->variable);
-
-		if (text && !ferry_chip_set_key(spec, key, text, error))
-			return config_prefix_error(error, key->variable);
-	}
-	return true;
 }

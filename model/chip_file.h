@@ -16,10 +16,6 @@
  */
 #define FERRY_MAX_CHIP_FILE_BYTES (1U << 20)
 
-/* The variables that hold a chip's name or path, and a list of settings to apply after it. */
-#define FERRY_CHIP_VARIABLE "FERRY_CHIP"
-#define FERRY_SET_VARIABLE "FERRY_SET"
-
 /**
  * struct ferry_chip_spec - A chip's description. Zero stands for a default where it is not valid.
  * @info: The cores, the sizes and the DMA units. Its other fields are not used.
@@ -82,9 +78,6 @@ bool ferry_chip_set(struct ferry_chip_spec *spec, const char *settings, char **e
 
 /* Apply a chip file, given its path or the name of one that comes with Ferry. */
 bool ferry_chip_read(struct ferry_chip_spec *spec, const char *chip, char **error);
-
-/* Apply the two variables above, and then each key's own. */
-bool ferry_chip_read_environment(struct ferry_chip_spec *spec, char **error);
 
 /* Check that the keys agree with each other. */
 bool ferry_chip_check(const struct ferry_chip_spec *spec, char **error);

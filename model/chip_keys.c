@@ -35,13 +35,15 @@
 	}
 
 static const char *const versions[] = { "1", NULL };
-static const char *const instruction_sets[] = { "host", FERRY_RV64GC, FERRY_RV64GCV, NULL };
+static const char *const instruction_sets[] = { "host", FERRY_RV64GC, FERRY_RV64GCV,
+						FERRY_RV32IMAFC, NULL };
 static const char *const dma_modes[FERRY_DMA_BLOCKING + 2] = FERRY_DMA_MODE_NAMES;
 
 const struct ferry_chip_key ferry_chip_keys[] = {
 	{ "chip.version", .quantity = { "1, the only version that this Ferry reads", versions } },
 	{ "chip.name", FIELD(timing.name) },
-	{ "chip.isa", FIELD(isa), .quantity = { "host, rv64gc or rv64gcv", instruction_sets } },
+	{ "chip.isa", FIELD(isa),
+	  .quantity = { "host, rv64gc, rv64gcv or rv32imafc", instruction_sets } },
 	{ "chip.cores", "FERRY_CORES", FIELD(info.cores), COUNT(1, FERRY_MAX_CORES),
 	  .replayable = true },
 	{ "chip.scratchpad", "FERRY_SCRATCHPAD", FIELD(info.scratchpad_bytes),

@@ -70,20 +70,58 @@ static bool in_range(const char *name, uint64_t value, uint64_t min, uint64_t ma
 			    min, max, value);
 }
 
+static bool is_32_bit(const char *isa)
+{
+	return isa && !strcmp(isa, FERRY_RV32IMAFC);
+}
+
+static bool fit_32_bits(struct ferry_chip_info *info, char **error)
+{
+	info->device_window = FERRY_HARTS32_DEVICE_WINDOW;
+	info->device_window_bytes = MIN(info->device_window_bytes, FERRY_HARTS32_MAX_WINDOW_BYTES);
+	strncpy(info->triple, FERRY_RISCV32_TRIPLE, sizeof(info->triple));
+	return in_range("cores, with 32-bit RISC-V,", info->cores, 1, FERRY_HARTS32_MAX_CORES,
+			error) &&
+	       in_range("memory, in bytes and with 32-bit RISC-V,", info->memory_bytes,
+			FERRY_MODEL_MIN_MEMORY, FERRY_HARTS32_MAX_MEMORY, error) &&
+	       in_range("scratchpad, in bytes and with this many 32-bit RISC-V cores,",
+			info->scratchpad_bytes, FERRY_MODEL_MIN_SCRATCHPAD,
+			FERRY_HARTS32_MAX_SCRATCHPADS / info->cores, error);
+}
+
 static bool choose_harts(struct ferry_chip_info *info, const char *isa, const char *cpu,
 			 char **error)
 {
+	const char *emulator = is_32_bit(isa) ? FERRY_HARTS32_EMULATOR : FERRY_HARTS_EMULATOR;
+
 	if (cpu && strcmp(cpu, isa) != 0)
 		return config_error(error, "cpu '%s' does not go with a chip whose isa is %s", cpu,
 				    isa);
-	if (access(FERRY_HARTS_EMULATOR, X_OK))
+	if (access(emulator, X_OK))
 		return config_error(error,
 				    "RISC-V cores need %s; install the package qemu-system-misc",
-				    FERRY_HARTS_EMULATOR);
+				    emulator);
+	snprintf(info->cpu, sizeof(info->cpu), "%s", isa);
+	if (is_32_bit(isa))
+		return fit_32_bits(info, error);
 	info->device_window = FERRY_HARTS_DEVICE_WINDOW;
 	strncpy(info->triple, FERRY_RISCV64_TRIPLE, sizeof(info->triple));
-	snprintf(info->cpu, sizeof(info->cpu), "%s", isa);
-	return in_range("cores, with RISC-V,", info->cores, 1, FERRY_MAX_HART_CORES, error);
+	return in_range("cores, with RISC-V,", info->cores, 1, FERRY_MAX_HART_CORES, error) &&
+	       in_range("scratchpad, in bytes and with this many RISC-V cores,",
+			info->scratchpad_bytes, FERRY_MODEL_MIN_SCRATCHPAD,
+			FERRY_HARTS_MAX_SCRATCHPADS / info->cores, error);
+}
+
+/* As many as the host has, or as the chip can have. */
+static uint32_t default_cores(const char *isa, uint64_t scratchpad)
+{
+	uint64_t most = FERRY_MAX_CORES;
+
+	if (is_32_bit(isa))
+		most = MIN(FERRY_HARTS32_MAX_CORES, FERRY_HARTS32_MAX_SCRATCHPADS / scratchpad);
+	else if (isa)
+		most = MIN(FERRY_MAX_HART_CORES, FERRY_HARTS_MAX_SCRATCHPADS / scratchpad);
+	return MIN(host_cpus(), MAX(most, 1));
 }
 
 static bool read_chip(struct ferry_chip_spec *spec, const struct ferry_model_config *config,
@@ -114,9 +152,9 @@ bool config_apply(struct ferry_model *model, const struct ferry_model_config *co
 	scratchpad = config->scratchpad_bytes ?: spec.info.scratchpad_bytes;
 	memory = config->memory_bytes ?: spec.info.memory_bytes;
 
-	cores = cores ?: MIN(host_cpus(), isa ? FERRY_MAX_HART_CORES : FERRY_MAX_CORES);
 	scratchpad = scratchpad ?: FERRY_MODEL_DEFAULT_SCRATCHPAD;
-	memory = memory ?: FERRY_MODEL_DEFAULT_MEMORY;
+	cores = cores ?: default_cores(isa, scratchpad);
+	memory = memory ?: is_32_bit(isa) ? FERRY_HARTS32_MAX_MEMORY : FERRY_MODEL_DEFAULT_MEMORY;
 	if (!in_range("cores", cores, 1, FERRY_MAX_CORES, error) ||
 	    !in_range("scratchpad, in bytes,", scratchpad, FERRY_MODEL_MIN_SCRATCHPAD,
 		      FERRY_MODEL_MAX_SCRATCHPAD, error) ||
@@ -128,6 +166,7 @@ bool config_apply(struct ferry_model *model, const struct ferry_model_config *co
 		return false;
 
 	model->timing = spec.timing;
+	model->timing.pointer_bits = is_32_bit(isa) ? 32 : 64;
 	memory -= memory % FERRY_PAGE_SIZE;
 	model->info = (struct ferry_chip_info){
 		.memory_bytes = memory,

@@ -23,6 +23,7 @@ struct cores {
 	struct ferry_mailbox *mailbox;
 	/* The program may reap children that are not its own, so a bare id could go stale. */
 	int pidfd;
+	pid_t pid; /* only for gdb */
 	int doorbell; /* or -1, if the cores are threads */
 };
 
@@ -83,14 +84,13 @@ static bool plan_descriptors(posix_spawn_file_actions_t *actions, int mailbox_fd
 }
 
 /* Returns a pidfd, or -1. */
-static int spawn(const char *firmware, int mailbox_fd, int memory_fd)
+static int spawn(const char *firmware, int mailbox_fd, int memory_fd, pid_t *pid)
 {
 	char *const argv[] = { (char *)firmware, NULL }, *const envp[] = { NULL };
 	posix_spawn_file_actions_t actions;
 	posix_spawnattr_t attributes;
 	sigset_t all;
 	int pidfd = -1;
-	pid_t pid;
 
 	sigfillset(&all);
 	posix_spawnattr_init(&attributes);
@@ -104,11 +104,11 @@ static int spawn(const char *firmware, int mailbox_fd, int memory_fd)
 	posix_spawn_file_actions_init(&actions);
 
 	if (plan_descriptors(&actions, mailbox_fd, memory_fd) &&
-	    !posix_spawn(&pid, firmware, &actions, &attributes, argv, envp)) {
-		pidfd = pidfd_open(pid, 0);
+	    !posix_spawn(pid, firmware, &actions, &attributes, argv, envp)) {
+		pidfd = pidfd_open(*pid, 0);
 		if (pidfd < 0) {
-			kill(pid, SIGKILL);
-			waitpid(pid, NULL, 0);
+			kill(*pid, SIGKILL);
+			waitpid(*pid, NULL, 0);
 		}
 	}
 	posix_spawn_file_actions_destroy(&actions);
@@ -129,7 +129,7 @@ struct cores *cores_start(const char *firmware, const struct ferry_chip_info *ch
 	link = has_harts(chip) ? link_to_harts(cores, memory_fd) : link_to_threads(cores);
 	if (link >= 0) {
 		configure(cores->mailbox, chip);
-		cores->pidfd = spawn(firmware, link, memory_fd);
+		cores->pidfd = spawn(firmware, link, memory_fd, &cores->pid);
 		close(link);
 	}
 	if (cores->pidfd < 0) {
@@ -154,11 +154,20 @@ void cores_post(struct cores *cores, struct ferry_signal *signal)
 						    FERRY_DOORBELL_ALL);
 }
 
+/* Under gdb, harts run only while the program stands here (tools/debug/ferry_harts.py). */
+static __attribute__((noinline)) void debugger_needs_harts(const struct cores *cores)
+{
+	__asm__ volatile("" : : "r"(cores) : "memory");
+}
+
 bool cores_wait(struct cores *cores, struct ferry_signal *signal, uint32_t seen,
 		const struct timespec *timeout)
 {
-	return cores->doorbell < 0 ? ferry_signal_wait(signal, seen, timeout) :
-				     harts_wait(cores->doorbell, signal, seen, timeout);
+	if (cores->doorbell < 0)
+		return ferry_signal_wait(signal, seen, timeout);
+	if (signal == &cores->mailbox->done && ferry_signal_read(signal) == seen)
+		debugger_needs_harts(cores);
+	return harts_wait(cores->doorbell, signal, seen, timeout);
 }
 
 enum ferry_cause cores_death(struct cores *cores)

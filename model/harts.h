@@ -11,7 +11,8 @@
 
 static inline bool has_harts(const struct ferry_chip_info *chip)
 {
-	return !strcmp(chip->triple, FERRY_RISCV64_TRIPLE);
+	return !strcmp(chip->triple, FERRY_RISCV64_TRIPLE) ||
+	       !strcmp(chip->triple, FERRY_RISCV32_TRIPLE);
 }
 
 void harts_ring(int doorbell, enum ferry_doorbell reason);

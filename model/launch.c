@@ -29,18 +29,33 @@ static bool count_groups(const struct ferry_launch *launch, int64_t *groups)
 	       !__builtin_mul_overflow(*groups, launch->groups[2], groups);
 }
 
+/* Finds the local size, and tells whether the last groups' sizes fit it. */
+static bool read_local_size(const struct ferry_launch *launch, uint32_t local[3])
+{
+	for (int d = 0; d < 3; d++) {
+		uint32_t last = launch->local_size[d] >> FERRY_LAST_SIZE_SHIFT;
+
+		local[d] = launch->local_size[d];
+		if (!(launch->flags & FERRY_LAUNCH_NON_UNIFORM(d)))
+			continue;
+		local[d] &= FERRY_LOCAL_SIZE_MASK;
+		if (!last || last >= local[d])
+			return false;
+	}
+	return local[0] && local[1] && local[2];
+}
+
 struct fault launch_check(const struct context *context, struct job *job)
 {
 	const struct ferry_launch *launch = &job->packet.launch;
 	const struct ferry_buffer_ref *refs[] = { &launch->image, &launch->print, &launch->findings,
 						  &launch->trace };
-	const __u32 *local = launch->local_size;
 	uint32_t flags = FERRY_LAUNCH_FLAGS |
 			 (context->model->timing.clock_hz ? FERRY_LAUNCH_COUNT : 0);
-	uint32_t items;
+	uint32_t local[3], items;
 
 	if ((launch->flags & ~flags) || launch->dimensions < 1 || launch->dimensions > 3 ||
-	    !launch->image.size || !local[0] || !local[1] || !local[2] ||
+	    !launch->image.size || !read_local_size(launch, local) ||
 	    !count_groups(launch, &job->groups))
 		return FAULT(BAD_PACKET, job->packet_address);
 

@@ -186,7 +186,7 @@ bool memory_init(struct context *context)
 
 	if (has_harts(info)) {
 		memory->offset = FERRY_HARTS_WINDOW;
-		if (ftruncate(memory->fd, (off_t)FERRY_HARTS_RAM_BYTES(info->cores, bytes)))
+		if (ftruncate(memory->fd, (off_t)FERRY_HARTS_RAM_BYTES_OF(info)))
 			return false;
 	}
 

@@ -6,6 +6,7 @@ model_chip_sources = files(
   'chip.c',
   'chip_file.c',
   'chip_keys.c',
+  'chip_list.c',
   'config.c',
   'context.c',
   'copy.c',
