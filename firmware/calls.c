@@ -8,7 +8,7 @@ const struct ferry_item *ferry_self(void)
 {
 	const struct core *core = this_core;
 
-	return core->spmd.current ? core->spmd.current->ids : &core->group;
+	return core->spmd.current ? core->spmd.current->ids : core->kernel_ids;
 }
 
 void *ferry_print_reserve(__u32 format, __u32 bytes)
@@ -45,7 +45,8 @@ static inline void require_reach(const struct core *core, __u64 address, __u64 e
 		examine_reach(core, address, extent, flags);
 }
 
-static void start_copy(struct core *core, const struct ferry_descriptor *descriptor, __u64 event)
+static void start_copy(struct core *core, const struct ferry_descriptor *descriptor,
+		       ferry_event_t event)
 {
 	__u64 src_extent = descriptor->line_bytes, dst_extent = descriptor->line_bytes;
 
@@ -71,8 +72,8 @@ static void start_copy(struct core *core, const struct ferry_descriptor *descrip
  * work-item finds the same handle with no table, however far ahead the first
  * one has run, and events cannot run out.
  */
-__u64 ferry_dma_start(const struct ferry_descriptor *descriptor, __u64 event, __u64 element_bytes,
-		      __u64 site)
+ferry_event_t ferry_dma_start(const struct ferry_descriptor *descriptor, ferry_event_t event,
+			      __u64 element_bytes, __u64 site)
 {
 	struct core *core = this_core;
 	struct work_item *item = core->spmd.current;
@@ -87,7 +88,7 @@ __u64 ferry_dma_start(const struct ferry_descriptor *descriptor, __u64 event, __
 	return event;
 }
 
-void ferry_dma_wait(__s32 count, const __u64 *events, __u64 site)
+void ferry_dma_wait(__s32 count, const ferry_event_t *events, __u64 site)
 {
 	struct core *core = this_core;
 	/* In SPMD mode, a counted kernel's first work-item is always the first to arrive. */

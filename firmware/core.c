@@ -6,7 +6,10 @@
 #include "claim.h"
 
 /* Far from the small numbers and the addresses that a stray handle is likely to hold. */
-#define FIRST_EVENT 0xe7e0000000000000ULL
+#define FIRST_EVENT ((ferry_event_t)0xe7e0 << (8 * sizeof(ferry_event_t) - 16))
+
+/* Between two groups, events start again after this many, so that they stay clear of 0. */
+#define EVENT_CYCLE (~FIRST_EVENT / 2)
 
 _Thread_local struct core *this_core;
 
@@ -14,14 +17,16 @@ struct core *core_create(unsigned int number)
 {
 	struct core *core = arena_alloc(sizeof(*core));
 
-	core->scratchpad.start = to_address(arena_alloc(chip.scratchpad_bytes));
+	core->scratchpad.start = to_address(arena_alloc_for_kernels(chip.scratchpad_bytes));
 	core->scratchpad.size = chip.scratchpad_bytes;
 	core->group.scratchpad = core->scratchpad.start;
 	core->group.core = number;
+	core->group.window = chip.device_window;
+	core->group.window_bytes = chip.device_window_bytes;
+	core->group.exchange = to_address(arena_alloc_for_kernels(sizeof(struct ferry_exchange)));
+	core->kernel_ids = arena_alloc_for_kernels(sizeof(*core->kernel_ids));
 	core->first_event = FIRST_EVENT;
 	core->dma = dma_create(number, &core->trace);
-	stacks_init(&core->group_stack);
-	stacks_init(&core->item_stacks);
 	spmd_init(&core->spmd);
 	core->checker = check_create();
 	count_init(&core->counting);
@@ -29,18 +34,43 @@ struct core *core_create(unsigned int number)
 	return core;
 }
 
+/* Gives the group its own size, in a launch whose last groups are smaller. */
+static void resize_group(struct core *core)
+{
+	struct ferry_item *group = &core->group;
+	bool changed = false;
+
+	for (int d = 0; d < 3; d++) {
+		__u64 size = launch_group_size(d, group->group_id[d]);
+
+		changed |= size != group->local_size[d];
+		group->local_size[d] = size;
+		core->kernel_ids->local_size[d] = size;
+	}
+	core->items = group->local_size[0] * group->local_size[1] * group->local_size[2];
+	if (changed && launch_is_spmd())
+		spmd_begin(core);
+}
+
 static void run_group(struct core *core)
 {
-	if (launch_is_spmd())
+	if (launch.packet.flags & FERRY_LAUNCH_NON_UNIFORM_ANY)
+		resize_group(core);
+	if (launch_is_spmd()) {
 		spmd_run_group(core);
-	else
-		launch.entry(launch.args, &core->group);
+	} else {
+		for (int d = 0; d < 3; d++)
+			core->kernel_ids->group_id[d] = core->group.group_id[d];
+		launch.entry(launch.args, core->kernel_ids);
+	}
 
 	if (core->starts) {
 		dma_wait(core->dma, DMA_ALL_EVENTS);
 		if (core->trace.on)
 			core->trace.totals.copies += core->starts;
 		core->first_event += core->starts;
+		if (core->first_event - FIRST_EVENT > EVENT_CYCLE)
+			core->first_event = FIRST_EVENT;
 		core->starts = 0;
 	}
 	core->fences = 0;
@@ -122,7 +152,11 @@ void core_run(struct core *core)
 		core->group.groups[d] = packet->groups[d];
 		core->group.local_size[d] = packet->local_size[d];
 		core->group.global_offset[d] = packet->global_offset[d];
+		core->group.enqueued_size[d] = packet->local_size[d];
+		core->group.global_size[d] = (packet->groups[d] - 1) * packet->local_size[d] +
+					     launch.last_size[d];
 	}
+	core->items = launch.items;
 	core->group.dimensions = packet->dimensions;
 	core->print = (struct log_share){ 0 };
 	trace_begin(&core->trace, core->group.core);
@@ -132,6 +166,7 @@ void core_run(struct core *core)
 		spmd_begin(core);
 		run_batches(core);
 	} else {
+		*core->kernel_ids = core->group;
 		stacks_prepare(&core->group_stack, 1, packet->stack_bytes);
 		fiber_switch(&core->thread,
 			     fiber_make(stacks_top(&core->group_stack, 0), group_fiber, core));

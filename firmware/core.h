@@ -13,20 +13,22 @@
 
 /**
  * struct launch - The launch that runs. Cores only read it.
- * @args: Its arguments.
- * @packet: Its packet.
+ * @args: Its arguments, in ``FERRY_MAX_ARGS_BYTES`` that kernels can reach.
+ * @packet: Its packet, with the last groups' sizes taken out of the local size.
+ * @last_size: Those sizes. Where groups are uniform, this is the local size.
  * @number: Its number, from 1.
  * @entry: Its entry point.
  * @image: Its loaded image.
  * @unwind_table: That image's.
  * @memory: The part of the device window that is known not to fault.
  * @groups: Its groups in all.
- * @items: The work-items of a group.
+ * @items: The work-items of a whole group.
  * @cores: The cores that take part: those numbered below this.
  */
 struct launch {
-	_Alignas(FERRY_CORE_ALIGN) __u8 args[FERRY_MAX_ARGS_BYTES];
+	__u8 *args;
 	struct ferry_launch packet;
+	__u32 last_size[3];
 	__u64 number;
 	ferry_entry_fn entry;
 	struct range image;
@@ -40,6 +42,8 @@ struct launch {
 /**
  * struct core - One core. No other touches it during a launch.
  * @group: The ids and sizes of the group that it runs.
+ * @kernel_ids: The copy of @group that an entry point for a whole group is given.
+ * @items: That group's work-items.
  * @scratchpad: Its scratchpad.
  * @dma: Its DMA unit.
  * @first_event: The first event of that group.
@@ -56,9 +60,11 @@ struct launch {
  */
 struct core {
 	struct ferry_item group;
+	struct ferry_item *kernel_ids;
+	unsigned int items;
 	struct range scratchpad;
 	struct dma_unit *dma;
-	__u64 first_event;
+	ferry_event_t first_event;
 	__u64 starts;
 	__u64 fences;
 	struct spmd spmd;
@@ -84,6 +90,13 @@ static inline struct range device_window(void)
 static inline bool launch_is_spmd(void)
 {
 	return launch.packet.flags & FERRY_LAUNCH_SPMD;
+}
+
+/* The size in dimension @d of the groups that have this id there. */
+static inline __u32 launch_group_size(int d, __u64 id)
+{
+	return id + 1 == launch.packet.groups[d] ? launch.last_size[d] :
+						   launch.packet.local_size[d];
 }
 
 struct core *core_create(unsigned int number);

@@ -25,6 +25,11 @@ HOOK void debugger_fault(const char *cause)
 	KEEP("r"(cause));
 }
 
+HOOK void debugger_needs_host(void)
+{
+	KEEP();
+}
+
 HOOK void debugger_group_begins(void)
 {
 	KEEP();

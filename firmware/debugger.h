@@ -11,6 +11,12 @@ void debugger_fault(const char *cause);
 void debugger_group_begins(void);
 void debugger_group_ends(void);
 
+/*
+ * gdb runs emulated cores and the host's program by turns. This ends the cores' turn. The host's
+ * cores must not call it: the program may kill them while gdb is at its breakpoint, and gdb fails.
+ */
+void debugger_needs_host(void);
+
 /**
  * struct debugger_choice - The only work-item in which gdb is to stop. gdb writes this.
  * @made: Whether there is one.
@@ -31,7 +37,7 @@ static inline bool debugger_wants(const struct ferry_item *group)
 		return false;
 	for (int d = 0; d < 3; d++)
 		if ((debugger_choice.global_id[d] - group->global_offset[d]) /
-			    group->local_size[d] !=
+			    group->enqueued_size[d] !=
 		    group->group_id[d])
 			return false;
 	return true;

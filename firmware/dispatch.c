@@ -8,17 +8,16 @@
 
 #include <string.h>
 
+#include "arena.h"
 #include "backtrace.h"
 #include "claim.h"
 #include "core.h"
+#include "debugger.h"
 #include "fault.h"
 #include "image.h"
+#include "stack_pool.h"
 
-/* Each guarded stack is two mappings, and Linux allows 65,530 by default. */
-#define MAX_ITEM_STACKS 28672
-
-/* An idle context gives back stacks above this size, after this long. */
-#define IDLE_STACK_BYTES (8UL << 20)
+/* A context that has been idle for this long gives back large stacks. */
 #define IDLE_NS 4000000
 
 struct ferry_mailbox *mailbox;
@@ -53,6 +52,8 @@ static void take_part(struct core *core)
 	if (!__atomic_sub_fetch(&shared.members, 1, __ATOMIC_ACQ_REL)) {
 		claim_end();
 		signal_post(&mailbox->done);
+		if (mailbox->debugged)
+			debugger_needs_host();
 	}
 }
 
@@ -78,25 +79,24 @@ void dispatch_init(struct ferry_mailbox *shared_with_model)
 
 	backtrace_init();
 	image_cache_init();
+	launch.args = arena_alloc_for_kernels(FERRY_MAX_ARGS_BYTES);
 	for (unsigned int i = 0; i < chip.cores; i++) {
 		cores[i] = core_create(i);
 		if (i)
 			platform_start_core(follow, cores[i]);
 	}
+	stack_pool_init(cores);
 	this_core = cores[0];
 }
 
-/* Leave out cores, and drop stacks of earlier launches, until all mappings fit. */
-static void ration_item_stacks(void)
+static void split_local_size(void)
 {
-	unsigned int total = 0;
-
-	launch.cores = MIN(launch.cores, MAX_ITEM_STACKS / launch.items);
-	for (unsigned int i = 0; i < chip.cores; i++)
-		total += MAX(cores[i]->item_stacks.count, i < launch.cores ? launch.items : 0);
-	if (total > MAX_ITEM_STACKS)
-		for (unsigned int i = 0; i < chip.cores; i++)
-			stacks_release(&cores[i]->item_stacks);
+	for (int d = 0; d < 3; d++) {
+		launch.last_size[d] = launch.packet.local_size[d];
+		if (launch.packet.flags & FERRY_LAUNCH_NON_UNIFORM(d))
+			launch.last_size[d] >>= FERRY_LAST_SIZE_SHIFT;
+		launch.packet.local_size[d] &= FERRY_LOCAL_SIZE_MASK;
+	}
 }
 
 static void read_launch(void)
@@ -106,16 +106,16 @@ static void read_launch(void)
 
 	launch.number++;
 	launch.packet = mailbox->launch;
+	split_local_size();
 	memcpy(launch.args, mailbox->args,
-	       MIN(packet->header.bytes - sizeof(*packet), sizeof(launch.args)));
+	       MIN(packet->header.bytes - sizeof(*packet), FERRY_MAX_ARGS_BYTES));
 	launch.groups = packet->groups[0] * packet->groups[1] * packet->groups[2];
 	launch.items = packet->local_size[0] * packet->local_size[1] * packet->local_size[2];
 	launch.cores = MIN(chip.cores, launch.groups);
 
 	if (packet->stack_bytes > ARCH_STACK_BYTES / (launch_is_spmd() ? launch.items : 1))
 		fault_raise(FERRY_CAUSE_BAD_LAUNCH, 0);
-	if (launch_is_spmd())
-		ration_item_stacks();
+	stack_pool_begin_launch(cores);
 
 	launch.memory = (struct range){ chip.device_window, mailbox->memory_bytes };
 	platform_begin_launch(launch.memory);
@@ -127,24 +127,12 @@ static void read_launch(void)
 		fault_raise(FERRY_CAUSE_BAD_IMAGE, packet->image.address);
 }
 
-static void release_large_stacks(void)
-{
-	__u64 bytes = 0;
-
-	for (unsigned int i = 0; i < chip.cores; i++)
-		bytes += cores[i]->group_stack.wanted_bytes + cores[i]->item_stacks.wanted_bytes;
-	for (unsigned int i = 0; i < chip.cores && bytes > IDLE_STACK_BYTES; i++) {
-		stacks_release(&cores[i]->group_stack);
-		stacks_release(&cores[i]->item_stacks);
-	}
-}
-
 static void wait_for_request(__u32 seen)
 {
 	if (signal_wait(&mailbox->request, seen, IDLE_NS))
 		return;
 	if (!__atomic_load_n(&shared.members, __ATOMIC_ACQUIRE))
-		release_large_stacks();
+		stack_pool_trim(cores);
 	while (!signal_wait(&mailbox->request, seen, PLATFORM_FOR_EVER))
 		;
 }

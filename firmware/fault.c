@@ -32,6 +32,8 @@ static _Noreturn void conclude(void)
 	if (state == FAULTING) {
 		debugger_fault(ferry_cause_name(mailbox->cause));
 		signal_post(&mailbox->done);
+		if (mailbox->debugged)
+			debugger_needs_host();
 		platform_exit();
 	}
 	signal_post(&mailbox->halted);

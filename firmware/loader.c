@@ -11,21 +11,26 @@
 #include "imports.h"
 #include "platform.h"
 
+typedef ELF_TYPE(Ehdr) elf_header;
+typedef ELF_TYPE(Dyn) elf_dynamic;
+typedef ELF_TYPE(Sym) elf_symbol;
+typedef ELF_TYPE(Rela) elf_relocation;
+
 /* The dynamic section's values for the tags of the base ELF specification. */
 struct dynamic {
 	__u64 value[DT_NUM];
 };
 
-static bool header_is_valid(const Elf64_Ehdr *header)
+static bool header_is_valid(const elf_header *header)
 {
 	return !memcmp(header->e_ident, ELFMAG, SELFMAG) &&
-	       header->e_ident[EI_CLASS] == ELFCLASS64 && header->e_ident[EI_DATA] == ELFDATA2LSB &&
+	       header->e_ident[EI_CLASS] == ELF_CLASS && header->e_ident[EI_DATA] == ELFDATA2LSB &&
 	       header->e_type == ET_DYN && header->e_machine == ARCH_ELF_MACHINE &&
-	       header->e_phentsize == sizeof(Elf64_Phdr) &&
+	       header->e_phentsize == sizeof(elf_segment) &&
 	       header->e_phnum <= FERRY_MAX_PROGRAM_HEADERS;
 }
 
-static bool has_abi_note(struct range file, const Elf64_Phdr *notes)
+static bool has_abi_note(struct range file, const elf_segment *notes)
 {
 	static const struct ferry_abi_note ours = FERRY_ABI_NOTE_INIT;
 	__u64 align = notes->p_align == 8 ? 8 : 4;
@@ -37,21 +42,22 @@ static bool has_abi_note(struct range file, const Elf64_Phdr *notes)
 			return false;
 		if (!memcmp(&note, &ours, offsetof(struct ferry_abi_note, minor)))
 			return note.minor <= ours.minor;
-		at = roundup(at + sizeof(Elf64_Nhdr) + note.name_bytes, align);
+		at = roundup(at + sizeof(ELF_TYPE(Nhdr)) + note.name_bytes, align);
 		at = roundup(at + note.version_bytes, align);
 	}
 	return false;
 }
 
-static bool protect(const struct image *image, const Elf64_Phdr *segment, unsigned int access)
+static bool protect(const struct image *image, const elf_segment *segment, unsigned int access)
 {
 	__u64 first = segment->p_vaddr & ~(FERRY_PAGE_SIZE - 1);
 	__u64 end = page_align(segment->p_vaddr + segment->p_memsz);
 
-	return platform_protect(image->memory.start + first, end - first, access);
+	return platform_protect(image->memory.start + first, end - first,
+				access | PLATFORM_KERNELS);
 }
 
-static bool load_segment(struct image *image, struct range file, const Elf64_Phdr *segment)
+static bool load_segment(struct image *image, struct range file, const elf_segment *segment)
 {
 	const struct range room = { 0, FERRY_MAX_IMAGE_BYTES };
 
@@ -76,7 +82,7 @@ static bool load_segment(struct image *image, struct range file, const Elf64_Phd
 static void *find_bytes(const struct image *image, __u64 address, __u64 size, __u32 flags)
 {
 	for (unsigned int i = 0; i < image->segment_count; i++) {
-		const Elf64_Phdr *segment = &image->segments[i];
+		const elf_segment *segment = &image->segments[i];
 
 		if ((segment->p_flags & flags) == flags &&
 		    range_holds((struct range){ segment->p_vaddr, segment->p_memsz }, address,
@@ -95,10 +101,10 @@ static bool read_image(const struct image *image, __u64 address, void *to, __u64
 	return from;
 }
 
-static bool read_dynamic(const struct image *image, const Elf64_Phdr *header,
+static bool read_dynamic(const struct image *image, const elf_segment *header,
 			 struct dynamic *dynamic)
 {
-	Elf64_Dyn entry;
+	elf_dynamic entry;
 
 	for (__u64 i = 0; i < header->p_filesz / sizeof(entry); i++) {
 		if (!read_image(image, header->p_vaddr + i * sizeof(entry), &entry, sizeof(entry)))
@@ -128,11 +134,11 @@ static __u64 resolve(const struct image *image, const struct dynamic *dynamic, _
 {
 	char name[FERRY_MAX_IMPORT_NAME + 1] = { 0 };
 	__u64 strings_bytes = dynamic->value[DT_STRSZ];
-	Elf64_Sym symbol;
+	elf_symbol symbol;
 
 	if (!read_image(image, dynamic->value[DT_SYMTAB] + index * sizeof(symbol), &symbol,
 			sizeof(symbol)) ||
-	    ELF64_ST_TYPE(symbol.st_info) > STT_FUNC)
+	    ELF_MACRO(ST_TYPE)(symbol.st_info) > STT_FUNC)
 		return 0;
 
 	if (symbol.st_shndx != SHN_UNDEF)
@@ -146,20 +152,20 @@ static __u64 resolve(const struct image *image, const struct dynamic *dynamic, _
 }
 
 static bool relocate_one(const struct image *image, const struct dynamic *dynamic,
-			 const Elf64_Rela *relocation)
+			 const elf_relocation *relocation)
 {
-	void *place = find_bytes(image, relocation->r_offset, sizeof(__u64), PF_W);
-	__u32 type = ELF64_R_TYPE(relocation->r_info);
-	__u64 value = 0;
+	void *place = find_bytes(image, relocation->r_offset, sizeof(uintptr_t), PF_W);
+	__u32 type = ELF_MACRO(R_TYPE)(relocation->r_info);
+	uintptr_t value = 0;
 
 	if (type == ARCH_RELOC_RELATIVE)
 		value = image->memory.start;
 	else if (ARCH_RELOC_IS_SYMBOLIC(type))
-		value = resolve(image, dynamic, ELF64_R_SYM(relocation->r_info));
+		value = resolve(image, dynamic, ELF_MACRO(R_SYM)(relocation->r_info));
 	if (!place || !value)
 		return false;
 
-	value += (__u64)relocation->r_addend;
+	value += (uintptr_t)relocation->r_addend;
 	memcpy(place, &value, sizeof(value));
 	return true;
 }
@@ -167,7 +173,7 @@ static bool relocate_one(const struct image *image, const struct dynamic *dynami
 static bool relocate(const struct image *image, const struct dynamic *dynamic, int table_tag,
 		     int size_tag)
 {
-	Elf64_Rela relocation;
+	elf_relocation relocation;
 
 	if (dynamic->value[size_tag] % sizeof(relocation))
 		return false;
@@ -179,7 +185,7 @@ static bool relocate(const struct image *image, const struct dynamic *dynamic, i
 	return true;
 }
 
-static bool link_image(const struct image *image, const Elf64_Phdr *header)
+static bool link_image(const struct image *image, const elf_segment *header)
 {
 	struct dynamic dynamic = { 0 };
 
@@ -191,7 +197,7 @@ static bool link_image(const struct image *image, const Elf64_Phdr *header)
 static bool seal(const struct image *image)
 {
 	for (unsigned int i = 0; i < image->segment_count; i++) {
-		const Elf64_Phdr *segment = &image->segments[i];
+		const elf_segment *segment = &image->segments[i];
 
 		if (segment->p_flags & PF_W)
 			continue;
@@ -204,10 +210,10 @@ static bool seal(const struct image *image)
 
 bool loader_load(struct image *image, struct range file, __u64 base)
 {
-	Elf64_Phdr headers[FERRY_MAX_PROGRAM_HEADERS];
-	const Elf64_Phdr *dynamic = NULL;
+	elf_segment headers[FERRY_MAX_PROGRAM_HEADERS];
+	const elf_segment *dynamic = NULL;
 	bool has_note = false;
-	Elf64_Ehdr elf;
+	elf_header elf;
 
 	*image = (struct image){ .memory.start = base };
 	if (file.size > FERRY_MAX_IMAGE_BYTES || !range_read(file, 0, &elf, sizeof(elf)) ||
@@ -215,7 +221,7 @@ bool loader_load(struct image *image, struct range file, __u64 base)
 	    !range_read(file, elf.e_phoff, headers, elf.e_phnum * sizeof(headers[0])))
 		return false;
 
-	for (const Elf64_Phdr *header = headers; header < headers + elf.e_phnum; header++) {
+	for (const elf_segment *header = headers; header < headers + elf.e_phnum; header++) {
 		switch (header->p_type) {
 		case PT_LOAD:
 			if (!load_segment(image, file, header))

@@ -6,6 +6,19 @@
 
 #include "util.h"
 
+/* The types and macros of the ELF class that goes with the cores' pointers. */
+#if __SIZEOF_POINTER__ == 4
+#define ELF_CLASS ELFCLASS32
+#define ELF_NAME(prefix, name) prefix##32_##name
+#else
+#define ELF_CLASS ELFCLASS64
+#define ELF_NAME(prefix, name) prefix##64_##name
+#endif
+#define ELF_TYPE(name) ELF_NAME(Elf, name)
+#define ELF_MACRO(name) ELF_NAME(ELF, name)
+
+typedef ELF_TYPE(Phdr) elf_segment;
+
 /**
  * struct image - A loaded kernel image.
  * @memory: The whole pages that it takes.
@@ -15,7 +28,7 @@
  */
 struct image {
 	struct range memory;
-	Elf64_Phdr segments[FERRY_MAX_LOADED_SEGMENTS];
+	elf_segment segments[FERRY_MAX_LOADED_SEGMENTS];
 	unsigned int segment_count;
 	const void *unwind_table;
 };

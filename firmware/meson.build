@@ -6,8 +6,8 @@ loader_dep = declare_dependency(sources: ['loader.c', 'host/platform.c'],
 # The same on every platform.
 firmware_sources = files(
   'arena.c', 'backtrace.c', 'calls.c', 'claim.c', 'core.c', 'debugger.c', 'descriptor.c',
-  'dispatch.c', 'fault.c', 'image.c', 'imports.c', 'loader.c', 'log.c', 'spmd.c', 'stacks.c',
-  'trace.c', 'wait.c',
+  'dispatch.c', 'fault.c', 'image.c', 'imports.c', 'loader.c', 'log.c', 'spmd.c',
+  'stack_pool.c', 'stacks.c', 'sub_group.c', 'trace.c', 'wait.c',
   'check/access.c', 'check/copy.c', 'check/flight.c', 'check/group.c', 'check/history.c',
   'check/objects.c', 'check/order.c', 'check/pixel.c', 'check/report.c', 'check/shadow.c',
   'check/sheets.c',
@@ -42,6 +42,7 @@ firmware = executable('ferry-firmware', firmware_dma_sources,
   install_dir: private_dir,
   kwargs: firmware_options)
 
+subdir('template')
 if get_option('riscv')
   subdir('riscv')
 endif

@@ -59,6 +59,8 @@ __u64 platform_reserve(__u64 size);
 #define PLATFORM_READ (1U << 0)
 #define PLATFORM_WRITE (1U << 1)
 #define PLATFORM_EXECUTE (1U << 2)
+/* Kernels have the access too. A platform that can tell them from the firmware allows no other. */
+#define PLATFORM_KERNELS (1U << 3)
 
 /**
  * platform_ration() - Limit a reservation that the firmware can do with less of.
@@ -70,7 +72,7 @@ __u64 platform_ration(__u64 size);
 
 /**
  * platform_reserve_stacks() - As platform_reserve(), for pages that will be used sparsely.
- * @size: Whole pages.
+ * @size: Whole pages. This is called once, for all cores.
  *
  * Return: The first address, or 0.
  */
@@ -132,6 +134,21 @@ bool platform_mover_helps(__u64 bytes, unsigned int cores);
  * @file: Its ELF file.
  */
 void platform_image_loaded(const struct image *image, struct range file);
+
+/**
+ * platform_runtime_address() - Say where kernels are to call a function of the C library.
+ * @address: Where the firmware calls it. It must not have the firmware's privilege for them.
+ *
+ * Return: The address for an image's import.
+ */
+__u64 platform_runtime_address(__u64 address);
+
+/**
+ * platform_trust_kernels() - Let kernels reach all that the portable firmware does, from now on.
+ *
+ * A checked kernel works on the checker's memory, and asks it before each access.
+ */
+void platform_trust_kernels(void);
 
 /**
  * platform_begin_launch() - Prepare a launch, on the first core.

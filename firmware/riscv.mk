@@ -9,4 +9,4 @@ riscv: user packages-riscv ## Build what RISC-V cores need
 	@[ -d '$(BUILD)/obj/firmware/riscv' ] || meson configure '$(BUILD)/obj' -Driscv=true
 	@$(STAGE)
 
-demo: $(if $(CHIP),$(if $(shell grep -Eils 'isa\s*=\W*rv' '$(CHIP)' 'chips/$(CHIP).chip'),riscv))
+demo: $(if $(CHIP),$(if $(shell grep -Eils 'isa\s*=\W*rv' $(CHIP_WORD) chips/$(CHIP_WORD).chip),riscv))

@@ -28,7 +28,7 @@ void spmd_suspend(struct core *core)
 
 struct work_item *spmd_first_waiting(struct core *core)
 {
-	for (unsigned int i = 0; launch_is_spmd() && i < launch.items; i++) {
+	for (unsigned int i = 0; launch_is_spmd() && i < core->items; i++) {
 		struct work_item *item = &core->spmd.items[i];
 
 		if (item->fiber && !item->ended)
@@ -40,8 +40,8 @@ struct work_item *spmd_first_waiting(struct core *core)
 void spmd_local_id(unsigned int number, __u64 id[3])
 {
 	for (int d = 0; d < 3; d++) {
-		id[d] = number % launch.packet.local_size[d];
-		number /= launch.packet.local_size[d];
+		id[d] = number % this_core->group.local_size[d];
+		number /= this_core->group.local_size[d];
 	}
 }
 
@@ -69,12 +69,15 @@ static void item_fiber(void *data)
 void spmd_begin(struct core *core)
 {
 	stacks_prepare(&core->item_stacks, launch.items, launch.packet.stack_bytes);
-	for (unsigned int i = 0; i < launch.items; i++) {
+	for (unsigned int i = 0; i < core->items; i++) {
 		struct work_item *item = &core->spmd.items[i];
 
 		item->fiber = fiber_make(stacks_top(&core->item_stacks, i), item_fiber, item);
-		item->next = i + 1 < launch.items ? item + 1 : NULL;
+		item->next = i + 1 < core->items ? item + 1 : NULL;
+		item->paused = false;
+		item->meeting.waits = false;
 	}
+	core->spmd.meeting = 0;
 }
 
 void spmd_run_round(struct core *core, struct work_item *first)
@@ -83,6 +86,8 @@ void spmd_run_round(struct core *core, struct work_item *first)
 	core->spmd.mixed = false;
 	core->spmd.current = first;
 	fiber_switch(&core->thread, first->fiber);
+	if (core->spmd.meeting)
+		sub_groups_run(core);
 }
 
 static void run_rounds(struct core *core)
@@ -97,7 +102,7 @@ static void run_rounds(struct core *core)
 		}
 		if (!spmd->waiting)
 			return;
-		if (spmd->waiting != launch.items || spmd->mixed)
+		if (spmd->waiting != core->items || spmd->mixed)
 			ferry_barrier_diverged();
 	}
 }

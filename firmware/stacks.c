@@ -21,11 +21,14 @@ static __u64 stride_for(__u64 bytes)
 	       FERRY_PAGE_SIZE;
 }
 
-void stacks_init(struct stacks *stacks)
+__u64 stacks_arena_bytes(unsigned int count, __u64 bytes)
 {
-	__u64 overhead = stride_for(0) + 2 * FERRY_PAGE_SIZE;
+	return count * stride_for(bytes);
+}
 
-	stacks->arena = arena_reserve_stacks(ARCH_STACK_BYTES + FERRY_MAX_GROUP_SIZE * overhead);
+__u64 stacks_largest_arena_bytes(void)
+{
+	return ARCH_STACK_BYTES + FERRY_MAX_GROUP_SIZE * (stride_for(0) + 2 * FERRY_PAGE_SIZE);
 }
 
 void stacks_prepare(struct stacks *stacks, unsigned int count, __u64 bytes)
@@ -37,8 +40,9 @@ void stacks_prepare(struct stacks *stacks, unsigned int count, __u64 bytes)
 		stacks->stride = stride;
 	}
 	for (; stacks->count < count; stacks->count++)
-		arena_open(stacks->arena.start + stacks->count * stacks->stride + GUARD_BYTES,
-			   stacks->stride - GUARD_BYTES);
+		arena_open_for_kernels(stacks->arena.start + stacks->count * stacks->stride +
+					       GUARD_BYTES,
+				       stacks->stride - GUARD_BYTES);
 	stacks->wanted_bytes = MAX(stacks->wanted_bytes, count * page_align(bytes + 1));
 }
 
@@ -54,7 +58,7 @@ bool stacks_overflowed(const struct stacks *stacks, __u64 address, __u64 stack_p
 
 	if (!stacks->stride || !range_holds(stacks->arena, stack_pointer, 1))
 		return false;
-	/* A large frame probes each page, so the first fault is near the stack pointer. */
+	/* A frame is small or probes each page, so no fault lies far below the stack pointer. */
 	guard = stack_pointer - (stack_pointer - stacks->arena.start) % stacks->stride;
 	return range_holds((struct range){ guard, GUARD_BYTES }, address, 1) &&
 	       address + 2 * FERRY_PAGE_SIZE >= stack_pointer;

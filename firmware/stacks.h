@@ -18,9 +18,13 @@ struct stacks {
 	__u64 wanted_bytes;
 };
 
-void stacks_init(struct stacks *stacks);
+/* The arena that @count stacks take, for calls that need @bytes. */
+__u64 stacks_arena_bytes(unsigned int count, __u64 bytes);
 
-/* Have @count stacks for calls that need @bytes. @count * @bytes is at most ARCH_STACK_BYTES. */
+/* An arena that serves any launch. */
+__u64 stacks_largest_arena_bytes(void);
+
+/* Have @count stacks for calls that need @bytes. The arena has room for them. */
 void stacks_prepare(struct stacks *stacks, unsigned int count, __u64 bytes);
 
 void *stacks_top(const struct stacks *stacks, unsigned int index);

@@ -87,7 +87,7 @@ static cold_path void report_constant(struct checker *checker, const struct acce
 /* Memory that a kernel may rightly reach through a pointer that belongs to no object. */
 static bool is_unlisted(const struct core *core, __u64 address, __u64 bytes)
 {
-	struct range args = { to_address(launch.args), sizeof(launch.args) };
+	struct range args = { to_address(launch.args), FERRY_MAX_ARGS_BYTES };
 
 	return range_holds(core->item_stacks.arena, address, bytes) ||
 	       range_holds(launch.image, address, bytes) || range_holds(args, address, bytes);
@@ -102,8 +102,8 @@ static hot_inline bool locate(struct core *core, struct access *access, __u64 ad
 		checker->refused = NULL;
 		return false;
 	}
-	if (unlikely(!access->object)) {
-		access->object = object_at(checker, access->item, address);
+	if (unlikely(!access->object || address < access->object->address)) {
+		access->object = object_for(checker, access->item, access->object, address);
 		if (!access->object && is_unlisted(core, address, bytes))
 			return true;
 	}

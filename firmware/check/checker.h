@@ -46,7 +46,7 @@ struct call {
 	__u64 element_bytes;
 	__u64 event;
 	__s32 count;
-	const __u64 *events;
+	const ferry_event_t *events;
 };
 
 /**
@@ -93,6 +93,7 @@ struct extra {
  * @stamp: Counts its groups, barriers and releases.
  * @since: For each space, the stamps from which reads, and writes, are unordered. Any
  *	barrier puts a read behind it; a write needs one whose flags name its memory.
+ * @sub_group_since: As @since, among the work-items of each sub-group, by its own barriers.
  * @muted: A mask of kinds. After a divergence these would only be its echo.
  * @refused: The site of an access that has been reported already, and is not to be made.
  * @loose: Whether the group has stored a pointer that lies outside its own array.
@@ -108,6 +109,9 @@ struct extra {
  * @shadows: The scratchpad's shadow, and the recent loads of uninitialised memory.
  * @folds: The launch's findings so far.
  * @extras: For each buffer and local array, by its place among @objects.
+ * @indirect: The buffers that are no arguments, by address. See ``FERRY_CHECK_INDIRECT``.
+ * @indirect_count: Their number.
+ * @indirect_extra: For all of those.
  * @stand_in: Takes the accesses that are not made.
  */
 struct checker {
@@ -120,6 +124,7 @@ struct checker {
 	__u64 group;
 	__u32 stamp;
 	__u32 since[SHARED_SPACES][2];
+	__u32 sub_group_since[MAX_SUB_GROUPS][SHARED_SPACES][2];
 	unsigned int muted;
 	const struct ferry_site *refused;
 	bool loose;
@@ -135,6 +140,9 @@ struct checker {
 	struct shadows *shadows;
 	struct folds *folds;
 	struct extra extras[MAX_SHARED_OBJECTS];
+	const struct ferry_check_object *indirect;
+	size_t indirect_count;
+	struct extra indirect_extra;
 	_Alignas(FERRY_MAX_STRAY_BYTES) __u8 stand_in[FERRY_MAX_STRAY_BYTES];
 };
 
@@ -156,6 +164,8 @@ static inline struct range object_range(const struct ferry_check_object *object)
 /* The access is to a buffer or a local array. */
 static inline struct extra *extra_of(struct checker *checker, const struct access *access)
 {
+	if (unlikely(access->object->flags & FERRY_OBJECT_INDIRECT))
+		return &checker->indirect_extra;
 	return &checker->extras[(access->object - checker->objects[access->item]) &
 				(MAX_SHARED_OBJECTS - 1)];
 }
@@ -185,6 +195,10 @@ __u64 objects_begin_launch(struct checker *checker, const struct ferry_check_obj
 /* objects.c: the object at an address, for a pointer of unknown origin; or NULL. */
 const struct ferry_check_object *object_at(const struct checker *checker, unsigned int item,
 					   __u64 address);
+
+/* objects.c: the object to which an access must keep, if its pointer came from @origin or NULL. */
+const struct ferry_check_object *object_for(const struct checker *checker, unsigned int item,
+					    const struct ferry_check_object *origin, __u64 address);
 
 /* objects.c: report an access that a buffer's flags forbid. */
 void check_buffer_flags(struct checker *checker, const struct access *access);

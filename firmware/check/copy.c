@@ -146,9 +146,9 @@ static bool check_copy(struct checker *checker, const struct call *call, unsigne
 {
 	const struct ferry_descriptor *descriptor = call->descriptor;
 	struct access sides[] = {
-		{ call->site, call->src ?: object_at(checker, item, descriptor->src), .item = item,
+		{ call->site, object_for(checker, item, call->src, descriptor->src), .item = item,
 		  .by_copy = true },
-		{ call->site, call->dst ?: object_at(checker, item, descriptor->dst), .item = item,
+		{ call->site, object_for(checker, item, call->dst, descriptor->dst), .item = item,
 		  .write = true, .by_copy = true },
 	};
 	bool dst_fits = check_side(checker, call, &sides[true], &copy->by_write[true]);
@@ -195,7 +195,7 @@ __u64 copy_start(struct checker *checker, const struct call *call, unsigned int 
 	}
 	/* It lands at once, so that values, marks and shadows change together. */
 	copy.event = ferry_dma_start(&copy.descriptor, event, call->element_bytes, 0);
-	ferry_dma_wait(1, &copy.event, 0);
+	ferry_dma_wait(1, &(ferry_event_t){ copy.event }, 0);
 	flight_add(checker->flight, &copy);
 	return copy.event;
 }

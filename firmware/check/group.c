@@ -46,6 +46,7 @@ static void begin_launch(struct checker *checker, const struct ferry_check_objec
 	static struct lock lock;
 	__u64 watched_bytes = objects_begin_launch(checker, objects);
 
+	platform_trust_kernels();
 	checker->launch = launch.number;
 	folds_clear(checker->folds);
 	memset(checker->shadows->recent, 0, sizeof(checker->shadows->recent));
@@ -131,14 +132,16 @@ void give_way(struct core *core)
 
 	checker->calls[current_item(core)] = NULL;
 	checker->gave_way = true;
+	core->spmd.current->paused = true;
 	spmd_suspend(core);
+	core->spmd.current->paused = false;
 	checker->accesses = 0;
 }
 
-__u64 ferry_check_dma_start(const struct ferry_descriptor *descriptor, __u64 event,
-			    __u64 element_bytes, const struct ferry_site *site,
-			    const struct ferry_check_object *dst,
-			    const struct ferry_check_object *src)
+ferry_event_t ferry_check_dma_start(const struct ferry_descriptor *descriptor, ferry_event_t event,
+				    __u64 element_bytes, const struct ferry_site *site,
+				    const struct ferry_check_object *dst,
+				    const struct ferry_check_object *src)
 {
 	struct call call = { CALL_COPY,	    site,	.descriptor = descriptor,
 			     .dst = dst,    .src = src, .element_bytes = element_bytes,
@@ -148,7 +151,7 @@ __u64 ferry_check_dma_start(const struct ferry_descriptor *descriptor, __u64 eve
 	return this_core->checker->event;
 }
 
-void ferry_check_dma_wait(__s32 count, const __u64 *events, const struct ferry_site *site,
+void ferry_check_dma_wait(__s32 count, const ferry_event_t *events, const struct ferry_site *site,
 			  const struct ferry_check_object *list)
 {
 	struct call call = { CALL_WAIT, site, .count = MAX(count, 0), .events = events };
@@ -178,6 +181,39 @@ void ferry_check_barrier(__u32 flags, const struct ferry_site *site)
 	stand_at(&(struct call){ CALL_BARRIER, site, .flags = flags });
 }
 
+static void report_absent_lanes(struct checker *checker, unsigned int item,
+				const struct meeting *meeting, const struct ferry_site *site)
+{
+	const struct report divergent = {
+		FERRY_FINDING_DIVERGENT_BARRIER, item, site,
+		.mend = "Move it out of the branch or loop, or above the return, so that the whole sub-group reaches it together."
+	};
+
+	report(checker, &divergent,
+	       "only %d of a sub-group's %d work-items reach this sub-group function; %s does not",
+	       __builtin_popcount(meeting->present),
+	       __builtin_popcount(meeting->present | meeting->absent),
+	       name_item(item - item % FERRY_SUB_GROUP_SIZE + __builtin_ctz(meeting->absent)).text);
+	report_mute_echoes(checker, &divergent, BARRIER_ECHOES);
+}
+
+__u32 ferry_check_meet(__u32 kind, __u32 value, __u32 lane, __u32 order,
+		       const struct ferry_site *site)
+{
+	const struct meeting *meeting = sub_group_meet(kind, value, lane, order);
+	struct checker *checker = this_core->checker;
+	unsigned int item = current_item(this_core);
+
+	/* The lowest lane goes on first, and acts for all. */
+	if (item % FERRY_SUB_GROUP_SIZE != (unsigned int)__builtin_ctz(meeting->present))
+		return meeting->result;
+	if ((kind & FERRY_MEET_ALL) && meeting->absent)
+		report_absent_lanes(checker, item, meeting, site);
+	if (meeting->kind == FERRY_MEET_BARRIER)
+		order_sub_group_barrier(checker, item / FERRY_SUB_GROUP_SIZE, value);
+	return meeting->result;
+}
+
 /*
  * How far a work-item has come since the group's last call. One that has gone
  * round a loop is past the rest of its body, but not past what follows the loop.
@@ -196,7 +232,7 @@ static struct work_item *find_hindmost(struct core *core, __u32 last_order)
 	struct work_item *hindmost = NULL;
 	__u64 least = UINT64_MAX;
 
-	for (unsigned int i = 0; i < launch.items; i++) {
+	for (unsigned int i = 0; i < core->items; i++) {
 		if (!core->spmd.items[i].ended && distance(calls[i]->site, last_order) < least) {
 			least = distance(calls[i]->site, last_order);
 			hindmost = &core->spmd.items[i];
@@ -240,7 +276,7 @@ static void report_absence(struct core *core, unsigned int first, unsigned int p
 	};
 
 	report(checker, &divergent, "only %u of %u work-items reach this %s; %s %s%s", present,
-	       launch.items, call_names[call->kind], name_item(absent).text,
+	       core->items, call_names[call->kind], name_item(absent).text,
 	       instead ? "goes on to a " : "has ended", instead ? call_names[instead->kind] : "");
 	report_mute_echoes(checker, &divergent, barrier ? BARRIER_ECHOES : COPY_ECHOES);
 }
@@ -252,7 +288,7 @@ static bool gather(struct core *core, unsigned int first)
 	struct work_item *items = core->spmd.items, *last = &items[first];
 	unsigned int present = 1, absent = 0;
 
-	for (unsigned int i = first + 1; i < launch.items; i++) {
+	for (unsigned int i = first + 1; i < core->items; i++) {
 		if (items[i].ended || checker->calls[i]->site != checker->calls[first]->site) {
 			absent = absent ?: i;
 			continue;
@@ -264,9 +300,9 @@ static bool gather(struct core *core, unsigned int first)
 	}
 	last->next = NULL;
 
-	if (present < launch.items)
+	if (present < core->items)
 		report_absence(core, first, present, first ? 0 : absent);
-	return present == launch.items;
+	return present == core->items;
 }
 
 static void make_call(struct core *core, unsigned int first)
@@ -300,8 +336,8 @@ static bool catch_up(struct core *core)
 		struct work_item *first = NULL;
 
 		checker->gave_way = false;
-		for (unsigned int i = launch.items; i--;) {
-			if (core->spmd.items[i].ended || checker->calls[i])
+		for (unsigned int i = core->items; i--;) {
+			if (!core->spmd.items[i].paused)
 				continue;
 			if (checker->repeats[i] > MAX_REPEATS)
 				return false;
@@ -319,7 +355,7 @@ static bool catch_up(struct core *core)
 static bool step(struct core *core, __u32 *last_order, unsigned int *divergent_calls)
 {
 	struct checker *checker = core->checker;
-	bool agreed = checker->agreeing == launch.items;
+	bool agreed = checker->agreeing == core->items;
 	struct work_item *next = agreed ? core->spmd.items : find_hindmost(core, *last_order);
 	unsigned int first;
 

@@ -55,8 +55,10 @@ static struct words name_earlier(const struct checker *checker, const struct mar
 {
 	const __u64 *groups = this_core->group.groups;
 	bool own_group = mark->group == (checker->group & MARK_GROUP_MASK);
-	struct words words = mark->item == MARK_COPY ? (struct words){ "a copy" } :
-						       name_item(mark->item);
+	struct words words = mark->item == MARK_COPY ?
+				     (struct words){ "a copy" } :
+				     name_item_of(own_group ? checker->group : mark->group,
+						  mark->item);
 	size_t length = strlen(words.text);
 
 	if (!own_group && launch.groups > MARK_GROUP_MASK)
@@ -144,7 +146,19 @@ static bool is_atomic_pair(const struct visit *visit, const struct mark *earlier
 	       !(site_of(earlier)->flags & FERRY_ACCESS_VOLATILE);
 }
 
-/* @earlier is of a rival class, and no barrier orders it. */
+/* For a mark of the same group. A copy is the whole group's, which may be one sub-group. */
+static bool sub_group_orders(const struct visit *visit, const struct mark *earlier, bool wrote)
+{
+	const struct access *access = visit->access;
+	unsigned int sub_group = access->item / FERRY_SUB_GROUP_SIZE;
+
+	return (!access->by_copy || this_core->items <= FERRY_SUB_GROUP_SIZE) &&
+	       earlier->item / FERRY_SUB_GROUP_SIZE == sub_group &&
+	       earlier->stamp <
+		       visit->checker->sub_group_since[sub_group][access->object->space][wrote];
+}
+
+/* @earlier is of a rival class, and no work-group barrier orders it. */
 static cold_path void examine(struct visit *visit, const struct mark *earlier, unsigned int class,
 			      __u64 address, __u64 bytes)
 {
@@ -154,8 +168,9 @@ static cold_path void examine(struct visit *visit, const struct mark *earlier, u
 	__u64 offset = address - access->object->address;
 
 	/* A lone work-item's accesses are over by the time that it starts a copy. */
-	if (visit->reported || (own_group && launch.items == 1) ||
-	    is_atomic_pair(visit, earlier, class))
+	if (visit->reported || (own_group && this_core->items == 1) ||
+	    is_atomic_pair(visit, earlier, class) ||
+	    (own_group && sub_group_orders(visit, earlier, wrote)))
 		return;
 	if (wrote && !(checker->options.flags & FERRY_CHECK_SAME_VALUE) &&
 	    !(own_group && access->by_copy) &&

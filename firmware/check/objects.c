@@ -8,7 +8,7 @@
 /* Returns the entries for the buffers, which lie before the options. */
 static const __u64 *read_options(struct ferry_check_options *options)
 {
-	__u64 bytes = MIN(launch.packet.header.bytes - sizeof(launch.packet), sizeof(launch.args));
+	__u64 bytes = MIN(launch.packet.header.bytes - sizeof(launch.packet), FERRY_MAX_ARGS_BYTES);
 
 	if (bytes >= sizeof(*options)) {
 		bytes -= sizeof(*options);
@@ -18,6 +18,46 @@ static const __u64 *read_options(struct ferry_check_options *options)
 			return (const __u64 *)(launch.args + bytes) - options->buffers;
 	}
 	*options = (struct ferry_check_options){ 0 };
+	return NULL;
+}
+
+/* The table's place lies before the entries for the buffers. Returns the size of all in it. */
+static __u64 read_indirect(struct checker *checker, const __u64 *buffers)
+{
+	const struct range window = { chip.device_window, chip.device_window_bytes };
+	struct ferry_buffer_ref table;
+	__u64 bytes = 0;
+
+	checker->indirect_count = 0;
+	if (!(checker->options.flags & FERRY_CHECK_INDIRECT) ||
+	    to_address(buffers) - to_address(launch.args) < sizeof(table))
+		return 0;
+	memcpy(&table, (const __u8 *)buffers - sizeof(table), sizeof(table));
+	if (!range_holds(window, table.address, table.size))
+		return 0;
+
+	checker->indirect = to_pointer(table.address);
+	checker->indirect_count = table.size / sizeof(*checker->indirect);
+	for (size_t i = 0; i < checker->indirect_count; i++)
+		bytes += page_align(checker->indirect[i].size);
+	return bytes;
+}
+
+static const struct ferry_check_object *indirect_at(const struct checker *checker, __u64 address)
+{
+	size_t low = 0, high = checker->indirect_count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+		const struct ferry_check_object *object = &checker->indirect[middle];
+
+		if (range_holds(object_range(object), address, 1))
+			return object;
+		if (address < object->address)
+			high = middle;
+		else
+			low = middle + 1;
+	}
 	return NULL;
 }
 
@@ -41,8 +81,9 @@ __u64 objects_begin_launch(struct checker *checker, const struct ferry_check_obj
 	__u32 races = KIND(DATA_RACE) |
 		      (checker->kernel_flags & FERRY_KERNEL_COPIES ? KIND(MISSING_BARRIER) : 0);
 	__u32 count = MIN(checker->object_count, MAX_SHARED_OBJECTS), buffer = 0;
-	__u64 watched_bytes = 0;
+	__u64 watched_bytes = read_indirect(checker, buffers);
 
+	checker->indirect_extra = (struct extra){ .watched = races & ~checker->options.ignored };
 	for (__u32 i = 0; i < count; i++) {
 		struct extra *extra = &checker->extras[i];
 
@@ -78,7 +119,18 @@ const struct ferry_check_object *object_at(const struct checker *checker, unsign
 		if (range_holds(object_range(object), address, 1) &&
 		    (!found || object->address + object->size > found->address + found->size))
 			found = object;
-	return found;
+	return found ?: indirect_at(checker, address);
+}
+
+/* An argument may point into the middle of shared virtual memory, and be used backwards. */
+const struct ferry_check_object *object_for(const struct checker *checker, unsigned int item,
+					    const struct ferry_check_object *origin, __u64 address)
+{
+	if (!origin)
+		return object_at(checker, item, address);
+	if (address >= origin->address)
+		return origin;
+	return indirect_at(checker, origin->address + origin->size - 1) ?: origin;
 }
 
 void ferry_check_escape(const void *pointer, const struct ferry_check_object *object)

@@ -17,7 +17,9 @@
 #define LOCATION_BITS 14
 #define COLOUR_BITS 6
 #define GROUP_BUCKETS 65536
-#define MAX_RELEASES (4U << 20)
+
+/* 32-bit cores are short of addresses. */
+#define MAX_RELEASES (sizeof(void *) == 4 ? 512U << 10 : 4U << 20)
 
 /* A search that goes on for longer takes the accesses to be ordered. */
 #define MAX_SEARCH (2 * FERRY_MAX_GROUP_SIZE)
@@ -38,6 +40,7 @@ struct knowledge {
  * @group: Its group, as in a mark.
  * @stamp: It covers its work-item's marks from before this.
  * @barrier: And all of its group's from before this.
+ * @sub_group_barrier: And all of its sub-group's from before this.
  * @item: Its work-item.
  */
 struct release {
@@ -47,6 +50,7 @@ struct release {
 	__u32 group;
 	__u32 stamp;
 	__u32 barrier;
+	__u32 sub_group_barrier;
 	__u32 item;
 };
 
@@ -122,14 +126,37 @@ static void renew_releases(struct order *order)
 		order->items[i].released = 0;
 }
 
-void order_barrier(struct checker *checker, __u32 flags)
+static void pass_barrier(struct checker *checker, __u32 since[SHARED_SPACES][2], __u32 flags)
 {
 	checker->stamp++;
 	for (int space = 0; space < SHARED_SPACES; space++) {
-		checker->since[space][false] = checker->stamp;
+		since[space][false] = checker->stamp;
 		if (flags & fence_flag(space))
-			checker->since[space][true] = checker->stamp;
+			since[space][true] = checker->stamp;
 	}
+}
+
+void order_sub_group_barrier(struct checker *checker, unsigned int sub_group, __u32 flags)
+{
+	unsigned int first = sub_group * FERRY_SUB_GROUP_SIZE;
+	unsigned int end = MIN(first + FERRY_SUB_GROUP_SIZE, this_core->items);
+	struct item_order *items = checker->order->items;
+	struct knowledge known = { 0 };
+
+	pass_barrier(checker, checker->sub_group_since[sub_group], flags);
+	if (!(checker->kernel_flags & FERRY_KERNEL_ORDERS))
+		return;
+	for (unsigned int i = first; i < end; i++)
+		learn(&known, items[i].known);
+	for (unsigned int i = first; i < end; i++) {
+		items[i].known = known;
+		items[i].released = 0;
+	}
+}
+
+void order_barrier(struct checker *checker, __u32 flags)
+{
+	pass_barrier(checker, checker->since, flags);
 	if (checker->kernel_flags & FERRY_KERNEL_ORDERS) {
 		checker->order->by_all = checker->order->by_any;
 		renew_releases(checker->order);
@@ -140,6 +167,7 @@ void order_begin_group(struct checker *checker)
 {
 	if (unlikely(checker->stamp >= MAX_STAMP)) {
 		sheets_clear_local(checker->sheets);
+		memset(checker->sub_group_since, 0, sizeof(checker->sub_group_since));
 		checker->stamp = 0;
 	}
 	if (checker->kernel_flags & FERRY_KERNEL_ORDERS)
@@ -169,9 +197,16 @@ static struct knowledge release(struct checker *checker, unsigned int item, __u6
 			shared.overflow_time = shared.overflow_time ?: self.time;
 		} else {
 			shared.releases[++shared.count] = (struct release){
-				self,  *newest,		 checker->run->serial,
-				group, ++checker->stamp, checker->since[FERRY_SPACE_GLOBAL][false],
-				item
+				.self = self,
+				.older = *newest,
+				.run = checker->run->serial,
+				.group = group,
+				.stamp = ++checker->stamp,
+				.barrier = checker->since[FERRY_SPACE_GLOBAL][false],
+				.sub_group_barrier =
+					checker->sub_group_since[item / FERRY_SUB_GROUP_SIZE]
+								[FERRY_SPACE_GLOBAL][false],
+				.item = item,
 			};
 			*newest = shared.count;
 		}
@@ -211,7 +246,9 @@ void ferry_check_order(const void *pointer, __u32 flags)
 static bool covers(const struct release *release, const struct mark *mark)
 {
 	return release->barrier > mark->stamp || release->item == mark->item ||
-	       mark->item == MARK_COPY;
+	       mark->item == MARK_COPY ||
+	       (release->sub_group_barrier > mark->stamp &&
+		release->item / FERRY_SUB_GROUP_SIZE == mark->item / FERRY_SUB_GROUP_SIZE);
 }
 
 static bool knows_release(struct knowledge known, __u32 run, const struct mark *earlier,

@@ -11,6 +11,7 @@ void order_forget(void);
 
 void order_begin_group(struct checker *checker);
 void order_barrier(struct checker *checker, __u32 flags);
+void order_sub_group_barrier(struct checker *checker, unsigned int sub_group, __u32 flags);
 
 /* Note that a work-item or a copy has left a mark, which its next release has to cover. */
 void order_note_access(struct checker *checker, const struct access *access);

@@ -14,7 +14,7 @@
 
 /* An image's slot, as the built-in library lays it out. */
 struct picture {
-	__u64 address;
+	const void *pixels;
 	__s32 size[3];
 	__s32 layers;
 	__s32 pitches[2];

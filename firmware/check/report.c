@@ -184,6 +184,7 @@ struct words name_object(const struct ferry_check_object *object)
 		[FERRY_SPACE_PRIVATE] = "private array",
 	};
 	const char *kind = object->flags & FERRY_OBJECT_CONSTANT ? "constant array" :
+			   object->flags & FERRY_OBJECT_VARIABLE ? "global variable" :
 								   kinds[object->space];
 	const char *name = to_pointer(object->name);
 	struct words words;
@@ -195,14 +196,25 @@ struct words name_object(const struct ferry_check_object *object)
 	return words;
 }
 
-struct words name_item(unsigned int item)
+struct words name_item_of(__u64 group, unsigned int item)
 {
 	struct words words;
 	__u64 id[3];
 
-	spmd_local_id(item, id);
+	for (int d = 0; d < 3; d++) {
+		__u32 size = launch_group_size(d, group % launch.packet.groups[d]);
+
+		id[d] = item % size;
+		item /= size;
+		group /= launch.packet.groups[d];
+	}
 	snprintf(words.text, sizeof(words.text), "work-item (%llu,%llu,%llu)", id[0], id[1], id[2]);
 	return words;
+}
+
+struct words name_item(unsigned int item)
+{
+	return name_item_of(this_core->checker->group, item);
 }
 
 struct words name_maker(const struct access *access)

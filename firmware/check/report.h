@@ -65,6 +65,9 @@ struct words name_object(const struct ferry_check_object *object);
 /* As "work-item (3,0,0)". */
 struct words name_item(unsigned int item);
 
+/* The same in the group with this linear number, which may be of another size. */
+struct words name_item_of(__u64 group, unsigned int item);
+
 /* The same, or "this copy". */
 struct words name_maker(const struct access *access);
 

@@ -7,6 +7,7 @@
 
 #include "core.h"
 #include "count.h"
+#include "debugger.h"
 
 /* The host cannot wake a core, so one that finds the ring full looks again this often. */
 #define POLL_NS 200000
@@ -30,11 +31,14 @@ void count_ring_send(const void *data, __u64 bytes)
 	take_turn();
 	while (bytes) {
 		__u64 written = ring->written, at = written % size;
-		__u64 full = MIN(written - __atomic_load_n(&ring->read, __ATOMIC_ACQUIRE), size);
+		__u32 unread = written - __atomic_load_n(&ring->read, __ATOMIC_ACQUIRE);
+		__u64 full = MIN(unread, size);
 		__u64 part = MIN(bytes, MIN(size - full, size - at));
 
-		if (!part)
+		if (!part) {
+			debugger_needs_host();
 			signal_wait(&serving, signal_read(&serving), POLL_NS);
+		}
 		memcpy((char *)(ring + 1) + at, data, part);
 		__atomic_store_n(&ring->written, written + part, __ATOMIC_RELEASE);
 		data = (const char *)data + part;

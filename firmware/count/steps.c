@@ -18,7 +18,7 @@
 
 void count_init(struct counting *counting)
 {
-	counting->counts = arena_alloc(sizeof(*counting->counts));
+	counting->counts = arena_alloc_for_kernels(sizeof(*counting->counts));
 	counting->staged = arena_alloc(SEND_BYTES + SPARE_BYTES);
 	cache_init(&counting->cache);
 	cache_init(&counting->footprint);

@@ -30,6 +30,7 @@ fiber_switch:
 .endr
 	mov %rsp, (%rdi)
 	mov %rsi, %rsp
+fiber_waits:	/* gdb shows a suspended fiber as standing here */
 	restore_all
 	ret
 	.cfi_endproc

@@ -88,7 +88,17 @@ __u64 platform_ration(__u64 size)
 
 bool platform_protect(__u64 start, __u64 size, unsigned int access)
 {
-	return !mprotect(to_pointer(start), size, (int)access);
+	return !mprotect(to_pointer(start), size, (int)(access & ~PLATFORM_KERNELS));
+}
+
+/* Threads of one process cannot be kept from each other's memory. */
+void platform_trust_kernels(void)
+{
+}
+
+__u64 platform_runtime_address(__u64 address)
+{
+	return address;
 }
 
 bool platform_reset(__u64 start, __u64 size)

@@ -9,7 +9,7 @@
 #define DT_RELR 36
 #define ARCH_ELF_MACHINE 243
 #define ARCH_RELOC_RELATIVE 3
-#define ARCH_RELOC_ABSOLUTE 2
+#define ARCH_RELOC_ABSOLUTE (__riscv_xlen == 32 ? 1 : 2)
 #define ARCH_RELOC_CALL 5
 #define ARCH_RELOC_IS_SYMBOLIC(type) ((type) == ARCH_RELOC_ABSOLUTE || (type) == ARCH_RELOC_CALL)
 

@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * A suspended fiber is its stack pointer, with the return address and the 24 callee-saved
- * registers above it. Also here is the first code that runs in user mode after a trap.
+ * registers above it. Also here is the first code that runs after a trap that the monitor passes on.
  */
+#include "word.h"
+
+/* Each register has 8 bytes, whatever its size. */
 #define FRAME_BYTES 208
 #define SAVED(n) (8 + 8 * n)
 #define SAVED_FLOAT(n) (104 + 8 * n)
@@ -11,11 +14,11 @@
 
 .macro restore_all
 .irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11
-	ld s\n, SAVED(\n)(sp)
+	LOAD s\n, SAVED(\n)(sp)
 	.cfi_restore s\n
-	fld fs\n, SAVED_FLOAT(\n)(sp)
+	LOAD_FLOAT fs\n, SAVED_FLOAT(\n)(sp)
 .endr
-	ld ra, 0(sp)
+	LOAD ra, 0(sp)
 	.cfi_restore ra
 	addi sp, sp, FRAME_BYTES
 	.cfi_def_cfa_offset 0
@@ -28,15 +31,16 @@ fiber_switch:
 	.cfi_startproc
 	addi sp, sp, -FRAME_BYTES
 	.cfi_def_cfa_offset FRAME_BYTES
-	sd ra, 0(sp)
+	STORE ra, 0(sp)
 	.cfi_rel_offset ra, 0
 .irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11
-	sd s\n, SAVED(\n)(sp)
+	STORE s\n, SAVED(\n)(sp)
 	.cfi_rel_offset s\n, SAVED(\n)
-	fsd fs\n, SAVED_FLOAT(\n)(sp)
+	STORE_FLOAT fs\n, SAVED_FLOAT(\n)(sp)
 .endr
-	sd sp, 0(a0)
+	STORE sp, 0(a0)
 	mv sp, a1
+fiber_waits:	/* gdb shows a suspended fiber as standing here */
 	restore_all
 	ret
 	.cfi_endproc
@@ -57,9 +61,9 @@ fiber_call:
 fiber_make:
 	addi a0, a0, -FRAME_BYTES
 	lla t0, fiber_start
-	sd t0, 0(a0)
-	sd a1, SAVED(1)(a0)
-	sd a2, SAVED(2)(a0)
+	STORE t0, 0(a0)
+	STORE a1, SAVED(1)(a0)
+	STORE a2, SAVED(2)(a0)
 	ret
 	.size fiber_make, . - fiber_make
 
@@ -81,31 +85,33 @@ fiber_start:
 #define INTERRUPTED_AT 64
 
 /*
- * The monitor comes here on the trap stack, with the arguments of user_trap(). The description
+ * The monitor comes here on the trap stack, with the arguments of firmware_trap(). The description
  * lets a backtrace go on into the code that trapped. The C library has no descriptions, but what
  * kernels call of it mostly calls nothing itself, so there the caller stands in for it.
  */
-	.globl user_trap_entry
-	.type user_trap_entry, @function
-user_trap_entry:
+	.globl firmware_trap_entry
+	.type firmware_trap_entry, @function
+firmware_trap_entry:
 	.cfi_startproc
 	.cfi_signal_frame
 	.cfi_return_column INTERRUPTED_AT
+	.cfi_def_cfa a3, 0
+	.cfi_register INTERRUPTED_AT, a2
 	addi sp, sp, -32
-	sd a2, 0(sp)
-	sd a3, 8(sp)
-	sd ra, 16(sp)
+	STORE a2, 0(sp)
+	STORE a3, 8(sp)
+	STORE ra, 16(sp)
 	lla t0, library_text
-	lla t1, user_constants
+	lla t1, firmware_constants
 	bltu a2, t0, 1f
 	bgeu a2, t1, 1f
 	addi t0, ra, -1
-	sd t0, 0(sp)
+	STORE t0, 0(sp)
 1:
 	.cfi_escape FRAME_IS_AT(8)
 	.cfi_escape SAVED_AT(INTERRUPTED_AT, 0)
 	.cfi_escape SAVED_AT(1, 16)
-	call user_trap
+	call firmware_trap
 	unimp
 	.cfi_endproc
-	.size user_trap_entry, . - user_trap_entry
+	.size firmware_trap_entry, . - firmware_trap_entry

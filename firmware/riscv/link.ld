@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The monitor comes first, and user mode never sees it. The numbers are those of ferry_harts.h. */
+/* The monitor comes first, and no other mode sees it. The numbers are those of ferry_harts.h. */
 ENTRY(_start)
 
 SECTIONS
@@ -14,14 +14,14 @@ SECTIONS
 	}
 
 	.text : ALIGN(4096) {
-		user_text = .;
+		firmware_text = .;
 		*(EXCLUDE_FILE(*libc.a:*) .text EXCLUDE_FILE(*libc.a:*) .text.*)
 		library_text = .;
 		*(.text .text.*)
 	}
 
 	.rodata : ALIGN(4096) {
-		user_constants = .;
+		firmware_constants = .;
 		*(.rodata .rodata.* .srodata*)
 	}
 	.eh_frame : {
@@ -35,7 +35,10 @@ SECTIONS
 	ASSERT(SIZEOF(.tdata) == 0 && SIZEOF(.tbss) <= 256, "thread-local variables do not fit")
 
 	.data : ALIGN(4096) {
-		user_data = .;
+		maths_data = .;
+		*libc.a:libm_*(.data .data.* .sdata* .sbss* .bss .bss.*)
+		. = ALIGN(4096);
+		firmware_data = .;
 		*(.data .data.* .sdata* .got .got.*)
 	}
 	.bss : {
@@ -46,7 +49,10 @@ SECTIONS
 		__heap_start = .;
 		__heap_end = .;
 		. = ALIGN(4096);
-		user_end = .;
+		firmware_end = .;
 	}
-	ASSERT(user_end <= 0x81000000, "the firmware reaches into the mailbox")
+
+	/* The alias lies halfway to the mailbox. */
+	alias_text = firmware_text + 8M;
+	ASSERT(firmware_end <= 0x80000000 + 8M, "the firmware reaches into its alias")
 }

@@ -7,6 +7,7 @@
 /* Registers in a frame. */
 enum {
 	PC = 0,
+	RA,
 	SP = 2,
 	A0 = 10,
 	A1,
@@ -23,14 +24,18 @@ enum {
 #define INTERRUPT_EXTERNAL (1UL << 11)
 #define INTERRUPTS (INTERRUPT_SOFTWARE | INTERRUPT_EXTERNAL)
 
-/* The floating-point and vector units are on, and mret goes to user mode. */
+/* The bits of mstatus. */
+#define STATUS_RETURN_TO_SUPERVISOR (1UL << 8)
 #define STATUS_UNITS_ON (3UL << 13 | 3UL << 9)
+#define STATUS_TRAPPED_IN_SUPERVISOR (1UL << 11)
+#define STATUS_REACH_USER_PAGES (1UL << 18)
 
-/* User mode may read the time, and the count of instructions. */
+/* Any mode may read the time, and the count of instructions. */
 #define COUNTERS (1U << 1 | 1U << 2)
 
 /* The second PMP entry allows all from the first's address up to its own. */
 #define PMP_RAM_ONLY 0x0f00
+#define PMP_END (__riscv_xlen == 32 ? 1UL << 30 : ~0UL >> 10)
 
 /**
  * struct hart - What the monitor knows of a hart.
@@ -47,18 +52,37 @@ static struct hart {
 } harts[MAX_HARTS];
 
 /* The cores are the harts below this, and the mover is the next. */
-static unsigned int cores;
+static unsigned int core_count;
 
 static struct hart *this_hart(void)
 {
 	return &harts[csr_read(mhartid)];
 }
 
+static bool is_firmware_code(unsigned long address)
+{
+	return address - to_address(firmware_text) < (__u64)(firmware_constants - firmware_text);
+}
+
+static bool is_supervisor_code(unsigned long address)
+{
+	return is_firmware_code(address) && !__atomic_load_n(&trusts_kernels, __ATOMIC_RELAXED);
+}
+
+static void choose_mode(const unsigned long *frame)
+{
+	if (is_supervisor_code(frame[PC]))
+		csr_set(sstatus, STATUS_RETURN_TO_SUPERVISOR);
+	else
+		csr_clear(sstatus, STATUS_RETURN_TO_SUPERVISOR);
+}
+
 static void answer_doorbells(unsigned int rung)
 {
 	if (rung)
 		this_hart()->is_woken = true;
-	for (unsigned int hart = 0; rung & ~(1U << FERRY_DOORBELL_FIRST) && hart < cores; hart++) {
+	for (unsigned int hart = 0; rung & ~(1U << FERRY_DOORBELL_FIRST) && hart < core_count;
+	     hart++) {
 		if (rung & 1U << FERRY_DOORBELL_HALT)
 			__atomic_store_n(&harts[hart].must_halt, true, __ATOMIC_SEQ_CST);
 		board_signal_hart(hart, true);
@@ -98,7 +122,9 @@ void monitor_boot(unsigned long *frame)
 
 	csr_write(mie, INTERRUPTS);
 	if (!hart) {
-		cores = MIN(MAILBOX->chip.cores, FERRY_MAX_HART_CORES);
+		core_count = MIN(MAILBOX->chip.cores, FERRY_MAX_HART_CORES);
+		/* QEMU shows a debugger only what the stopped hart's mode can reach. */
+		trusts_kernels = MAILBOX->debugged;
 		pages_init(&MAILBOX->chip);
 		board_init();
 		harts[0].start_stack = to_address(first_stack_top);
@@ -106,24 +132,25 @@ void monitor_boot(unsigned long *frame)
 	while (!__atomic_load_n(&harts[hart].start_stack, __ATOMIC_ACQUIRE))
 		sleep_until(PLATFORM_FOR_EVER);
 
-	csr_write(pmpaddr0, FERRY_HARTS_RAM >> 2);
-	csr_write(pmpaddr1, ~0UL >> 10);
+	csr_write(pmpaddr0, (unsigned long)(FERRY_HARTS_RAM >> 2));
+	csr_write(pmpaddr1, PMP_END);
 	csr_write(pmpcfg0, PMP_RAM_ONLY);
 	csr_write(mcounteren, COUNTERS);
 	csr_write(scounteren, COUNTERS);
-	csr_write(mstatus, STATUS_UNITS_ON);
+	csr_write(mstatus, STATUS_UNITS_ON | STATUS_REACH_USER_PAGES);
 	pages_enable();
 
-	frame[PC] = (unsigned long)user_start;
+	frame[PC] = (unsigned long)firmware_start;
 	frame[SP] = harts[hart].start_stack;
 	frame[A0] = hart;
+	choose_mode(frame);
 }
 
 static unsigned long serve(enum monitor_call call, const unsigned long *arguments)
 {
 	switch (call) {
 	case CALL_START:
-		if (arguments[0] > cores)
+		if (arguments[0] > core_count)
 			return false;
 		__atomic_store_n(&harts[arguments[0]].start_stack, arguments[1], __ATOMIC_RELEASE);
 		board_signal_hart(arguments[0], true);
@@ -132,10 +159,10 @@ static unsigned long serve(enum monitor_call call, const unsigned long *argument
 		this_hart()->trap_stack = arguments[0];
 		break;
 	case CALL_SLEEP:
-		sleep_until(arguments[0]);
+		sleep_until((__u64)arguments[1] << 32 | arguments[0]);
 		break;
 	case CALL_WAKE:
-		board_signal_hart(MIN(arguments[0], cores), true);
+		board_signal_hart(MIN(arguments[0], core_count), true);
 		break;
 	case CALL_RING:
 		board_ring();
@@ -147,43 +174,76 @@ static unsigned long serve(enum monitor_call call, const unsigned long *argument
 	case CALL_REFRESH:
 		__asm__ volatile("sfence.vma; fence.i" : : : "memory");
 		break;
+	case CALL_TRUST:
+		__atomic_store_n(&trusts_kernels, true, __ATOMIC_SEQ_CST);
+		break;
 	case CALL_EXIT:
 		board_off();
 	}
 	return true;
 }
 
-/* The hart goes on in user_trap_entry(), with the registers that a backtrace needs intact. */
+/* Backtraces know the C library only at its own address. */
+static unsigned long without_alias(unsigned long address)
+{
+	return is_firmware_code(address - ALIAS_OFFSET) ? address - ALIAS_OFFSET : address;
+}
+
+/* The hart goes on in firmware_trap_entry(), with the registers that a backtrace needs intact. */
 static void pass_on(unsigned long *frame, unsigned long cause, unsigned long address)
 {
 	frame[A0] = cause;
 	frame[A1] = address;
-	frame[A2] = frame[PC];
+	frame[A2] = without_alias(frame[PC]);
+	frame[RA] = without_alias(frame[RA]);
 	frame[A3] = frame[SP];
-	frame[PC] = (unsigned long)user_trap_entry;
+	frame[PC] = (unsigned long)firmware_trap_entry;
 	frame[SP] = this_hart()->trap_stack;
 	if (!frame[SP])
 		board_off();
 }
 
-static bool is_stale_translation(unsigned long cause, unsigned long address)
+/* The portable firmware cannot report this itself, since even its stack for traps may have no place. */
+static _Noreturn void run_out_of_ram(void)
 {
-	return (cause == TRAP_FETCH_PAGE && pages_mend(address, PLATFORM_EXECUTE)) ||
-	       (cause == TRAP_LOAD_PAGE && pages_mend(address, PLATFORM_READ)) ||
-	       (cause == TRAP_STORE_PAGE && pages_mend(address, PLATFORM_WRITE));
+	MAILBOX->cause = FERRY_CAUSE_NO_MEMORY;
+	__atomic_store_n(&MAILBOX->done.count, MAILBOX->request.count, __ATOMIC_SEQ_CST);
+	board_ring();
+	board_off();
 }
 
-void monitor_trap(unsigned long *frame)
+/* Whether the trap was a page fault, after which the instruction can be tried again. */
+static bool mend(unsigned long cause, unsigned long address, unsigned long pc)
 {
-	const struct range text = { to_address(user_text), user_constants - user_text };
+	const bool in_supervisor = csr_read(mstatus) & STATUS_TRAPPED_IN_SUPERVISOR;
+	unsigned int access = cause == TRAP_FETCH_PAGE ? PLATFORM_EXECUTE :
+			      cause == TRAP_LOAD_PAGE  ? PLATFORM_READ :
+			      cause == TRAP_STORE_PAGE ? PLATFORM_WRITE :
+							 0;
+	enum mending result;
+
+	if (!access)
+		return false;
+	/* A call or a return, between a kernel and the firmware. */
+	if (in_supervisor != is_supervisor_code(pc))
+		return true;
+	result = pages_mend(address, access | (in_supervisor ? 0 : PLATFORM_KERNELS));
+	if (result == OUT_OF_RAM)
+		run_out_of_ram();
+	return result == MENDED;
+}
+
+static void handle(unsigned long *frame)
+{
 	unsigned long cause = csr_read(mcause), address = csr_read(mtval);
 
 	if ((long)cause < 0) {
 		take_interrupts();
-	} else if (cause == TRAP_ECALL && range_holds(text, frame[PC], ECALL_BYTES)) {
+	} else if ((cause == TRAP_SUPERVISOR_ECALL || cause == TRAP_ECALL) &&
+		   is_firmware_code(frame[PC])) {
 		frame[A0] = serve(frame[A7], &frame[A0]);
 		frame[PC] += ECALL_BYTES;
-	} else if (!is_stale_translation(cause, address)) {
+	} else if (!mend(cause, address, frame[PC])) {
 		pass_on(frame, cause, address);
 		return;
 	}
@@ -191,4 +251,10 @@ void monitor_trap(unsigned long *frame)
 		this_hart()->must_halt = false;
 		pass_on(frame, TRAP_HALT, 0);
 	}
+}
+
+void monitor_trap(unsigned long *frame)
+{
+	handle(frame);
+	choose_mode(frame);
 }

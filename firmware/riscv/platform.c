@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The platform functions on RISC-V harts. This runs in user mode, and calls the monitor. */
+/* The platform functions on RISC-V harts. This runs in supervisor mode, and calls the monitor. */
 #include "platform.h"
 
 #include "arena.h"
@@ -18,11 +18,8 @@
 /* How long a hart sleeps to let another run, which may have to share its host CPU. */
 #define YIELD_NS 20000
 
-/* The end of the cores' own memory is left alone, since QEMU may have put a device tree there. */
-#define UNUSED_END_BYTES (16UL << 20)
-
 /**
- * struct hart - A hart, as user mode knows it.
+ * struct hart - A hart, as the portable firmware knows it.
  * @thread_locals: Its thread-local variables.
  * @run: What it is to do.
  * @data: The argument of @run.
@@ -65,20 +62,35 @@ static unsigned long call(enum monitor_call which, unsigned long first, unsigned
 	return a0;
 }
 
+static __u64 read_ticks(void)
+{
+#if __riscv_xlen == 32
+	__u32 high, low;
+
+	do {
+		high = csr_read(timeh);
+		low = csr_read(time);
+	} while (high != csr_read(timeh));
+	return (__u64)high << 32 | low;
+#else
+	return csr_read(time);
+#endif
+}
+
 __u64 platform_time_ns(void)
 {
-	return csr_read(time) * BOARD_NS_PER_TICK + clock_offset_ns;
+	return read_ticks() * BOARD_NS_PER_TICK + clock_offset_ns;
 }
 
 void platform_sleep(const __u32 *word, __u32 seen, __u64 timeout_ns)
 {
 	__u64 tick = timeout_ns == PLATFORM_FOR_EVER ?
 			     PLATFORM_FOR_EVER :
-			     csr_read(time) + timeout_ns / BOARD_NS_PER_TICK;
+			     read_ticks() + timeout_ns / BOARD_NS_PER_TICK;
 
 	__atomic_store_n(&this_hart()->sleeps_on, word, __ATOMIC_SEQ_CST);
 	if (__atomic_load_n(word, __ATOMIC_SEQ_CST) == seen)
-		call(CALL_SLEEP, tick, 0, 0);
+		call(CALL_SLEEP, (__u32)tick, tick >> 32, 0);
 	__atomic_store_n(&this_hart()->sleeps_on, NULL, __ATOMIC_SEQ_CST);
 }
 
@@ -105,7 +117,7 @@ __u64 platform_reserve(__u64 size)
 {
 	static __u64 used;
 
-	if (size > FERRY_HARTS_OWN_BYTES(chip.cores) - UNUSED_END_BYTES - used)
+	if (size > OWN_BYTES(&chip) - used)
 		return 0;
 	used += size;
 	return OWN_ADDRESS + used - size;
@@ -113,12 +125,12 @@ __u64 platform_reserve(__u64 size)
 
 __u64 platform_reserve_stacks(__u64 size)
 {
-	return platform_reserve(size);
+	return size <= STACKS_BYTES ? STACKS_ADDRESS : platform_reserve(size);
 }
 
 __u64 platform_ration(__u64 size)
 {
-	return MIN(size, FERRY_HARTS_OPTIONAL_BYTES);
+	return MIN(size, OPTIONAL_BYTES);
 }
 
 bool platform_protect(__u64 start, __u64 size, unsigned int access)
@@ -174,6 +186,16 @@ void platform_image_loaded(const struct image *image, struct range file)
 {
 }
 
+__u64 platform_runtime_address(__u64 address)
+{
+	return mailbox->debugged ? address : address + ALIAS_OFFSET;
+}
+
+void platform_trust_kernels(void)
+{
+	call(CALL_TRUST, 0, 0, 0);
+}
+
 void platform_begin_launch(struct range memory)
 {
 	static __u64 mapped_bytes;
@@ -185,7 +207,7 @@ void platform_begin_launch(struct range memory)
 	if (memory.size <= mapped_bytes)
 		return;
 	if (!platform_protect(memory.start + mapped_bytes, memory.size - mapped_bytes,
-			      PLATFORM_READ | PLATFORM_WRITE))
+			      PLATFORM_READ | PLATFORM_WRITE | PLATFORM_KERNELS))
 		fault_raise(FERRY_CAUSE_NO_MEMORY, 0);
 	mapped_bytes = memory.size;
 }
@@ -205,8 +227,8 @@ void platform_exit(void)
 		call(CALL_EXIT, 0, 0, 0);
 }
 
-void user_trap(unsigned long cause, unsigned long address, unsigned long pc,
-	       unsigned long stack_pointer)
+void firmware_trap(unsigned long cause, unsigned long address, unsigned long pc,
+		   unsigned long stack_pointer)
 {
 	struct fault_access access = { .address = address };
 
@@ -225,7 +247,7 @@ void user_trap(unsigned long cause, unsigned long address, unsigned long pc,
 	fault_in_memory(access, stack_pointer);
 }
 
-void user_start(unsigned long number)
+void firmware_start(unsigned long number)
 {
 	struct hart *hart = &harts[number];
 
