@@ -8,17 +8,20 @@
 
 /**
  * struct chip_state - The work for one &struct timing_run.
+ * @prices: For each shape of group, the price of each counter.
  * @planner: Makes its plans.
  * @replay: Runs them.
  * @overlapped: Runs them with double buffering, if that is to be predicted.
  */
 struct chip_state {
+	struct price *prices[GROUP_SHAPES];
 	struct planner planner;
 	struct replay replay;
 	struct replay overlapped;
 };
 
 struct timing_launch {
+	struct timing_grid grid;
 	struct stream stream;
 	struct counted counted;
 	struct timing_run *runs;
@@ -27,7 +30,8 @@ struct timing_launch {
 	struct chip_state chips[];
 };
 
-static bool count_step(struct counted *counted, const struct ferry_step *step, size_t room)
+static bool count_step(struct counted *counted, unsigned int shape, const struct ferry_step *step,
+		       size_t room)
 {
 	const struct ferry_count_table *head = counted->table->head;
 
@@ -39,15 +43,17 @@ static bool count_step(struct counted *counted, const struct ferry_step *step, s
 
 		if (COUNTER_OF(count) >= head->counters)
 			return false;
-		counted->totals[COUNTER_OF(count)] += (double)VALUE_OF(count) * step->repeats;
+		counted->totals[shape][COUNTER_OF(count)] += (double)VALUE_OF(count) *
+							     step->repeats;
 	}
 	return true;
 }
 
 /* Adds a group's counts to the totals, and tells whether its steps are sound. */
-static bool count_group(struct counted *counted, const struct ferry_step *step, size_t bytes)
+static bool count_group(struct counted *counted, unsigned int shape, const struct ferry_step *step,
+			size_t bytes)
 {
-	while (count_step(counted, step, bytes)) {
+	while (count_step(counted, shape, step, bytes)) {
 		bytes -= (const char *)step_next(step) - (const char *)step;
 		if (step->action != FERRY_ACTION_END) {
 			step = step_next(step);
@@ -63,11 +69,26 @@ static bool count_group(struct counted *counted, const struct ferry_step *step, 
 	return false;
 }
 
-static int start_group(struct chip_state *chip, uint64_t group, const struct ferry_step *steps)
+static unsigned int shape_of(const struct timing_grid *grid, uint64_t group)
+{
+	unsigned int shape = 0;
+
+	for (int d = 0; d < 3; d++) {
+		if (grid->last_size[d] && group % grid->groups[d] + 1 == grid->groups[d])
+			shape |= 1U << d;
+		group /= grid->groups[d];
+	}
+	return shape;
+}
+
+static int start_group(struct chip_state *chip, uint64_t group, unsigned int shape,
+		       const struct ferry_step *steps)
 {
 	struct plan *plan = replay_next_plan(&chip->replay);
-	int error = plan_group(&chip->planner, plan, steps);
+	int error;
 
+	chip->planner.prices = chip->prices[shape];
+	error = plan_group(&chip->planner, plan, steps);
 	if (error)
 		return error;
 	replay_start(&chip->replay, group);
@@ -80,10 +101,11 @@ static int start_group(struct chip_state *chip, uint64_t group, const struct fer
 
 static int take_group(struct timing_launch *launch, uint64_t group, const void *steps, size_t bytes)
 {
-	int error = count_group(&launch->counted, steps, bytes) ? 0 : -EINVAL;
+	unsigned int shape = shape_of(&launch->grid, group);
+	int error = count_group(&launch->counted, shape, steps, bytes) ? 0 : -EINVAL;
 
 	for (unsigned int i = 0; !error && i < launch->count; i++)
-		error = start_group(&launch->chips[i], group, steps);
+		error = start_group(&launch->chips[i], group, shape, steps);
 	return error;
 }
 
@@ -93,9 +115,15 @@ static int init_chip(struct chip_state *chip, const struct timing_run *run,
 	const struct timing_table *table = launch->counted.table;
 
 	chip->planner.run = run;
-	chip->planner.prices = price_counters(&run->timing, table, launch->counted.items);
-	if (!chip->planner.prices ||
-	    replay_init(&chip->replay, run, launch->stream.groups, table->head->lines))
+	for (unsigned int shape = 0; shape < GROUP_SHAPES; shape++) {
+		if (!launch->counted.totals[shape])
+			continue;
+		chip->prices[shape] = price_counters(&run->timing, table,
+						     launch->counted.items[shape]);
+		if (!chip->prices[shape])
+			return -ENOMEM;
+	}
+	if (replay_init(&chip->replay, run, launch->stream.groups, table->head->lines))
 		return -ENOMEM;
 	chip->replay.spans = run->spans;
 	return run->predicts ? replay_init(&chip->overlapped, run, launch->stream.groups,
@@ -103,22 +131,35 @@ static int init_chip(struct chip_state *chip, const struct timing_run *run,
 			       0;
 }
 
-struct timing_launch *timing_begin(const struct timing_table *table, uint64_t groups,
-				   uint32_t items, struct timing_run *runs, unsigned int count)
+static int init_shapes(struct counted *counted, const struct timing_grid *grid)
+{
+	for (unsigned int shape = 0; shape < GROUP_SHAPES; shape++) {
+		counted->items[shape] = 1;
+		for (int d = 0; d < 3; d++)
+			counted->items[shape] *= shape & 1U << d ? grid->last_size[d] :
+								   grid->local_size[d];
+		if (!counted->items[shape])
+			continue;
+		counted->totals[shape] = calloc(counted->table->head->counters, sizeof(double));
+		if (!counted->totals[shape])
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+struct timing_launch *timing_begin(const struct timing_table *table, const struct timing_grid *grid,
+				   struct timing_run *runs, unsigned int count)
 {
 	struct timing_launch *launch = calloc(1, sizeof(*launch) + count * sizeof(*launch->chips));
 
 	if (!launch)
 		return NULL;
-	launch->stream = (struct stream){ .groups = groups };
-	launch->counted = (struct counted){
-		.table = table,
-		.items = items,
-		.totals = calloc(table->head->counters, sizeof(*launch->counted.totals)),
-	};
+	launch->grid = *grid;
+	launch->stream.groups = grid->groups[0] * grid->groups[1] * grid->groups[2];
+	launch->counted.table = table;
 	launch->runs = runs;
 	launch->count = count;
-	launch->error = launch->counted.totals ? 0 : -ENOMEM;
+	launch->error = init_shapes(&launch->counted, grid);
 	for (unsigned int i = 0; !launch->error && i < count; i++)
 		launch->error = init_chip(&launch->chips[i], &runs[i], launch);
 	return launch;
@@ -172,11 +213,13 @@ int timing_end(struct timing_launch *launch)
 			error = finish_chip(chip, &launch->runs[i], &launch->counted);
 		replay_clear(&chip->replay);
 		replay_clear(&chip->overlapped);
-		free(chip->planner.prices);
+		for (unsigned int shape = 0; shape < GROUP_SHAPES; shape++)
+			free(chip->prices[shape]);
 		free(chip->planner.events);
 	}
 	stream_clear(&launch->stream);
-	free(launch->counted.totals);
+	for (unsigned int shape = 0; shape < GROUP_SHAPES; shape++)
+		free(launch->counted.totals[shape]);
 	free(launch);
 	return error;
 }

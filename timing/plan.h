@@ -63,14 +63,14 @@ struct planned_event {
 /**
  * struct planner - Makes plans for one chip.
  * @run: The chip.
- * @prices: The price of each counter.
+ * @prices: The price of each counter, for the next group.
  * @events: The group's events, in rising order.
  * @event_count: Their number.
  * @event_room: The room for them.
  */
 struct planner {
 	const struct timing_run *run;
-	struct price *prices;
+	const struct price *prices;
 	struct planned_event *events;
 	uint32_t event_count;
 	uint32_t event_room;

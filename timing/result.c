@@ -28,7 +28,7 @@ uint64_t result_round(double value)
 }
 
 static void add_terms(struct sums *sums, const struct ferry_chip_timing *chip,
-		      const struct counted *counted)
+		      const struct counted *counted, unsigned int shape)
 {
 	static const enum ferry_line_counter bytes_of[] = {
 		[FERRY_TERM_LOAD] = FERRY_LINE_READ_BYTES,
@@ -38,18 +38,28 @@ static void add_terms(struct sums *sums, const struct ferry_chip_timing *chip,
 
 	for (uint32_t i = 0; i < counted->table->head->terms; i++) {
 		const struct ferry_term *term = &counted->table->terms[i];
-		struct price price = price_of_term(chip, term, counted->items);
-		double count = counted->totals[term->counter];
+		struct price price = price_of_term(chip, term, counted->items[shape]);
+		double count = counted->totals[shape][term->counter];
 
 		price_add(&sums->lines[term->line], &price, count);
 		if (term->kind < FERRY_MAX_OP_CLASSES)
 			sums->operations += count * term->times * term->size /
-					    (term->flags & FERRY_TERM_ONCE ? counted->items : 1);
+					    (term->flags & FERRY_TERM_ONCE ? counted->items[shape] :
+									     1);
 		else
 			sums->counters[bytes_of[term->kind]] += count * term->times * term->size;
 		if (term->kind == FERRY_TERM_LOAD)
 			sums->fetched_bytes += price.bytes * count;
 	}
+}
+
+static double total_of(const struct counted *counted, uint32_t counter)
+{
+	double total = 0;
+
+	for (unsigned int shape = 0; shape < GROUP_SHAPES; shape++)
+		total += counted->totals[shape] ? counted->totals[shape][counter] : 0;
+	return total;
 }
 
 static void add_lines(struct sums *sums, const struct ferry_chip_timing *chip,
@@ -58,7 +68,7 @@ static void add_lines(struct sums *sums, const struct ferry_chip_timing *chip,
 	for (uint32_t line = 0; line < counted->table->head->lines; line++) {
 		for (unsigned int i = 0; i < FERRY_LINE_COUNTERS; i++) {
 			struct price price = price_of_line_counter(chip, i);
-			double count = counted->totals[line * FERRY_LINE_COUNTERS + i];
+			double count = total_of(counted, line * FERRY_LINE_COUNTERS + i);
 
 			price_add(&sums->lines[line], &price, count);
 			sums->counters[i] += count;
@@ -133,7 +143,9 @@ int result_fill(struct timing_run *run, const struct counted *counted, const str
 		return -ENOMEM;
 	sums.lines[0].compute_ns =
 		price_of_cycles(chip, (double)tally->groups * chip->cycles[FERRY_OP_GROUP]);
-	add_terms(&sums, chip, counted);
+	for (unsigned int shape = 0; shape < GROUP_SHAPES; shape++)
+		if (counted->totals[shape])
+			add_terms(&sums, chip, counted, shape);
 	add_lines(&sums, chip, counted);
 
 	run->result = (struct timing_result){

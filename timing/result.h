@@ -5,19 +5,25 @@
 
 #include "replay.h"
 
+/*
+ * What lanes and loops over work-items cost depends on a group's size. A group's *shape* has a bit
+ * for each dimension in which it is smaller than the others.
+ */
+#define GROUP_SHAPES 8
+
 /**
  * struct counted - What a whole launch counted, which is the same for each chip.
  * @table: Its kernel's table.
- * @items: The work-items of a group.
- * @totals: The sum of each counter.
+ * @items: For each shape, the work-items of a group.
+ * @totals: For each shape, the sum of each counter; NULL if no group can have that shape.
  * @samples: The groups whose footprint was measured.
  * @read_bytes: The sum of what those read.
  * @written_bytes: The sum of what they wrote.
  */
 struct counted {
 	const struct timing_table *table;
-	uint32_t items;
-	double *totals;
+	uint32_t items[GROUP_SHAPES];
+	double *totals[GROUP_SHAPES];
 	uint64_t samples;
 	double read_bytes;
 	double written_bytes;

@@ -111,20 +111,31 @@ struct timing_run {
 	struct timing_result result;
 };
 
+/**
+ * struct timing_grid - A launch's groups.
+ * @groups: Their number in each dimension.
+ * @local_size: Their work-items in each dimension.
+ * @last_size: The same for the last in each dimension, or 0 if that is no smaller.
+ */
+struct timing_grid {
+	uint64_t groups[3];
+	uint32_t local_size[3];
+	uint32_t last_size[3];
+};
+
 struct timing_launch;
 
 /**
  * timing_begin() - Start to replay a launch, on one chip or several.
  * @table: Its kernel's table.
- * @groups: Its number of groups.
- * @items: The work-items of a group.
+ * @grid: Its groups.
  * @runs: The chips, which have a clock. They and @table must last until timing_end().
  * @count: The length of @runs.
  *
  * Return: The launch, or NULL if memory ran out.
  */
-struct timing_launch *timing_begin(const struct timing_table *table, uint64_t groups,
-				   uint32_t items, struct timing_run *runs, unsigned int count);
+struct timing_launch *timing_begin(const struct timing_table *table, const struct timing_grid *grid,
+				   struct timing_run *runs, unsigned int count);
 
 /**
  * timing_feed() - Take the next bytes of the cores' ring.

@@ -124,11 +124,12 @@ static void make_group(struct launch *launch)
 /* The groups go in as they stand in the list, in bits of any size. */
 static int replay(struct launch *launch, struct timing_run *run, guint groups)
 {
+	const struct timing_grid grid = { { launch->groups->len, 1, 1 }, { 1, 1, 1 }, { 0 } };
 	struct timing_table table;
 	struct timing_launch *replay;
 
 	timing_table_read(&table, &kernel, sizeof(kernel));
-	replay = timing_begin(&table, launch->groups->len, 1, run, 1);
+	replay = timing_begin(&table, &grid, run, 1);
 	for (guint i = 0; i < groups; i++) {
 		GByteArray *bytes = launch->groups->pdata[i];
 

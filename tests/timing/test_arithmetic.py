@@ -15,6 +15,7 @@ COPY = "async_work_group_copy(tile + 256 * t, in + 256 * t, 256, %s)"
 EACH = f"{TILE} for (int t = 0; t < 16; t++) {{ e = {COPY % 0}; wait_group_events(1, &e); }}"
 TOGETHER = (f"{TILE} for (int t = 0; t < 16; t++) {{ e = {COPY % 'e'}; %s }}"
             "wait_group_events(1, &e);")
+SHIFTS = "TEN(TEN(x ^= x >> 3; x += i; x ^= x << 5; x -= l; x ^= x >> 7;))"
 FLOATS = "float x = in[l]; for (int t = 0; t < 1000; t++) x = x * x + 0.5f; out[i] = as_int(x);"
 # Work-item l reads every 64th word of a table, so together they read it all, once.
 TABLE = "int s = 0; for (int t = 0; t < %d; t++) s += %s[(t * 64 + l) %% %d]; out[0] = s + l;"
@@ -25,8 +26,18 @@ OVERLAP = (f"{TILE} float x = l; e = async_work_group_copy(tile, in, 4096, 0);"
 # The name, the settings, the launch, the body, and the time in nanoseconds.
 ARITHMETIC = [
     ("integers", "cycles.integer=3", "64 64",
-     "uint x = in[l]; TEN(TEN(x ^= x >> 3; x += i; x ^= x << 5; x -= l; x ^= x >> 7;)) out[i] = x;",
-     64 * 800 * 3),
+     f"uint x = in[l]; {SHIFTS} {SHIFTS} out[i] = x;", 64 * 1600 * 3),
+    # Each turn adds, moves each of the two numbers, and counts.
+    ("moves", "cycles.integer=1", "64 64",
+     "uint a = l, b = 1; for (int t = in[1000]; t; t--) { uint c = a + b; a = b; b = c; }"
+     "out[i] = a;", 64 * 3001 * 4),
+    # Each turn adds two elements, counts, and advances the one address that serves for both.
+    ("steps", "cycles.integer=1;cycles.multiply=1", "64 64",
+     "int s = 0; for (long t = 0; t < 1000; t++) s += in[3 * t + l] + in[3 * t + l + 1];"
+     "out[i] = s;", 64 * 1000 * 4),
+    # Each turn masks, scales, adds and counts.
+    ("indices", "cycles.integer=1", "64 64",
+     "int x = l; for (int t = 0; t < 1000; t++) x = in[x & 1023]; out[i] = x;", 64 * 1000 * 4),
     ("products", "cycles.multiply=5", "64 64",
      "uint x = in[l]; for (int t = 0; t < 1000; t++) x = x * x + 3; out[i] = x;", 64 * 1000 * 5),
     ("divisions", "cycles.divide=20", "64 64",
@@ -108,9 +119,17 @@ ARITHMETIC = [
 # In SPMD mode each work-item passes each barrier, and the rest takes the same.
 SPMD = {"barriers": 64 * 4 * 100 * 100, "overlap": 16384, "loads": 64 * 101 * 100}
 
-for name, settings, launch, body, want in ARITHMETIC:
+# These need OpenCL C 3.0.
+NEWER = [
+    ("sines_of_a_small_group", "cycles.math=40", "193 64",
+     "out[i] = as_int(sin((float)get_group_id(0)));", 4 * 40),
+    ("lanes_of_a_small_group", "cycles.float=4;cycles.lanes=8", "65 64", FLOATS, 9 * 1000 * 4),
+]
+
+for name, settings, launch, body, want in ARITHMETIC + NEWER:
     path = kernel_file(name, launch, body,
-                       f"{TEN}\nconstant int table[] = {{1, 5, 2, 9, 3, 8, 4, 7}};")
+                       f"{TEN}\nconstant int table[] = {{1, 5, 2, 9, 3, 8, 4, 7}};",
+                       "-cl-std=CL3.0" * any(name == case[0] for case in NEWER))
     options = ["--set", FREE, "--set", settings]
     got = durations(options, path)[name]
     tap.ok(near(got, want, 0.01), f"{name}: {want:.0f} ns", got)

@@ -6,7 +6,7 @@ import os
 import re
 
 import tap
-from timed import CASES, SCRATCH, ferry
+from timed import BUILD, CASES, SCRATCH, ferry
 
 CLEAN = (CASES / "plain.chip").read_text()
 PATH = SCRATCH / "my chip é.chip"
@@ -71,7 +71,7 @@ def test_errors():
     ):
         got = info_of(text)
         tap.ok(words in got, f"it is refused with: {words}", got)
-    for options, words in ((["--chip", "manycor"], "cluster, fpga, manycore"),
+    for options, words in ((["--chip", "manycor"], "cluster, fpga, host, manycore"),
                            (["--chip", SCRATCH], "Is a directory"),
                            (["--set", "dma.latncy=1us"], "the nearest is 'dma.latency'"),
                            (["--set", "dma.latency"], "SECTION.KEY=VALUE"),
@@ -93,6 +93,34 @@ def test_overrides():
            "what a file leaves out keeps its default")
 
 
+def test_lists():
+    def rows(row, *words, **more):
+        return re.findall(rf"^  {row} +(.*)", ferry(*words, **more).stdout, re.M)
+
+    tap.eq(rows("Cores", "info", "--chip", "fpga,cluster,fpga"), ["4", "8", "4"],
+           "a list gives a device of each chip")
+    tap.eq(rows("Cores", "info", env=os.environ | {"FERRY_CHIP": "cluster,fpga"}), ["8", "4"],
+           "so does the variable")
+    tap.eq(rows("Cores", "info", "--chip", "fpga,cluster", "--cores=3"), ["3", "3"],
+           "an option applies to each")
+    outer = ["run", "--chip", "fpga,cluster", "--", BUILD / "bin/ferry", "info"]
+    tap.eq(rows("Chip", *outer, "--set", "chip.cores=2"), ["fpga", "cluster"],
+           "an inner command keeps the list")
+    tap.eq(rows("Chip", *outer, "--chip", "manycore"), ["manycore"], "or replaces it")
+    path = SCRATCH / "a,b.chip"
+    path.write_text(CLEAN)
+    tap.eq(rows("Chip", "info", "--chip", path), ["a,b"], "a file's name may hold a comma")
+    for words, message in ((["info", "--chip", "fpga,"], "empty entry"),
+                           (["info", "--chip", "fpga,nothing"], "no chip 'nothing'"),
+                           (["info", "--chip", ",".join(["fpga"] * 17)], "at most 16"),
+                           (["info", "--chip", "fpga,host", "--devices=3"], "2 chips are listed"),
+                           (["compile", "--chip", "fpga,host", "k.cl", "-o", "k.img"], "one chip"),
+                           (["trace", "--chip", "host,fpga", "-o", "t.json", "true"], "one chip")):
+        done = ferry(*words)
+        tap.ok(done.returncode == 2 and message in done.stderr, f"{words[0]} says: {message}",
+               done.stderr)
+
+
 def test_opencl():
     query = ("import pyopencl as cl; d = cl.get_platforms()[0].get_devices()[0];"
              "print(d.max_compute_units, d.max_clock_frequency, d.local_mem_size,"
@@ -109,5 +137,6 @@ def test_opencl():
 test_variants()
 test_errors()
 test_overrides()
+test_lists()
 test_opencl()
 tap.done()
