@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <sys/mman.h>
 
+#include "accel_private.h"
 #include "check/check.h"
 
 /* Fault the pages in, which fails where an access would. */
@@ -67,6 +68,15 @@ int accel_buffer_create(struct accel_context *context, uint64_t size, uint32_t f
 	return error == -ENOMEM && wanted.kind == BUFFER_DEVICE ?
 		       fail_no_room(&context->device->info, size) :
 		       error;
+}
+
+int accel_private_buffer_create_from(struct accel_context *context, uint64_t size, uint64_t least,
+				     struct accel_buffer **buffer)
+{
+	struct accel_buffer wanted = { .kind = BUFFER_DEVICE, .size = size, .address = least ?: 1 };
+	int error = check_request(size, 0, 0) ?: buffer_new(context, &wanted, buffer);
+
+	return error == -ENOMEM ? fail_no_room(&context->device->info, size) : error;
 }
 
 int accel_buffer_from_pointer(struct accel_context *context, void *pointer, uint64_t size,

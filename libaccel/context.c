@@ -73,6 +73,8 @@ static const char *name_cause(const struct accel_context *context, uint32_t caus
 		return NO_DESCRIPTORS;
 	if (embedded && cause == FERRY_CAUSE_CORE_LOST && lacks_address_space(0))
 		return "the process is out of address space; raise ulimit -v";
+	if (embedded && cause == FERRY_CAUSE_CORE_LOST && address_space_is_limited())
+		return "cores lost, perhaps for lack of address space; raise ulimit -v";
 	if (embedded && cause == FERRY_CAUSE_NO_MEMORY && address_space_is_limited())
 		return "the cores are out of address space; raise ulimit -v, or lower --memory or --cores";
 	return ferry_cause_name(cause);

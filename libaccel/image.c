@@ -2,10 +2,12 @@
 /* Kernel images: checked on the host, and then copied to the device. */
 #include "image.h"
 
+#include "accel_private.h"
 #include "check/check.h"
+#include "variables.h"
 
 static int read_image(struct accel_image *image, const struct accel_device_info *device,
-		      const void *data, size_t size)
+		      const void *data, size_t size, struct variables *variables)
 {
 	struct kernel_table *table = &image->table;
 	struct image_file file;
@@ -14,6 +16,7 @@ static int read_image(struct accel_image *image, const struct accel_device_info 
 
 	error = image_file_open(&file, data, size, device->triple);
 	error = error ?: kernel_table_read(table, &file);
+	error = error ?: variables_read(variables, &file, device->pointer_bits);
 	error = error ?: counted_image_read(&image->counted, &file, table->count);
 	if (error || !table->head)
 		return error;
@@ -35,28 +38,50 @@ static int keep_lines(struct accel_image *image, const void *data, size_t size)
 static int upload(struct accel_image *image, struct accel_context *context, const void *data,
 		  size_t size)
 {
-	struct accel_queue *queue = NULL;
-	int error;
-
-	/* On a queue of its own, where no job of the program's can be in the way. */
 	pthread_mutex_lock(&context->image_lock);
 	image->id = ++context->last_image_id;
-	error = accel_buffer_create(context, size, 0, &image->buffer);
-	if (!error)
-		error = queue_new(context, 0, &queue);
-	if (!error)
-		error = accel_async_copy(queue, accel_at(image->buffer, 0), accel_host(data), size,
-					 NULL);
-	if (!error)
-		error = accel_queue_finish(queue);
-	accel_queue_destroy(queue);
 	pthread_mutex_unlock(&context->image_lock);
+	return accel_buffer_create(context, size, 0, &image->buffer) ?:
+		       buffer_upload(image->buffer, data, size);
+}
+
+static int create_variables(struct accel_image *image, struct accel_context *context,
+			    const struct variables *variables)
+{
+	uint32_t bytes = variables->head.initial_bytes;
+	uint8_t *initial;
+	int error;
+
+	error = accel_buffer_create(context, variables->head.bytes, 0, &image->variables);
+	if (error || !bytes)
+		return error;
+	initial = malloc(bytes);
+	if (!initial)
+		return fail_no_memory();
+	variables_fill(variables, accel_buffer_address(image->variables), initial);
+	error = buffer_upload(image->variables, initial, bytes);
+	free(initial);
 	return error;
 }
 
-static int image_new(struct accel_context *context, const void *data, size_t size,
-		     struct accel_image **image)
+static int find_variables(struct accel_image *image, struct accel_context *context,
+			  const struct variables *variables, const struct accel_image *sibling)
 {
+	if (!variables->head.bytes)
+		return 0;
+	if (!sibling)
+		return create_variables(image, context, variables);
+	if (!sibling->variables || sibling->variables->size != variables->head.bytes)
+		return bad_image("has other variables than the rest of its program");
+	image->variables = sibling->variables;
+	ref_get(&image->variables->refs);
+	return 0;
+}
+
+static int image_new(struct accel_context *context, const void *data, size_t size,
+		     const struct accel_image *sibling, struct accel_image **image)
+{
+	struct variables variables;
 	struct accel_image *made = calloc(1, sizeof(*made));
 	int error;
 
@@ -64,9 +89,10 @@ static int image_new(struct accel_context *context, const void *data, size_t siz
 		return fail_no_memory();
 	made->refs = 1;
 
-	error = read_image(made, &context->device->info, data, size);
+	error = read_image(made, &context->device->info, data, size, &variables);
 	error = error ?: keep_lines(made, data, size);
 	error = error ?: upload(made, context, data, size);
+	error = error ?: find_variables(made, context, &variables, sibling);
 	if (error)
 		accel_image_destroy(made);
 	else
@@ -88,8 +114,8 @@ static size_t first_image_bytes(const char *data, size_t size)
 		       size;
 }
 
-int accel_image_create(struct accel_context *context, const void *data, size_t size,
-		       struct accel_image **image)
+int accel_private_image_create(struct accel_context *context, const void *data, size_t size,
+			       const struct accel_image *sibling, struct accel_image **image)
 {
 	struct accel_image *made;
 	size_t first;
@@ -105,17 +131,24 @@ int accel_image_create(struct accel_context *context, const void *data, size_t s
 		return error;
 
 	first = first_image_bytes(data, size);
-	error = image_new(context, data, first, &made);
+	error = image_new(context, data, first, sibling, &made);
 	if (error)
 		return error;
 	if (first < size && check_is_on())
 		error = image_new(context, (const char *)data + first,
-				  size - first - sizeof(struct ferry_twin_trailer), &made->twin);
+				  size - first - sizeof(struct ferry_twin_trailer), made,
+				  &made->twin);
 	if (error)
 		accel_image_destroy(made);
 	else
 		*image = made;
 	return error;
+}
+
+int accel_image_create(struct accel_context *context, const void *data, size_t size,
+		       struct accel_image **image)
+{
+	return accel_private_image_create(context, data, size, NULL, image);
 }
 
 const char *accel_image_kernel_name(const struct accel_image *image, unsigned int index)

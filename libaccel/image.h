@@ -10,6 +10,8 @@
 struct accel_image {
 	atomic_uint refs;
 	struct accel_buffer *buffer;
+	/* Its program's block of variables, or NULL. Other images of that program hold it too. */
+	struct accel_buffer *variables;
 	uint64_t id;
 	struct kernel_table table;
 	struct counted_image counted;

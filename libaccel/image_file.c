@@ -10,12 +10,14 @@
 
 #include <inttypes.h>
 
+#include "elf_class.h"
 #include "ferry_cpus.h"
 
 /**
  * struct machine - What differs between instruction sets.
  * @arch: How its LLVM triples start.
  * @elf: Its number in an ELF header.
+ * @class: The ELF class for its pointers.
  * @relative: The relocation that adds the image's address.
  * @symbolic: The relocations that add a symbol's address.
  * @cpus: Its CPUs, each of which runs the code of those after it, and then NULL.
@@ -23,6 +25,7 @@
 struct machine {
 	const char *arch;
 	uint16_t elf;
+	int class;
 	uint32_t relative;
 	uint32_t symbolic[3];
 	const char *const *cpus;
@@ -32,6 +35,7 @@ static const struct machine machines[] = {
 	{
 		.arch = "x86_64-",
 		.elf = EM_X86_64,
+		.class = ELFCLASS64,
 		.relative = R_X86_64_RELATIVE,
 		.symbolic = { R_X86_64_64, R_X86_64_GLOB_DAT, R_X86_64_JUMP_SLOT },
 		.cpus = (const char *const[]){ FERRY_X86_64_CPUS, NULL },
@@ -39,10 +43,19 @@ static const struct machine machines[] = {
 	{
 		.arch = "riscv64-",
 		.elf = EM_RISCV,
+		.class = ELFCLASS64,
 		.relative = R_RISCV_RELATIVE,
 		/* Its table of addresses takes the same relocation as other data. */
 		.symbolic = { R_RISCV_64, R_RISCV_64, R_RISCV_JUMP_SLOT },
 		.cpus = (const char *const[]){ FERRY_RISCV64_CPUS, NULL },
+	},
+	{
+		.arch = "riscv32-",
+		.elf = EM_RISCV,
+		.class = ELFCLASS32,
+		.relative = R_RISCV_RELATIVE,
+		.symbolic = { R_RISCV_32, R_RISCV_32, R_RISCV_JUMP_SLOT },
+		.cpus = (const char *const[]){ FERRY_RV32IMAFC, NULL },
 	},
 };
 
@@ -87,16 +100,61 @@ static bool read_loaded(const struct image_file *file, uint64_t address, void *t
 							  MIN(bytes, segment->p_filesz - at));
 }
 
+static size_t size_of(const struct image_file *file, Elf_Type type)
+{
+	return elf_class_size(file->machine->class, type);
+}
+
+/**
+ * struct elf_table - An array of one of ELF's structures.
+ * @type: Which.
+ * @read: image_file_read() or read_loaded().
+ * @start: Its offset or address, as @read takes it.
+ */
+struct elf_table {
+	Elf_Type type;
+	bool (*read)(const struct image_file *file, uint64_t at, void *to, uint64_t bytes);
+	uint64_t start;
+};
+
+/* Read an element into its Elf64 structure, whatever the file's class. */
+static bool read_element(const struct image_file *file, struct elf_table table, uint64_t index,
+			 void *element)
+{
+	size_t bytes = size_of(file, table.type);
+	union elf_stored stored;
+
+	if (!table.read(file, table.start + index * bytes, &stored, bytes))
+		return false;
+	elf_class_widen(file->machine->class, table.type, &stored, element);
+	return true;
+}
+
+static bool read_program_headers(struct image_file *file)
+{
+	const struct elf_table table = { ELF_T_PHDR, image_file_read, file->elf.e_phoff };
+
+	if (file->elf.e_phentsize != size_of(file, ELF_T_PHDR) || table.start > file->size)
+		return false;
+	for (unsigned int i = 0; i < file->elf.e_phnum; i++) {
+		if (!read_element(file, table, i, &file->headers[i]))
+			return false;
+	}
+	return true;
+}
+
 static int read_headers(struct image_file *file, const char *triple)
 {
 	Elf64_Ehdr *elf = &file->elf;
 
 	if (file->size < SELFMAG || memcmp(file->data, ELFMAG, SELFMAG) != 0)
 		return bad_image("is not an ELF file; make one with \"ferry compile\"");
-	if (!image_file_read(file, 0, elf, sizeof(*elf)))
+	if (!read_element(file, (struct elf_table){ ELF_T_EHDR, image_file_read, 0 }, 0, elf))
 		return bad_image("is cut short in its ELF header");
-	if (elf->e_ident[EI_CLASS] != ELFCLASS64 || elf->e_ident[EI_DATA] != ELFDATA2LSB)
-		return bad_image("is for the wrong machine: it is not 64-bit and little-endian");
+	if (elf->e_ident[EI_CLASS] != file->machine->class || elf->e_ident[EI_DATA] != ELFDATA2LSB)
+		return bad_image(
+			"is for the wrong machine: it is not %zu-bit and little-endian, as %s is",
+			8 * size_of(file, ELF_T_ADDR), triple);
 	if (elf->e_machine != file->machine->elf)
 		return bad_image("is for the wrong machine: ELF machine %u, and the cores are %s",
 				 elf->e_machine, triple);
@@ -105,8 +163,7 @@ static int read_headers(struct image_file *file, const char *triple)
 	if (elf->e_phnum > FERRY_MAX_PROGRAM_HEADERS)
 		return bad_image("has %u program headers, and the limit is %d", elf->e_phnum,
 				 FERRY_MAX_PROGRAM_HEADERS);
-	if (elf->e_phentsize != sizeof(Elf64_Phdr) ||
-	    !image_file_read(file, elf->e_phoff, file->headers, elf->e_phnum * sizeof(Elf64_Phdr)))
+	if (!read_program_headers(file))
 		return bad_image("is cut short or damaged in its program headers");
 	return 0;
 }
@@ -233,11 +290,12 @@ static int check_dynamic_tags(const struct image_file *file, const bool has[DT_N
 
 static int read_dynamic(struct image_file *file, const Elf64_Phdr *header)
 {
+	const struct elf_table table = { ELF_T_DYN, read_loaded, header->p_vaddr };
 	bool has[DT_NUM] = {};
 	Elf64_Dyn entry;
 
-	for (uint64_t i = 0; i < header->p_filesz / sizeof(entry); i++) {
-		if (!read_loaded(file, header->p_vaddr + i * sizeof(entry), &entry, sizeof(entry)))
+	for (uint64_t i = 0; i < header->p_filesz / size_of(file, ELF_T_DYN); i++) {
+		if (!read_element(file, table, i, &entry))
 			break;
 		if (entry.d_tag == DT_NULL)
 			return check_dynamic_tags(file, has);
@@ -270,23 +328,29 @@ static int read_segments(struct image_file *file)
 	return read_dynamic(file, dynamic);
 }
 
-static bool is_import(const char *name)
+static bool is_listed(const char *const *names, const char *name)
+{
+	while (*names && strcmp(*names, name) != 0)
+		names++;
+	return *names;
+}
+
+static bool is_import(const struct image_file *file, const char *name)
 {
 #define FERRY_IMPORT(name) #name,
-	static const char *const imports[] = { FERRY_IMPORTS };
+	static const char *const imports[] = { FERRY_IMPORTS NULL };
+	static const char *const imports_32[] = { FERRY_32_BIT_IMPORTS NULL };
 #undef FERRY_IMPORT
 
-	for (size_t i = 0; i < ARRAY_SIZE(imports); i++) {
-		if (!strcmp(name, imports[i]))
-			return true;
-	}
-	return false;
+	return is_listed(imports, name) ||
+	       (file->machine->class == ELFCLASS32 && is_listed(imports_32, name));
 }
 
 static bool read_symbol(const struct image_file *file, uint64_t index, Elf64_Sym *symbol)
 {
-	return read_loaded(file, file->dynamic[DT_SYMTAB] + index * sizeof(*symbol), symbol,
-			   sizeof(*symbol));
+	const struct elf_table table = { ELF_T_SYM, read_loaded, file->dynamic[DT_SYMTAB] };
+
+	return read_element(file, table, index, symbol);
 }
 
 static int check_symbol(const struct image_file *file, uint64_t index)
@@ -307,7 +371,7 @@ static int check_symbol(const struct image_file *file, uint64_t index)
 			       bad_image("has the symbol '%s' outside its segments", name);
 	if (!named)
 		return bad_image("has a damaged string table");
-	if (!is_import(name))
+	if (!is_import(file, name))
 		return bad_image("has the undefined symbol '%s', which the cores do not provide",
 				 name);
 	return 0;
@@ -318,7 +382,7 @@ static int check_relocation(const struct image_file *file, const Elf64_Rela *rel
 	const struct machine *machine = file->machine;
 	uint32_t type = ELF64_R_TYPE(relocation->r_info);
 
-	if (!find_segment(file, relocation->r_offset, sizeof(uint64_t), PF_W))
+	if (!find_segment(file, relocation->r_offset, size_of(file, ELF_T_ADDR), PF_W))
 		return bad_image("has a relocation at %#" PRIx64 ", which is not writable data",
 				 relocation->r_offset);
 	if (type == machine->relative)
@@ -332,12 +396,12 @@ static int check_relocation(const struct image_file *file, const Elf64_Rela *rel
 
 static int check_relocations(const struct image_file *file, int table_tag, int size_tag)
 {
-	uint64_t bytes = file->dynamic[size_tag];
+	const struct elf_table table = { ELF_T_RELA, read_loaded, file->dynamic[table_tag] };
+	const uint64_t bytes = file->dynamic[size_tag], each = size_of(file, ELF_T_RELA);
 	Elf64_Rela relocation;
 
-	for (uint64_t at = 0; at < bytes; at += sizeof(relocation)) {
-		if (bytes % sizeof(relocation) || !read_loaded(file, file->dynamic[table_tag] + at,
-							       &relocation, sizeof(relocation)))
+	for (uint64_t i = 0; i * each < bytes; i++) {
+		if (bytes % each || !read_element(file, table, i, &relocation))
 			return bad_image("has a damaged relocation table");
 		if (check_relocation(file, &relocation))
 			return -EINVAL;
@@ -390,14 +454,14 @@ int image_file_check_cpu(const struct image_file *file, const char *code, const 
 /* The dynamic section does not say how many symbols there are, but a section header does. */
 static uint64_t count_symbols(const struct image_file *file)
 {
+	const struct elf_table table = { ELF_T_SHDR, image_file_read, file->elf.e_shoff };
 	Elf64_Shdr section;
 
 	for (unsigned int i = 0; i < file->elf.e_shnum; i++) {
-		if (!image_file_read(file, file->elf.e_shoff + i * sizeof(section), &section,
-				     sizeof(section)))
+		if (!read_element(file, table, i, &section))
 			break;
 		if (section.sh_type == SHT_DYNSYM)
-			return MIN(section.sh_size, file->size) / sizeof(Elf64_Sym);
+			return MIN(section.sh_size, file->size) / size_of(file, ELF_T_SYM);
 	}
 	return 0;
 }

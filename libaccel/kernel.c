@@ -22,9 +22,11 @@ SAME_KIND(SAMPLER);
  * @image: Its image, which it holds.
  * @record: Its record in that image's table.
  * @arguments: Its arguments' records.
+ * @declared: How many of those the source has. The program's variables may be one more.
  * @name: Its name.
  * @entry: Its entry point.
  * @packed_bytes: The size of @packed.
+ * @indirect: For the checker, the table of the other buffers that it may reach; or NULL.
  * @lock: Covers all that follows. It is taken before a queue's.
  * @locals_changed: Whether a local argument was set since they were last placed.
  * @scratchpad_bytes: What a group needed then.
@@ -38,9 +40,11 @@ struct accel_kernel {
 	struct accel_image *image;
 	const struct ferry_kernel_record *record;
 	const struct ferry_argument_record *arguments;
+	uint32_t declared;
 	const char *name;
 	uint64_t entry;
 	uint32_t packed_bytes;
+	struct accel_buffer *indirect;
 
 	pthread_mutex_t lock;
 	bool locals_changed;
@@ -98,6 +102,22 @@ static uint64_t declared_bytes(const struct ferry_argument_record *arguments, si
 	return bytes;
 }
 
+static void write_pointer(struct accel_kernel *kernel, unsigned int index, uint64_t address,
+			  uint64_t bytes)
+{
+	struct ferry_pointer_slot slot = { address, bytes };
+
+	memcpy(kernel->packed + kernel->arguments[index].offset, &slot, sizeof(slot));
+}
+
+static void set_variables(struct accel_kernel *kernel, struct accel_buffer *block)
+{
+	ref_get(&block->refs);
+	write_pointer(kernel, kernel->declared, block->address, block->size);
+	kernel->buffers[kernel->declared] = block;
+	kernel->is_set[kernel->declared] = true;
+}
+
 static int kernel_new(struct accel_image *image, uint32_t index, struct accel_kernel **kernel)
 {
 	const struct kernel_table *table = &image->table;
@@ -105,12 +125,15 @@ static int kernel_new(struct accel_image *image, uint32_t index, struct accel_ke
 	const struct ferry_argument_record *arguments = &table->arguments[record->first_argument];
 	const char *name = table->strings + record->name;
 	size_t count = record->arguments;
+	bool has_variables = count && arguments[count - 1].kind == FERRY_ARGUMENT_VARIABLES;
 	struct accel_kernel *made;
 	uint64_t bytes = 0;
 
+	if (has_variables && !image->variables)
+		return bad_image("lacks the variables of kernel '%s'; compile it again", name);
 	if (count)
 		bytes = (uint64_t)arguments[count - 1].offset + arguments[count - 1].bytes;
-	if (declared_bytes(arguments, count) > MAX_DECLARED_ARGS_BYTES ||
+	if (declared_bytes(arguments, count - has_variables) > MAX_DECLARED_ARGS_BYTES ||
 	    bytes > FERRY_MAX_ARGS_BYTES)
 		return fail(
 			-ENOSPC,
@@ -126,6 +149,7 @@ static int kernel_new(struct accel_image *image, uint32_t index, struct accel_ke
 	made->image = image;
 	made->record = record;
 	made->arguments = arguments;
+	made->declared = count - has_variables;
 	made->name = name;
 	made->entry = table->entries[index];
 	made->packed_bytes = bytes;
@@ -136,6 +160,8 @@ static int kernel_new(struct accel_image *image, uint32_t index, struct accel_ke
 	made->packed = (void *)(made->buffers + count);
 	made->is_set = (void *)(made->packed + bytes);
 	made->limits = (void *)(made->is_set + count);
+	if (has_variables)
+		set_variables(made, image->variables);
 	*kernel = made;
 	return 0;
 }
@@ -159,6 +185,7 @@ void accel_kernel_destroy(struct accel_kernel *kernel)
 		return;
 	for (uint32_t i = 0; i < kernel->record->arguments; i++)
 		accel_buffer_destroy(kernel->buffers[i]);
+	accel_buffer_destroy(kernel->indirect);
 	accel_image_destroy(kernel->image);
 	pthread_mutex_destroy(&kernel->lock);
 	free(kernel);
@@ -169,14 +196,6 @@ static uint32_t launch_flags(const struct ferry_kernel_record *record)
 	return (record->launch_flags & FERRY_LAUNCH_SPMD ? ACCEL_LAUNCH_SPMD : 0) |
 	       (record->launch_flags & FERRY_LAUNCH_FLUSH_DENORMALS ? ACCEL_LAUNCH_FLUSH_DENORMALS :
 								      0);
-}
-
-static void write_pointer(struct accel_kernel *kernel, unsigned int index, uint64_t address,
-			  uint64_t bytes)
-{
-	struct ferry_pointer_slot slot = { address, bytes };
-
-	memcpy(kernel->packed + kernel->arguments[index].offset, &slot, sizeof(slot));
 }
 
 /* Fill the local arguments' slots, and return the scratchpad that a group needs. Needs the lock. */
@@ -202,7 +221,7 @@ int accel_kernel_get_info(struct accel_kernel *kernel, struct accel_kernel_info 
 	const struct ferry_kernel_record *record = kernel->record;
 	struct accel_kernel_info known = {
 		.name = kernel->name,
-		.arg_count = record->arguments,
+		.arg_count = kernel->declared,
 		.format_bytes = record->format_bytes,
 		.flags = launch_flags(record),
 	};
@@ -219,10 +238,10 @@ int accel_kernel_get_info(struct accel_kernel *kernel, struct accel_kernel_info 
 
 static int check_index(const struct accel_kernel *kernel, unsigned int index)
 {
-	if (index < kernel->record->arguments)
+	if (index < kernel->declared)
 		return 0;
 	return fail(-EINVAL, "kernel '%s' has no argument %u; it takes %u, counted from 0",
-		    kernel->name, index, kernel->record->arguments);
+		    kernel->name, index, kernel->declared);
 }
 
 /* Which call sets an argument. OpenCL's images and samplers are set as values. */
@@ -348,6 +367,14 @@ void accel_check_limit_argument(struct accel_kernel *kernel, unsigned int index,
 	pthread_mutex_unlock(&kernel->lock);
 }
 
+int accel_check_allow_buffers(struct accel_kernel *kernel, struct accel_buffer *const *buffers,
+			      size_t count)
+{
+	if (!count || !kernel->image->is_checked)
+		return 0;
+	return check_list_indirect(buffers, count, &kernel->indirect);
+}
+
 int accel_kernel_set_local(struct accel_kernel *kernel, unsigned int index, uint64_t bytes)
 {
 	if (check_setter(kernel, index, ACCEL_ARG_LOCAL))
@@ -390,6 +417,16 @@ static int choose_local_size(const struct accel_kernel *kernel, const struct acc
 	return 0;
 }
 
+static int check_uniform(const struct accel_kernel *kernel, const struct accel_launch *launch)
+{
+	if (!(launch_non_uniform(launch) & ~kernel->record->launch_flags))
+		return 0;
+	return fail(
+		-EINVAL,
+		"kernel '%s' was compiled for uniform work-groups; for a last_size, compile it with -cl-std=CL3.0 and for any local size",
+		kernel->name);
+}
+
 static int choose_stack(const struct accel_kernel *kernel, struct accel_launch *launch)
 {
 	const struct ferry_kernel_record *record = kernel->record;
@@ -429,8 +466,9 @@ static int describe_launch(const struct accel_kernel *kernel, const struct accel
 	};
 	memcpy(launch->groups, grid->groups, sizeof(launch->groups));
 	memcpy(launch->global_offset, grid->global_offset, sizeof(launch->global_offset));
+	memcpy(launch->last_size, grid->last_size, sizeof(launch->last_size));
 
-	if ((grid->flags & ~ACCEL_GRID_DISCARD_PRINTF) || grid->reserved)
+	if ((grid->flags & ~ACCEL_GRID_DISCARD_PRINTF) || grid->reserved || grid->reserved2)
 		return fail(-EINVAL, "the grid has unknown flags, or its reserved field is set");
 	if (kernel->record->format_bytes && !grid->print &&
 	    !(grid->flags & ACCEL_GRID_DISCARD_PRINTF))
@@ -442,6 +480,7 @@ static int describe_launch(const struct accel_kernel *kernel, const struct accel
 	error = launch_check_dimensions(grid->dimensions);
 	error = error ?: choose_local_size(kernel, grid, launch->local_size);
 	error = error ?: launch_check_grid(launch);
+	error = error ?: check_uniform(kernel, launch);
 	return error ?: choose_stack(kernel, launch);
 }
 
@@ -487,13 +526,22 @@ static int launch_checked(struct accel_queue *queue, const struct accel_kernel *
 	uint32_t count = launch.buffer_count,
 		 bytes = roundup(launch.args_bytes, FERRY_PACKET_ALIGN);
 	struct accel_buffer **held = calloc(2UL * count + 1, sizeof(struct accel_buffer *));
-	uint8_t args[FERRY_MAX_ARGS_BYTES + sizeof(uint64_t) + sizeof(options)];
+	uint8_t args[FERRY_MAX_ARGS_BYTES + sizeof(struct ferry_buffer_ref) + sizeof(options)];
 	int error;
 
 	if (!held)
 		return fail_no_memory();
 	memset(args, 0, bytes);
 	memcpy(args, launch.args, launch.args_bytes);
+	if (kernel->indirect) {
+		struct ferry_buffer_ref table = { kernel->indirect->address,
+						  kernel->indirect->size };
+
+		memcpy(args + bytes, &table, sizeof(table));
+		bytes += sizeof(table);
+		options.flags |= FERRY_CHECK_INDIRECT;
+		held[2UL * count] = kernel->indirect;
+	}
 	for (uint32_t i = 0; i < count && bytes <= FERRY_MAX_ARGS_BYTES; i++) {
 		uint64_t known;
 
@@ -509,7 +557,7 @@ static int launch_checked(struct accel_queue *queue, const struct accel_kernel *
 	launch.args = args;
 	launch.args_bytes = bytes + sizeof(options);
 	launch.buffers = held;
-	launch.buffer_count = 2 * count;
+	launch.buffer_count = 2 * count + 1;
 
 	if (launch.args_bytes > FERRY_MAX_ARGS_BYTES)
 		error = fail(-ENOSPC, "kernel '%s' has too many arguments to be checked",

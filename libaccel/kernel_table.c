@@ -7,10 +7,11 @@ static bool argument_is_valid(const struct kernel_table *table,
 			      const struct ferry_argument_record *argument)
 {
 	bool is_pointer = argument->kind == FERRY_ARGUMENT_BUFFER ||
-			  argument->kind == FERRY_ARGUMENT_LOCAL;
+			  argument->kind == FERRY_ARGUMENT_LOCAL ||
+			  argument->kind == FERRY_ARGUMENT_VARIABLES;
 
 	return argument->name < table->head->string_bytes &&
-	       argument->kind <= FERRY_ARGUMENT_SAMPLER && argument->alignment &&
+	       argument->kind <= FERRY_ARGUMENT_VARIABLES && argument->alignment &&
 	       powerof2(argument->alignment) &&
 	       (!is_pointer || argument->bytes == sizeof(struct ferry_pointer_slot));
 }
@@ -28,6 +29,8 @@ static int check_arguments(const struct kernel_table *table,
 
 		if (!argument_is_valid(table, argument))
 			return damaged("an argument has a bad name, kind, size or alignment");
+		if (argument->kind == FERRY_ARGUMENT_VARIABLES && i + 1 < kernel->arguments)
+			return damaged("an argument follows the program's variables");
 		if (argument->offset < end)
 			return damaged("two arguments overlap");
 		/* A number that is too large for its field is stored as the largest. */

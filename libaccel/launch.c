@@ -30,8 +30,22 @@ int launch_check_grid(const struct accel_launch *launch)
 				    FERRY_MAX_GROUP_SIZE);
 		if (__builtin_mul_overflow(groups, launch->groups[i], &groups))
 			return fail(-EINVAL, "a launch has fewer than 2^63 work-groups");
+		if (launch->last_size[i] > launch->local_size[i])
+			return fail(-EINVAL,
+				    "last_size[%u] is %u, which is more than the local size", i,
+				    launch->last_size[i]);
 	}
 	return 0;
+}
+
+uint32_t launch_non_uniform(const struct accel_launch *launch)
+{
+	uint32_t flags = 0;
+
+	for (unsigned int i = 0; i < launch->dimensions; i++)
+		if (launch->last_size[i] && launch->last_size[i] < launch->local_size[i])
+			flags |= FERRY_LAUNCH_NON_UNIFORM(i);
+	return flags;
 }
 
 int launch_check_scratchpad(const struct accel_device *device, const char *kernel, uint64_t bytes)
@@ -58,17 +72,36 @@ static int check_group_size(const struct accel_device *device, const struct acce
 		    device->info.max_group_size);
 }
 
+/* A kernel's ids and sizes are of its own size_t. */
+static int check_ids(const struct accel_device *device, const struct accel_launch *launch)
+{
+	for (unsigned int i = 0; device->info.pointer_bits == 32 && i < launch->dimensions; i++) {
+		if (launch->global_offset[i] > UINT32_MAX ||
+		    launch->groups[i] >
+			    (UINT32_MAX - launch->global_offset[i]) / launch->local_size[i])
+			return fail(
+				-EINVAL,
+				"the cores count in 32 bits, and the global ids of dimension %u do not fit; split the launch",
+				i);
+	}
+	return 0;
+}
+
 static int check_launch(struct accel_queue *queue, const struct accel_launch *launch)
 {
 	if (!launch->image)
 		return fail(-EINVAL, "a launch needs an image");
 	if (launch->flags & ~(ACCEL_LAUNCH_SPMD | ACCEL_LAUNCH_FLUSH_DENORMALS))
 		return fail(-EINVAL, "the launch flags %#x are unknown", launch->flags);
+	if (launch->reserved)
+		return fail(-EINVAL, "the launch's reserved field is set");
 	if ((launch->args_bytes && !launch->args) || (launch->buffer_count && !launch->buffers))
 		return fail(-EINVAL, "a launch has a size for its args or buffers, but no pointer");
 	if (launch_check_scratchpad(queue->device, launch->name ?: "?", launch->scratchpad_bytes))
 		return -ENOSPC;
-	return launch_check_grid(launch) ?: check_group_size(queue->device, launch);
+	return launch_check_grid(launch)		       ?:
+		       check_group_size(queue->device, launch) ?:
+								 check_ids(queue->device, launch);
 }
 
 static int hold(struct accel_queue *queue, struct job *job, struct accel_buffer *buffer,
@@ -90,15 +123,19 @@ static void write_packet(struct ferry_launch *packet, uint32_t bytes,
 	packet->header = (struct ferry_packet){ FERRY_PACKET_LAUNCH, bytes };
 	packet->image_id = launch->image->id;
 	packet->entry = launch->entry;
+	packet->flags = launch_non_uniform(launch);
 	for (unsigned int i = 0; i < 3; i++) {
 		bool used = i < launch->dimensions;
 
 		packet->groups[i] = used ? launch->groups[i] : 1;
 		packet->global_offset[i] = used ? launch->global_offset[i] : 0;
 		packet->local_size[i] = used ? launch->local_size[i] : 1;
+		if (packet->flags & FERRY_LAUNCH_NON_UNIFORM(i))
+			packet->local_size[i] |= launch->last_size[i] << FERRY_LAST_SIZE_SHIFT;
 	}
 	packet->dimensions = launch->dimensions;
-	packet->flags = launch->flags & ACCEL_LAUNCH_SPMD ? FERRY_LAUNCH_SPMD : 0;
+	if (launch->flags & ACCEL_LAUNCH_SPMD)
+		packet->flags |= FERRY_LAUNCH_SPMD;
 	if (launch->flags & ACCEL_LAUNCH_FLUSH_DENORMALS)
 		packet->flags |= FERRY_LAUNCH_FLUSH_DENORMALS;
 	packet->scratchpad_bytes = launch->scratchpad_bytes;

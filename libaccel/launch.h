@@ -7,6 +7,10 @@
 
 int launch_check_dimensions(uint32_t dimensions);
 int launch_check_grid(const struct accel_launch *launch);
+
+/* The ``FERRY_LAUNCH_NON_UNIFORM`` flags that a launch needs. */
+uint32_t launch_non_uniform(const struct accel_launch *launch);
+
 int launch_check_scratchpad(const struct accel_device *device, const char *kernel, uint64_t bytes);
 
 /*

@@ -4,10 +4,11 @@ libaccel_map = meson.current_source_dir() / 'libaccel.map'
 # The files stand lowest first, and each calls only those before it. objects.h describes the layers.
 
 # What reads a kernel image and lays out a scratchpad needs no device, so tests link it by itself.
-libaccel_pure = files('error.c', 'shortage.c', 'image_file.c', 'kernel_table.c', 'locals.c')
+libaccel_pure = files('error.c', 'shortage.c', 'elf_class.c', 'image_file.c', 'kernel_table.c',
+                      'locals.c', 'variables.c')
 libaccel_pure_dep = declare_dependency(sources: libaccel_pure,
                                        include_directories: ['.', 'include'],
-                                       dependencies: [uapi_dep, threads_dep])
+                                       dependencies: [uapi_dep, threads_dep, dependency('libelf')])
 
 libaccel = shared_library('accel', libaccel_pure,
   'sized.c', 'clock.c', 'thread.c', 'ring.c', 'fork.c', 'settings.c', 'chip_info.c',
@@ -18,7 +19,7 @@ libaccel = shared_library('accel', libaccel_pure,
   'complete.c', 'check/logs.c',
   'submit.c', 'context.c', 'wait.c', 'buffer.c', 'stage.c', 'feeder.c',
   'event.c', 'notify.c', 'share.c', 'queue.c', 'enqueue.c', 'check/shadow.c', 'copy.c',
-  'timed.c', 'launch.c', 'image.c', 'kernel.c',
+  'upload.c', 'check/indirect.c', 'timed.c', 'launch.c', 'image.c', 'kernel.c',
   'drm/jobs.c', 'drm/implicit.c', 'drm/gem.c', 'drm/backend.c',
   'embedded/ranges.c', 'embedded/admin.c', 'embedded/watchdog.c', 'embedded/chip.c',
   'embedded/memory.c', 'embedded/ring.c', 'embedded/backend.c',

@@ -18,12 +18,18 @@ static struct memory argument_memory(const struct scene *scene, uint64_t scratch
 	switch (argument->kind) {
 	case FERRY_ARGUMENT_BUFFER:
 		return (struct memory){ "buffer", name, slot.address, slot.bytes };
+	case FERRY_ARGUMENT_VARIABLES:
+		return (struct memory){ "block of global variables", NULL, slot.address,
+					slot.bytes };
 	case FERRY_ARGUMENT_LOCAL:
 		return (struct memory){ "local array", name, scratchpad + slot.address,
 					slot.bytes };
 	case FERRY_ARGUMENT_PICTURE:
 		/* Its slot starts with its address too. Only OpenCL knows the rest. */
-		return (struct memory){ "image", name, slot.address, 0 };
+		return (struct memory){ "image", name,
+					scene->pointer_bits == 32 ? (uint32_t)slot.address :
+								    slot.address,
+					0 };
 	default:
 		return (struct memory){};
 	}
@@ -69,23 +75,29 @@ static bool memory_at(const struct scene *scene, uint64_t scratchpad, uint32_t i
 	return true;
 }
 
-/* Addresses wrap, so one may be just below a buffer at 0. */
-static uint64_t distance(const struct memory *memory, uint64_t address)
+int64_t scene_offset(const struct scene *scene, const struct memory *memory)
 {
-	uint64_t offset = address - memory->address;
+	uint64_t offset = scene->fault.address - memory->address;
+
+	return scene->pointer_bits == 32 ? (int32_t)offset : (int64_t)offset;
+}
+
+/* Addresses wrap, so one may be just below a buffer at 0. */
+static uint64_t distance(const struct scene *scene, const struct memory *memory)
+{
+	uint64_t offset = scene_offset(scene, memory);
 
 	return offset < memory->bytes ? 0 : MIN(offset - memory->bytes + 1, -offset);
 }
 
 bool scene_nearest_memory(const struct scene *scene, uint64_t scratchpad, struct memory *found)
 {
-	uint64_t address = scene->fault.address;
 	struct memory memory;
 
 	*found = (struct memory){};
 	for (uint32_t i = 0; memory_at(scene, scratchpad, i, &memory); i++) {
 		if (memory.kind &&
-		    (!found->kind || distance(&memory, address) < distance(found, address)))
+		    (!found->kind || distance(scene, &memory) < distance(scene, found)))
 			*found = memory;
 	}
 	return found->kind;

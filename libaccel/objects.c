@@ -75,6 +75,7 @@ void accel_image_destroy(struct accel_image *image)
 		struct accel_image *twin = image->twin;
 
 		accel_buffer_destroy(image->buffer);
+		accel_buffer_destroy(image->variables);
 		counted_image_free(&image->counted);
 		kernel_table_free(&image->table);
 		free(image->file);

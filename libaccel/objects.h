@@ -19,11 +19,10 @@
 #include "fork.h"
 #include "util.h"
 
-#define MAX_EMBEDDED_DEVICES 16
 #define MAX_KERNEL_NAME 128
 
 struct fence;
-struct ferry_chip_spec;
+struct ferry_chip_list;
 struct job;
 
 struct accel_device {
@@ -140,7 +139,10 @@ struct backend {
 	int (*read_remains)(struct accel_context *context, struct accel_buffer *buffer,
 			    uint64_t offset, void *to, uint64_t size);
 
-	/* Give it an address, and a pointer unless it is device memory. */
+	/*
+	 * Give it an address, and a pointer unless it is device memory. Device memory that comes
+	 * with an address gets the lowest that fits from there up.
+	 */
 	int (*buffer_create)(struct accel_buffer *buffer);
 	void (*buffer_destroy)(struct accel_buffer *buffer);
 	int (*buffer_export)(struct accel_buffer *buffer);
@@ -166,7 +168,7 @@ extern const struct backend drm_backend;
 extern const struct backend embedded_backend;
 
 /* The chip that the environment describes. */
-int settings_get_chip(struct ferry_chip_spec *chip);
+int settings_get_chips(struct ferry_chip_list *chips);
 
 /* @context_bytes is the limit on each context's device memory, or 0 for none. */
 void device_describe_chip(struct accel_device *device, const struct ferry_chip_info *chip,
@@ -185,5 +187,7 @@ int buffer_try_new(struct accel_context *context, const struct accel_buffer *wan
 int buffer_new(struct accel_context *context, const struct accel_buffer *wanted,
 	       struct accel_buffer **buffer);
 int check_host_range(void *pointer, uint64_t size, bool write);
+/* Fill the start of a device buffer, and wait for that. No job of the program's is in the way. */
+int buffer_upload(struct accel_buffer *buffer, const void *data, size_t size);
 
 #endif /* ACCEL_OBJECTS_H */

@@ -8,7 +8,9 @@
 #define NULL_BYTES (64U << 10)
 
 /* An index of 32 bits seldom gets this far from its buffer, but the cores' own memory lies further. */
-#define FAR_BYTES (1ULL << 36)
+#define FAR_BYTES (1LL << 36)
+/* With 32-bit pointers, everything is near. This is still further than a buffer can be long. */
+#define FAR_BYTES_32 (1LL << 30)
 
 /* Of the cores that stand at one place, this many are listed. */
 #define MAX_LISTED_CORES 4
@@ -130,12 +132,20 @@ static void print_name(FILE *out, const struct memory *memory)
 
 static void print_offset(FILE *out, const struct scene *scene, const struct memory *memory)
 {
-	fprintf(out, "offset %" PRId64 " of ", (int64_t)(scene->fault.address - memory->address));
+	fprintf(out, "offset %" PRId64 " of ", scene_offset(scene, memory));
 	print_name(out, memory);
 	if (!memory->address)
 		fputs(", which is NULL", out);
 	else if (memory->bytes)
 		fprintf(out, ", which has %" PRIu64 " bytes", memory->bytes);
+}
+
+static bool is_far(const struct scene *scene, const struct memory *memory)
+{
+	int64_t offset = scene_offset(scene, memory);
+	int64_t far = scene->pointer_bits == 32 ? FAR_BYTES_32 : FAR_BYTES;
+
+	return offset > far || offset < -far;
 }
 
 /* The one buffer or local array that the line at fault uses in that way, if the compiler knew it. */
@@ -186,7 +196,7 @@ static void print_memory(FILE *brief, FILE *full, const struct scene *scene,
 	fputs("  nearest to it: ", full);
 	print_offset(full, scene, &nearest);
 	fputc('\n', full);
-	if (!has_used && scene->fault.address - nearest.address + FAR_BYTES > 2 * FAR_BYTES)
+	if (!has_used && is_far(scene, &nearest))
 		fputs("  that is far off: suspect a private or constant array, or an unset pointer\n",
 		      full);
 }
@@ -328,7 +338,10 @@ void report_make(struct report *report, struct accel_context *context, const str
 	const struct backend *backend = context->device->backend;
 	uint32_t cores = context->device->info.cores;
 	struct ferry_crash *crash = malloc(FERRY_CRASH_BYTES(cores));
-	struct scene scene = { .job = job, .launch = job->packets, .crash = crash };
+	struct scene scene = { .job = job,
+			       .launch = job->packets,
+			       .pointer_bits = context->device->info.pointer_bits,
+			       .crash = crash };
 
 	*report = (struct report){};
 	backend->context_fault(context, &scene.fault);

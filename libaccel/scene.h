@@ -14,6 +14,7 @@
  * struct scene - A failed launch.
  * @job: Its job.
  * @launch: Its packet, which its arguments follow.
+ * @pointer_bits: The size of the cores' pointers.
  * @kernel: Its record in the image's table, or NULL if its entry point was written by hand.
  * @lines: That kernel's lines.
  * @fault: How the context failed.
@@ -23,6 +24,7 @@
 struct scene {
 	const struct job *job;
 	const struct ferry_launch *launch;
+	unsigned int pointer_bits;
 	const struct ferry_kernel_record *kernel;
 	struct lines lines;
 	struct accel_fault fault;
@@ -43,6 +45,9 @@ struct memory {
 	uint64_t address;
 	uint64_t bytes;
 };
+
+/* nearest.c: the address at fault as an offset in @memory. It wraps as the cores' pointers do. */
+int64_t scene_offset(const struct scene *scene, const struct memory *memory);
 
 /* nearest.c: these return false if there is none. @scratchpad is the guilty core's. */
 bool scene_nearest_memory(const struct scene *scene, uint64_t scratchpad, struct memory *found);

@@ -2,7 +2,7 @@
 /* The FERRY_* variables. Those that describe the chip are keys of chip_file.h. */
 #include <stdio.h>
 
-#include "chip_file.h"
+#include "chip_list.h"
 #include "ferry_cpus.h"
 #include "ferry_model.h"
 #include "objects.h"
@@ -34,7 +34,7 @@ struct setting {
 
 static const struct setting table[] = {
 	SETTING("FERRY_BACKEND", backend, "drm or embedded", .words = backend_words),
-	SETTING("FERRY_DEVICES", devices, "a whole number", .min = 1, .max = MAX_EMBEDDED_DEVICES),
+	SETTING("FERRY_DEVICES", devices, "a whole number", .min = 1, .max = FERRY_MAX_DEVICES),
 	SETTING("FERRY_TIMEOUT", timeout_ms, "a number of seconds, such as 10 or 0.25,",
 		.unit = FERRY_UNIT_TIMEOUT, .max = INT32_MAX / 1000 * 1000ULL),
 	SETTING("FERRY_SPMD", spmd, "0 or 1", .words = switch_words),
@@ -59,20 +59,21 @@ static int parse(const struct ferry_quantity *quantity, const char *text, uint64
 	return ferry_quantity_parse(quantity, text, value, &message) ? 0 : refuse(message);
 }
 
-int settings_get_chip(struct ferry_chip_spec *chip)
+int settings_get_chips(struct ferry_chip_list *chips)
 {
 	char *message;
 
-	ferry_chip_defaults(chip);
-	if (!ferry_chip_read_environment(chip, &message) || !ferry_chip_check(chip, &message))
+	chips->count = 0;
+	if (!ferry_chips_read_environment(chips, &message) || !ferry_chips_check(chips, &message))
 		return refuse(message);
 	return 0;
 }
 
 int accel_settings_get(struct accel_settings *settings, size_t size)
 {
-	struct accel_settings parsed = { .devices = 1, .timeout_ms = DEFAULT_TIMEOUT_MS };
-	struct ferry_chip_spec chip;
+	struct accel_settings parsed = { .timeout_ms = DEFAULT_TIMEOUT_MS };
+	struct ferry_chip_list chips;
+	const struct ferry_chip_info *first = &chips.specs[0].info;
 
 	for (const struct setting *setting = table; setting < table + ARRAY_SIZE(table);
 	     setting++) {
@@ -95,27 +96,32 @@ int accel_settings_get(struct accel_settings *settings, size_t size)
 	/* The driver's limit is in MiB, and the two back ends must agree. */
 	parsed.context_memory_bytes -= parsed.context_memory_bytes % BYTES_PER_MIB;
 
-	if (settings_get_chip(&chip))
+	if (settings_get_chips(&chips))
 		return -EINVAL;
-	parsed.scratchpad_bytes = chip.info.scratchpad_bytes;
-	parsed.memory_bytes = chip.info.memory_bytes;
-	parsed.cores = chip.info.cores;
-	parsed.dma = chip.info.dma_mode;
-	parsed.dma_latency_ns = chip.info.dma_latency_ns;
-	parsed.dma_bandwidth_mbps = chip.info.dma_bandwidth_mbps;
+	parsed.devices = parsed.devices ?: chips.count;
+	if (chips.count > 1 && parsed.devices != chips.count)
+		return fail(-EINVAL, "--devices or FERRY_DEVICES is %u, but %u chips are listed",
+			    parsed.devices, chips.count);
+	parsed.scratchpad_bytes = first->scratchpad_bytes;
+	parsed.memory_bytes = first->memory_bytes;
+	parsed.cores = first->cores;
+	parsed.dma = first->dma_mode;
+	parsed.dma_latency_ns = first->dma_latency_ns;
+	parsed.dma_bandwidth_mbps = first->dma_bandwidth_mbps;
 	return struct_out(settings, size, offsetofend(struct accel_settings, spmd), &parsed,
 			  sizeof(parsed));
 }
 
 static int check_value(const char *variable, const char *value)
 {
+	struct ferry_chip_list chips;
 	struct ferry_chip_spec chip;
 	uint64_t parsed;
 	char *message;
 
 	ferry_chip_defaults(&chip);
 	if (!strcmp(variable, FERRY_CHIP_VARIABLE))
-		return ferry_chip_read(&chip, value, &message) ? 0 : refuse(message);
+		return ferry_chips_read(&chips, value, &message) ? 0 : refuse(message);
 	if (!strcmp(variable, FERRY_SET_VARIABLE))
 		return ferry_chip_set(&chip, value, &message) ? 0 : refuse(message);
 

@@ -125,7 +125,7 @@ static int read_ring(struct accel_queue *queue, uint64_t *bytes)
 					 accel_at(queue->count_ring, 0), sizeof(header->written),
 					 NULL);
 	error = error ?: accel_queue_finish(side.queue);
-	*bytes = header->written - header->read;
+	*bytes = (uint32_t)(header->written - header->read);
 	/* A kernel has overwritten the header. Emptying the ring lets the launch end. */
 	if (*bytes > queue->timer->bytes) {
 		header->read = header->written - 1;
@@ -199,9 +199,21 @@ static void stamp(struct accel_queue *queue, struct fence *fence, uint64_t start
 		raise_to(&device->skew_ns, fence->end_ns - now_ns);
 }
 
+static struct timing_grid grid_of(const struct ferry_launch *packet)
+{
+	struct timing_grid grid;
+
+	for (int d = 0; d < 3; d++) {
+		grid.groups[d] = packet->groups[d];
+		grid.local_size[d] = packet->local_size[d] & FERRY_LOCAL_SIZE_MASK;
+		grid.last_size[d] = packet->local_size[d] >> FERRY_LAST_SIZE_SHIFT;
+	}
+	return grid;
+}
+
 static int collect(struct accel_queue *queue, struct job *job)
 {
-	const struct ferry_launch *packet = job->packets;
+	const struct timing_grid grid = grid_of(job->packets);
 	const struct counted_kernel *kernel = job->counted;
 	struct timing_run runs[1 + TRACE_SWEEP_VALUES];
 	struct timing_launch *replay;
@@ -212,10 +224,7 @@ static int collect(struct accel_queue *queue, struct job *job)
 				       .timing = queue->device->timing };
 	if (queue->tracer)
 		count = trace_timed_begin(job, runs);
-	replay = timing_begin(&kernel->table,
-			      packet->groups[0] * packet->groups[1] * packet->groups[2],
-			      packet->local_size[0] * packet->local_size[1] * packet->local_size[2],
-			      runs, count);
+	replay = timing_begin(&kernel->table, &grid, runs, count);
 	error = drain(queue, job->launched, replay);
 	verdict = replay ? timing_end(replay) : -ENOMEM;
 	if (!error)

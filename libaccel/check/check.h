@@ -50,4 +50,8 @@ struct accel_buffer *check_get_shadow(struct accel_buffer *buffer);
 void check_mirror(struct accel_queue *queue, struct accel_place dst, struct accel_place src,
 		  const struct accel_shape *shape, accel_event *event);
 
+/* indirect.c: make the table of FERRY_CHECK_INDIRECT. After an error too, *@table may be set. */
+int check_list_indirect(struct accel_buffer *const *buffers, size_t count,
+			struct accel_buffer **table);
+
 #endif /* ACCEL_CHECK_HOOKS_H */

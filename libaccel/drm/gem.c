@@ -128,6 +128,10 @@ int drm_buffer_create(struct accel_buffer *buffer)
 
 	if (buffer->kind == BUFFER_IMPORTED)
 		return import(context, buffer);
+	if (buffer->address) {
+		args.flags |= DRM_FERRY_BUFFER_FROM_ADDRESS;
+		args.address = buffer->address;
+	}
 	if (drmIoctl(context->fd, DRM_IOCTL_FERRY_BUFFER_CREATE, &args))
 		return fail_create(buffer);
 	buffer->handle = args.handle;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The process's models: making and freeing them, and their bus. */
-#include "chip_file.h"
+#include "chip_list.h"
 #include "embedded.h"
 
 /* How late a job in the middle of a batch may be heard of. */
@@ -8,7 +8,7 @@
 
 static struct chips {
 	pthread_mutex_t lock;
-	struct chip *open[MAX_EMBEDDED_DEVICES];
+	struct chip *open[FERRY_MAX_DEVICES];
 } chips = { .lock = PTHREAD_MUTEX_INITIALIZER };
 
 static void forget_chips(void)
@@ -89,7 +89,7 @@ static void chip_free(struct chip *chip)
 
 static int chip_start(struct chip *chip, const struct accel_settings *settings)
 {
-	struct ferry_model_config config = { .cpu = *settings->cpu ? settings->cpu : NULL };
+	struct ferry_model_config config = {};
 	struct ferry_bus bus = {
 		.opaque = chip,
 		.read = bus_read,
@@ -97,11 +97,12 @@ static int chip_start(struct chip *chip, const struct accel_settings *settings)
 		.interrupt = bus_interrupt,
 	};
 	char *message = NULL, *description;
-	struct ferry_chip_spec spec;
+	struct ferry_chip_list list;
 
-	if (settings_get_chip(&spec))
+	if (settings_get_chips(&list))
 		return -EINVAL;
-	description = ferry_chip_settings(&spec);
+	config.cpu = ferry_chips_cpu(&list, chip->index, settings->cpu);
+	description = ferry_chip_settings(ferry_chips_at(&list, chip->index));
 	if (!description)
 		return fail_no_memory();
 	config.settings = description;

@@ -176,14 +176,15 @@ static int create_device(struct embedded_context *context, struct accel_buffer *
 {
 	uint64_t limit = buffer->context->device->info.context_memory_bytes;
 	uint64_t size = roundup(buffer->size, FERRY_PAGE_SIZE);
+	uint64_t align = size >= FERRY_HUGE_PAGE_SIZE ? FERRY_HUGE_PAGE_SIZE : FERRY_PAGE_SIZE;
+	struct ranges *window = &context->device_window;
 	struct range *range = NULL;
 	int error;
 
 	pthread_mutex_lock(&context->lock);
 	if (!limit || context->device_bytes + size <= limit)
-		range = range_alloc(&context->device_window, size,
-				    size >= FERRY_HUGE_PAGE_SIZE ? FERRY_HUGE_PAGE_SIZE :
-								   FERRY_PAGE_SIZE);
+		range = buffer->address ? range_alloc_from(window, size, align, buffer->address) :
+					  range_alloc(window, size, align);
 	if (range)
 		context->device_bytes += range->size;
 	pthread_mutex_unlock(&context->lock);

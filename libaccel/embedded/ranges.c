@@ -72,17 +72,17 @@ static struct range *split(struct ranges *ranges, struct range *range, uint64_t 
 	return upper;
 }
 
-struct range *range_alloc(struct ranges *ranges, uint64_t size, uint64_t align)
+/* Take @size bytes at @address out of a free range. */
+static struct range *take(struct ranges *ranges, struct range *range, uint64_t address,
+			  uint64_t size)
 {
-	struct range *range = find(ranges, size, align), *upper;
+	struct range *upper;
 
-	if (!range)
-		return NULL;
 	LIST_REMOVE(range, link);
 	range->free = false;
 
-	if (range->start % align) {
-		upper = split(ranges, range, roundup(range->start, align));
+	if (range->start < address) {
+		upper = split(ranges, range, address);
 		put_in_bin(ranges, range);
 		range = upper;
 	}
@@ -95,6 +95,29 @@ struct range *range_alloc(struct ranges *ranges, uint64_t size, uint64_t align)
 		put_in_bin(ranges, upper);
 	}
 	return range;
+}
+
+struct range *range_alloc(struct ranges *ranges, uint64_t size, uint64_t align)
+{
+	struct range *range = find(ranges, size, align);
+
+	return range ? take(ranges, range, roundup(range->start, align), size) : NULL;
+}
+
+struct range *range_alloc_from(struct ranges *ranges, uint64_t size, uint64_t align, uint64_t least)
+{
+	struct range *range;
+
+	TAILQ_FOREACH(range, &ranges->all, neighbours) {
+		uint64_t end = range->start + range->size, address;
+
+		if (!range->free || end <= least)
+			continue;
+		address = roundup(MAX(range->start, least), align);
+		if (address + size <= end)
+			return take(ranges, range, address, size);
+	}
+	return NULL;
 }
 
 static void absorb(struct ranges *ranges, struct range *range, struct range *neighbour)

@@ -26,6 +26,9 @@ struct ranges {
 int ranges_init(struct ranges *ranges, uint64_t start, uint64_t size);
 void ranges_destroy(struct ranges *ranges);
 struct range *range_alloc(struct ranges *ranges, uint64_t size, uint64_t align);
+/* The lowest place from @least up. This one does look at each range below that. */
+struct range *range_alloc_from(struct ranges *ranges, uint64_t size, uint64_t align,
+			       uint64_t least);
 void range_free(struct ranges *ranges, struct range *range);
 
 #endif /* ACCEL_RANGES_H */

@@ -78,7 +78,7 @@ enum accel_dma {
  * @scratchpad_bytes: FERRY_SCRATCHPAD, or 0 for the model's default.
  * @memory_bytes: FERRY_MEMORY, or 0 for the model's default.
  * @backend: FERRY_BACKEND, an &enum accel_backend; drm by default.
- * @devices: FERRY_DEVICES; 1 by default.
+ * @devices: FERRY_DEVICES; by default one for each chip.
  * @cores: FERRY_CORES, or 0 for the model's default.
  * @dma: FERRY_DMA, an &enum accel_dma; async by default.
  * @dma_latency_ns: FERRY_DMA_LATENCY, or 0.
@@ -91,7 +91,8 @@ enum accel_dma {
  *
  * FERRY_CHIP names a chip file, and FERRY_SET holds settings such as
  * "chip.cores=4;dma.latency=1us" that override it. They fill in those of the
- * chip's fields whose own variable is unset.
+ * chip's fields whose own variable is unset. FERRY_CHIP may list a chip for each
+ * device, apart by commas. The fields then describe the first.
  */
 struct accel_settings {
 	uint64_t scratchpad_bytes;
@@ -168,13 +169,15 @@ int accel_parse_size(const char *text, uint64_t *bytes);
  * @context_memory_bytes: The device memory that one context may have, or 0 for all of it.
  * @chip: The name of the chip file that describes it, or empty.
  * @clock_hz: The cores' clock. If it is 0 there is no chip time, and the fields
- *	below do not apply.
+ *	from here to @lanes do not apply.
  * @cache_bytes: Each core's cache of device memory, or 0 for none.
  * @burst_bytes: The least that an access to device memory moves, and a cache line.
  * @memory_latency_ns: What a core's own access waits, if it misses.
  * @memory_bandwidth_mbps: The rate that all cores share, or 0 for no limit.
  * @dma_setup_ns: What starting a copy costs a core.
  * @lanes: The elements that a core works on at once.
+ * @pointer_bits: The size of the cores' pointers, and of their size_t: 32 or 64.
+ * @reserved: Zero.
  */
 struct accel_device_info {
 	char name[ACCEL_NAME_SIZE];
@@ -206,6 +209,8 @@ struct accel_device_info {
 	uint32_t memory_bandwidth_mbps;
 	uint32_t dma_setup_ns;
 	uint32_t lanes;
+	uint32_t pointer_bits;
+	uint32_t reserved;
 };
 
 /**
@@ -422,6 +427,9 @@ void accel_buffer_destroy(struct accel_buffer *buffer);
  *	ferry_core.h. It is copied.
  * @size: Its size.
  * @image: Takes the image.
+ *
+ * Its kernels share one set of the source's program-scope and static variables.
+ * Those get their initial values now, and last until the image is gone.
  *
  * Return: 0; -EINVAL if this device's cores could not load or run it, after
  * which the context goes on working; -EFAULT; -ENOMEM; or -ECANCELED if the
@@ -799,6 +807,9 @@ int accel_async_fill_3d(struct accel_queue *queue, struct accel_place dst, const
  * @buffer_count: The length of @buffers.
  * @scratchpad_bytes: The scratchpad that a group needs.
  * @flags: ACCEL_LAUNCH_*.
+ * @last_size: The work-items of the last groups in each dimension, if those are
+ *	fewer than @local_size; otherwise 0.
+ * @reserved: Zero.
  */
 struct accel_launch {
 	struct accel_image *image;
@@ -817,6 +828,8 @@ struct accel_launch {
 	uint32_t buffer_count;
 	uint32_t scratchpad_bytes;
 	uint32_t flags;
+	uint32_t last_size[3];
+	uint32_t reserved;
 };
 
 /**
@@ -850,6 +863,10 @@ int accel_async_launch(struct accel_queue *queue, const struct accel_launch *lau
  * @dimensions: From 1 to 3. The arrays' further elements are ignored.
  * @flags: ACCEL_GRID_*.
  * @reserved: Zero.
+ * @last_size: For non-uniform work-groups, the work-items of the last groups in
+ *	each dimension; otherwise 0. "ferry compile" allows them with -cl-std=CL3.0,
+ *	in kernels that run with any local size.
+ * @reserved2: Zero.
  */
 struct accel_grid {
 	uint64_t groups[3];
@@ -860,6 +877,8 @@ struct accel_grid {
 	uint32_t dimensions;
 	uint32_t flags;
 	uint32_t reserved;
+	uint32_t last_size[3];
+	uint32_t reserved2;
 };
 
 /**
@@ -877,7 +896,7 @@ struct accel_grid {
  * unnoticed, a kernel that calls printf() is refused unless @grid has a print
  * buffer or ACCEL_GRID_DISCARD_PRINTF.
  *
- * Return: 0; -EINVAL for an argument that is not set, a local size that the
+ * Return: 0; -EINVAL for an argument that is not set, sizes of groups that the
  * kernel was not compiled for, or a bad grid; -ENOSPC if it needs more
  * scratchpad or stack than a core has; -ENOMEM; or -ECANCELED if the context is
  * known to have failed.

@@ -49,4 +49,11 @@ void accel_check_unset_buffer(struct accel_buffer *buffer);
 /* Give a buffer argument that has been set some FERRY_BUFFER_* flags. */
 void accel_check_limit_argument(struct accel_kernel *kernel, unsigned int index, uint32_t flags);
 
+/*
+ * Name the device buffers that a kernel may reach without having them for arguments. Call this at
+ * most once, before its launches. The caller keeps them alive. Return 0 or a negative errno.
+ */
+int accel_check_allow_buffers(struct accel_kernel *kernel, struct accel_buffer *const *buffers,
+			      size_t count);
+
 #endif /* ACCEL_CHECK_H */

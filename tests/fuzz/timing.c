@@ -60,13 +60,14 @@ static int replay(const struct seed *seed, uint32_t dma_mode)
 			    .cycles = { [FERRY_OP_FLOAT] = 1 } },
 		.predicts = true,
 	};
+	const struct timing_grid grid = { { GROUPS, 1, 1 }, { 8, 1, 1 }, { 3 } };
 	struct timing_launch *launch;
 	struct timing_table table;
 	int error;
 
 	if (!timing_table_read(&table, &seed->table, sizeof(seed->table)))
 		return -1;
-	launch = timing_begin(&table, GROUPS, 8, &run, 1);
+	launch = timing_begin(&table, &grid, &run, 1);
 	fuzz_check(launch);
 	timing_feed(launch, seed->groups, sizeof(seed->groups));
 	error = timing_end(launch);

@@ -175,6 +175,13 @@ static void test_grids(void)
 		tap_eq(right, count, "one image serves groups of %u by %u", sizes[i][0],
 		       sizes[i][1]);
 	}
+	grid.last_size[0] = 65;
+	refused(launch(kernel, grid), -EINVAL, "more than the local size",
+		"too large a last group");
+	grid.last_size[0] = 3;
+	must(launch(kernel, grid));
+	rig_read(&rig, out, got, sizeof(got));
+	tap_eq(got[2 * 64 + 3], 10005, "a row ends with a smaller group");
 	refused(launch(kernel, one_group(rig.info.max_group_size + 1)), -EINVAL, "work-items",
 		"too large a group");
 	grid.dimensions = 4;
@@ -188,6 +195,8 @@ static void test_grids(void)
 		"another local size than the kernel's");
 	must(launch(kernel, (struct accel_grid){ .dimensions = 2, .groups = { 1, 1 } }));
 	tap_eq(rig_word(&rig, out), 42, "zeros stand for the kernel's local size");
+	grid = (struct accel_grid){ .dimensions = 2, .groups = { 1, 1 }, .last_size = { 3 } };
+	refused(launch(kernel, grid), -EINVAL, "uniform work-groups", "a smaller group than that");
 	release(kernel, out);
 
 	kernel = find_with_buffer("large_stack", &out);

@@ -23,7 +23,7 @@ kernel void add(global int *data, int term)
 	data[get_global_id(0)] += term;
 }
 
-/* Each work-item notes its ids, and keeps a private array across a barrier. */
+/* Each work-item notes its ids, and keeps a private array across a barrier. Groups may differ. */
 kernel void ids(global int *out)
 {
 	size_t x = get_global_id(0) - get_global_offset(0);

@@ -19,5 +19,7 @@ executable('user-locals', 'locals.c', dependencies: [libaccel_pure_dep, tap_dep]
            kwargs: staged_test)
 
 executable('user-run-image', 'run_image.c', dependencies: fixture_dep, kwargs: staged_test)
-meson.add_install_script(stage_image, files('kernels.cl'), 'tests/user-kernels.img')
-meson.add_install_script(stage_image, files('kernels.cl'), 'tests/user-kernels-spmd.img', '--spmd')
+meson.add_install_script(stage_image, files('kernels.cl'), 'tests/user-kernels.img',
+                         '--', '-cl-std=CL3.0')
+meson.add_install_script(stage_image, files('kernels.cl'), 'tests/user-kernels-spmd.img', '--spmd',
+                         '--', '-cl-std=CL3.0')

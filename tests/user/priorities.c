@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "fixture.h"
+#include "nobody.h"
 
-#define NOBODY 65534
 /* Together, far longer than PATIENCE_MS. */
 #define GROUPS 50000
 #define TURNS 10000000

@@ -5,10 +5,10 @@
 #include <unistd.h>
 
 #include "fixture.h"
+#include "nobody.h"
 
 #define LARGE (1024 * MIB)
 #define BYTES (12 * MIB)
-#define NOBODY 65534
 
 static struct rig rig;
 static uint64_t seed = 3;
