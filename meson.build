@@ -66,6 +66,7 @@ subdir('tests/trace')
 subdir('tests/timing')
 subdir('tests/model')
 subdir('tests/opencl')
+subdir('tests/extensions')
 subdir('tests/manual')
 
 # Last of the tests, since it uses their helpers.

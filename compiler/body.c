@@ -3,8 +3,8 @@
  * The "body" pass wraps the kernel in the function that all later passes work on.
  *
  * It assumes that the arguments have their slots. It leaves a body that calls the kernel once, and
- * has a parameter for each *object*: a buffer, a local argument or a __local variable. Each
- * variable has its place in the scratchpad.
+ * has a parameter for each *object*: a buffer, a local argument, a variable, or the program's
+ * block of variables. Each __local variable has its place in the scratchpad.
  *
  *	kernel void k(global int *p, int n) { local int tile[8]; ... }
  *
@@ -12,6 +12,7 @@
  */
 #include <string.h>
 
+#include "globals.h"
 #include "passes.h"
 
 #define CACHE_LINE 64
@@ -26,7 +27,8 @@ static void list_pointer_arguments(struct ferry_unit *u)
 			.argument = argument,
 		};
 
-		if (object.is_local || argument->record.kind == FERRY_ARGUMENT_BUFFER)
+		if (object.is_local || argument->record.kind == FERRY_ARGUMENT_BUFFER ||
+		    argument->record.kind == FERRY_ARGUMENT_VARIABLES)
 			g_array_append_val(u->objects, object);
 	}
 }
@@ -52,21 +54,20 @@ static int by_alignment(const void *first, const void *second, void *unit)
 	return (a < b) - (a > b);
 }
 
-static void add_variable(struct ferry_unit *u, LLVMValueRef variable)
+static void add_variable(struct ferry_unit *u, LLVMValueRef variable, uint64_t offset)
 {
-	/* Clang's name for it is KERNEL.VARIABLE, perhaps with more after another dot. */
-	const char *dot = strchr(ir_name(variable), '.'), *name = dot ? dot + 1 : "";
+	g_autofree char *name = ir_variable_name(variable);
 	struct ferry_object object = {
 		.bytes = ir_int(u->i64, variable_bytes(u, variable)),
-		.name = g_string_chunk_insert_len(u->names, name, (gssize)strcspn(name, ".")),
-		.is_local = true,
+		.name = g_string_chunk_insert(u->names, name),
+		.is_local = !ferry_is_in_block(variable),
 		.variable = variable,
-		.offset = ir_align(u->scratchpad_bytes, variable_alignment(u, variable)),
+		.offset = offset,
+		.is_constant = ferry_is_in_block(variable) && ferry_block_is_constant(variable),
 	};
 
 	/* So that LLVM keeps it for the "variables" pass, even if it turns out to be unused. */
 	LLVMSetLinkage(variable, LLVMExternalLinkage);
-	u->scratchpad_bytes = MIN(object.offset + variable_bytes(u, variable), INT64_MAX / 2);
 	g_array_append_val(u->objects, object);
 }
 
@@ -77,8 +78,17 @@ static void lay_out_variables(struct ferry_unit *u)
 	for_each_variable(variable, u->module) if (ir_is_local_variable(variable))
 		g_ptr_array_add(variables, variable);
 	g_ptr_array_sort_with_data(variables, by_alignment, u);
-	for_each_value(variable, variables)
-		add_variable(u, variable);
+	for_each_value(variable, variables) {
+		uint64_t offset = ir_align(u->scratchpad_bytes, variable_alignment(u, variable));
+
+		add_variable(u, variable, offset);
+		u->scratchpad_bytes = MIN(offset + variable_bytes(u, variable), INT64_MAX / 2);
+	}
+	for_each_variable(variable, u->module)
+	{
+		if (ferry_is_in_block(variable))
+			add_variable(u, variable, ferry_block_offset(variable));
+	}
 }
 
 static void mark_constant(LLVMValueRef function, unsigned int param, uint64_t bytes)
@@ -122,7 +132,7 @@ static void declare_body(struct ferry_unit *u)
 	g_autofree LLVMTypeRef *types = g_new(LLVMTypeRef, count);
 
 	for (unsigned int i = 0; i < count; i++)
-		types[i] = i >= FERRY_BODY_LOCAL_ID && i < FERRY_BODY_OBJECTS ? u->i64 : u->ptr;
+		types[i] = i >= FERRY_BODY_LOCAL_ID && i < FERRY_BODY_OBJECTS ? u->size : u->ptr;
 	u->body = ir_new_function(u, "__ferry_body",
 				  LLVMFunctionType(LLVMVoidTypeInContext(u->context), types, count,
 						   false));

@@ -126,11 +126,17 @@ static inline bool ferry_is_unset(LLVMValueRef value)
 		      (LLVMValueRef[]){ __VA_ARGS__ },              \
 		      sizeof((LLVMValueRef[]){ __VA_ARGS__ }) / sizeof(LLVMValueRef))
 
+/* pictures.c: whether a symbol is that of a built-in that reads or writes an OpenCL image. */
+bool ferry_is_pixel_function(const char *symbol);
+
 /* declare.c */
 bool ferry_holds_pointer(LLVMTypeRef type);
 
 /* check_site.c: the address of a constant that holds text. */
 LLVMValueRef ferry_check_text(struct ferry_checking *c, const char *text);
+
+/* check_site.c: a constant pointer, as a 64-bit field of one of ferry_check.h's structures. */
+LLVMValueRef ferry_address_field(struct ferry_unit *u, LLVMValueRef pointer);
 
 /* check_site.c: a new site for the step, or one that stands for the variable @name. */
 LLVMValueRef ferry_site(struct ferry_checking *c, uint32_t flags);

@@ -67,6 +67,22 @@ static void replace_sync(struct ferry_checking *c, const char *name, const LLVMV
 	g_ptr_array_add(c->doomed, call);
 }
 
+/* A lane may bring a value that it never set, if no other takes it. So what is taken counts as set. */
+static void replace_meeting(struct ferry_checking *c)
+{
+	LLVMValueRef call = c->step->instruction, args[FERRY_MEET_PARAMS + 1];
+	struct ferry_unit *u = c->unit;
+
+	check_arguments(c, FERRY_MEET_LANE, FERRY_MEET_LANE + 1);
+	for (unsigned int i = 0; i < FERRY_MEET_PARAMS; i++)
+		args[i] = LLVMGetOperand(call, i);
+	args[FERRY_MEET_PARAMS] = ferry_site(c, 0);
+	LLVMPositionBuilderBefore(u->builder, call);
+	LLVMReplaceAllUsesWith(call, ir_call_named(u, "ferry_check_meet", u->i32, args,
+						   G_N_ELEMENTS(args)));
+	g_ptr_array_add(c->doomed, call);
+}
+
 static void instrument_unset(struct ferry_checking *c)
 {
 	struct ferry_unit *u = c->unit;
@@ -188,9 +204,11 @@ void ferry_instrument_call(struct ferry_checking *c)
 		replace_sync(c, "ferry_check_dma_fence", NULL, 0);
 	} else if (!strcmp(callee, "ferry_barrier")) {
 		replace_sync(c, "ferry_check_barrier", NULL, 0);
+	} else if (ir_is_meeting(call)) {
+		replace_meeting(c);
 	} else if (!strcmp(callee, "printf")) {
 		check_arguments(c, 0, LLVMGetNumArgOperands(call));
-	} else if (strstr(callee, "_cl_read_image") || strstr(callee, "_cl_write_image")) {
+	} else if (ferry_is_pixel_function(callee)) {
 		instrument_pixel(c, strstr(callee, "_cl_write_image"));
 	} else {
 		ferry_propagate(c);

@@ -9,23 +9,22 @@
 
 /* Adds an object to the table, at the builder's position. Returns the store of its flags. */
 static LLVMValueRef add_object(struct ferry_checking *c, LLVMValueRef pointer, LLVMValueRef size,
-			       const char *name, enum ferry_space space)
+			       const char *name, enum ferry_space space, uint32_t flags)
 {
 	struct ferry_unit *u = c->unit;
 	LLVMValueRef object = ir_offset(u, c->origins.table, c->origins.count++ * OBJECT_BYTES);
 	LLVMBuilderRef b = u->builder;
 
 	g_hash_table_insert(c->origins.known, pointer, object);
-	LLVMBuildStore(b, pointer,
+	LLVMBuildStore(b, LLVMBuildPtrToInt(b, pointer, u->i64, ""),
 		       ir_offset(u, object, offsetof(struct ferry_check_object, address)));
 	LLVMBuildStore(b, size, ir_offset(u, object, offsetof(struct ferry_check_object, size)));
-	LLVMBuildStore(b, ferry_check_text(c, name ?: ""),
+	LLVMBuildStore(b, LLVMConstPtrToInt(ferry_check_text(c, name ?: ""), u->i64),
 		       ir_offset(u, object, offsetof(struct ferry_check_object, name)));
 	LLVMBuildStore(b, ir_int(u->i32, space),
 		       ir_offset(u, object, offsetof(struct ferry_check_object, space)));
-	return LLVMBuildStore(
-		b, ir_int(u->i32, space == FERRY_SPACE_PRIVATE ? FERRY_OBJECT_SHADOWED : 0),
-		ir_offset(u, object, offsetof(struct ferry_check_object, flags)));
+	return LLVMBuildStore(b, ir_int(u->i32, flags),
+			      ir_offset(u, object, offsetof(struct ferry_check_object, flags)));
 }
 
 /* An object in the image, which is the same for all work-items. */
@@ -33,7 +32,8 @@ static LLVMValueRef constant_object(struct ferry_checking *c, LLVMValueRef point
 				    const char *name, uint32_t flags)
 {
 	struct ferry_unit *u = c->unit;
-	LLVMValueRef fields[] = { pointer, ir_int(u->i64, size), ferry_check_text(c, name),
+	LLVMValueRef fields[] = { ferry_address_field(u, pointer), ir_int(u->i64, size),
+				  ferry_address_field(u, ferry_check_text(c, name)),
 				  ir_int(u->i32, FERRY_SPACE_PRIVATE), ir_int(u->i32, flags) };
 
 	return ir_constant(u, LLVMConstStructInContext(u->context, fields, G_N_ELEMENTS(fields),
@@ -65,6 +65,14 @@ static LLVMValueRef after_prologue(struct ferry_unit *u)
 	return last ? LLVMGetNextInstruction(last) : LLVMGetFirstInstruction(entry);
 }
 
+static uint32_t flags_of(const struct ferry_object *object)
+{
+	if (object->is_local ||
+	    (object->argument && object->argument->record.kind == FERRY_ARGUMENT_BUFFER))
+		return 0;
+	return object->is_constant ? FERRY_OBJECT_CONSTANT : FERRY_OBJECT_VARIABLE;
+}
+
 void ferry_origins_init(struct ferry_checking *c)
 {
 	struct ferry_unit *u = c->unit;
@@ -85,7 +93,8 @@ void ferry_origins_init(struct ferry_checking *c)
 		g_ptr_array_add(origins->flags,
 				add_object(c, object->pointer, object->bytes, object->name,
 					   object->is_local ? FERRY_SPACE_LOCAL :
-							      FERRY_SPACE_GLOBAL));
+							      FERRY_SPACE_GLOBAL,
+					   flags_of(object)));
 	}
 	origins->start = ferry_call_checker(u, "ferry_check_begin", origins->table,
 					    ir_int(u->i32, 0), ir_int(u->i32, 0));
@@ -133,7 +142,8 @@ void ferry_origins_finish(struct ferry_checking *c, uint32_t kernel_flags)
 		    !g_hash_table_contains(origins->written,
 					   ferry_origin_of(c, ferry_object_at(u, i)->pointer)))
 			LLVMSetOperand(origins->flags->pdata[i], 0,
-				       ir_int(u->i32, FERRY_OBJECT_NOT_WRITTEN));
+				       ir_int(u->i32, flags_of(ferry_object_at(u, i)) |
+							      FERRY_OBJECT_NOT_WRITTEN));
 	LLVMSetOperand(origins->start, 1, ir_int(u->i32, origins->count));
 	LLVMSetOperand(origins->start, 2, ir_int(u->i32, kernel_flags));
 	ferry_resize_variable(u, origins->table, origins->count * OBJECT_BYTES);
@@ -168,18 +178,16 @@ static LLVMValueRef private_origin(struct ferry_checking *c, LLVMValueRef variab
 
 	LLVMPositionBuilderBefore(u->builder, c->origins.start);
 	add_object(c, variable, ir_int(u->i64, ferry_variable_bytes(u, variable)),
-		   g_hash_table_lookup(c->names, variable), FERRY_SPACE_PRIVATE);
+		   g_hash_table_lookup(c->names, variable), FERRY_SPACE_PRIVATE,
+		   FERRY_OBJECT_SHADOWED);
 	return g_hash_table_lookup(c->origins.known, variable);
 }
 
-/* Clang's name for one is VARIABLE or FUNCTION.VARIABLE; a string literal's starts with a dot. */
 static LLVMValueRef constant_origin(struct ferry_checking *c, LLVMValueRef variable)
 {
-	g_auto(GStrv) parts = g_strsplit(ir_name(variable), ".", 0);
-	guint count = g_strv_length(parts);
+	g_autofree char *name = ir_variable_name(variable);
 
-	return constant_object(c, variable, ferry_variable_bytes(c->unit, variable),
-			       ir_is_own(variable) && *parts[0] ? parts[count > 2] : "",
+	return constant_object(c, variable, ferry_variable_bytes(c->unit, variable), name,
 			       LLVMIsGlobalConstant(variable) ? FERRY_OBJECT_CONSTANT : 0);
 }
 
@@ -269,6 +277,7 @@ static LLVMValueRef derive_origin(struct ferry_checking *c, LLVMValueRef value)
 	case LLVMBitCast:
 	case LLVMAddrSpaceCast:
 	case LLVMPtrToInt:
+	case LLVMZExt:
 	case LLVMFreeze:
 		return ferry_origin_of(c, LLVMGetOperand(value, 0));
 	case LLVMIntToPtr:

@@ -17,6 +17,14 @@ static LLVMValueRef constant_bytes(struct ferry_unit *u, const char *bytes, size
 	return ir_constant(u, LLVMConstStringInContext(u->context, bytes, count, false));
 }
 
+/* No relocation widens an address, so a 32-bit one is followed by zeros. */
+LLVMValueRef ferry_address_field(struct ferry_unit *u, LLVMValueRef pointer)
+{
+	LLVMValueRef halves[] = { pointer, LLVMConstNull(u->ptr) };
+
+	return u->size == u->i64 ? pointer : LLVMConstArray(u->ptr, halves, G_N_ELEMENTS(halves));
+}
+
 LLVMValueRef ferry_check_text(struct ferry_checking *c, const char *text)
 {
 	LLVMValueRef global = g_hash_table_lookup(c->texts, text);
@@ -59,23 +67,26 @@ static LLVMValueRef make_site(struct ferry_checking *c, uint32_t flags, const ch
 	struct ferry_line line =
 		ferry_source_line(c->sources, LLVMInstructionGetDebugLoc(c->step->instruction));
 	LLVMValueRef fields[] = {
-		ferry_check_text(c, line.file),
-		ferry_check_text(c, line.text),
+		ferry_address_field(u, ferry_check_text(c, line.file)),
+		ferry_address_field(u, ferry_check_text(c, line.text)),
 		ir_int(u->i32, line.number),
 		ir_int(u->i32, flags | ignored_kinds(line.text) << FERRY_SITE_IGNORED_SHIFT),
 		ir_int(u->i32, c->step->order),
 		ir_int(u->i32, c->step->loop_end),
 	};
+	LLVMValueRef site;
 
 	if (name) {
 		g_autoptr(GString) both = g_string_new_len(
 			line.text, (gssize)strnlen(line.text, FERRY_FINDING_TEXT_SIZE));
 
 		g_string_append(g_string_append_c(both, '\0'), name);
-		fields[1] = constant_bytes(u, both->str, both->len);
+		fields[1] = ferry_address_field(u, constant_bytes(u, both->str, both->len));
 	}
-	return ir_constant(u, LLVMConstStructInContext(u->context, fields, G_N_ELEMENTS(fields),
+	site = ir_constant(u, LLVMConstStructInContext(u->context, fields, G_N_ELEMENTS(fields),
 						       false));
+	LLVMSetAlignment(site, _Alignof(struct ferry_site));
+	return site;
 }
 
 LLVMValueRef ferry_site(struct ferry_checking *c, uint32_t flags)

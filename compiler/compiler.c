@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* The calls of compiler.h: each reads bitcode, runs a pipeline, and writes out the result. */
 #include <llvm-c/BitReader.h>
-#include <llvm-c/BitWriter.h>
 #include <string.h>
 
 #include "compiler_hash.h"
 #include "emit.h"
+#include "globals.h"
 #include "group.h"
 #include "passes.h"
 
@@ -22,41 +22,15 @@ static bool run_passes(struct ferry_unit *u, const struct ferry_pass *passes)
 	return !passes->name;
 }
 
-static LLVMMemoryBufferRef borrow(GBytes *bytes)
-{
-	return LLVMCreateMemoryBufferWithMemoryRange(g_bytes_get_data(bytes, NULL),
-						     g_bytes_get_size(bytes), "", false);
-}
-
-static bool read_program(struct ferry_unit *u, GBytes *bitcode)
-{
-	LLVMMemoryBufferRef buffer = borrow(bitcode);
-	LLVMModuleRef program;
-	bool damaged = LLVMParseBitcodeInContext2(u->context, buffer, &program);
-
-	LLVMDisposeMemoryBuffer(buffer);
-	if (damaged)
-		return ferry_unit_fail(u, "the program's binary is damaged");
-	LLVMDisposeModule(u->module);
-	u->module = program;
-	return true;
-}
-
 GBytes *ferry_link_program(const struct ferry_target *target, GBytes *bitcode,
 			   const struct ferry_options *options, GError **error)
 {
 	g_autoptr(GBytes) linked = NULL;
 	struct ferry_unit u;
 
-	if (ferry_unit_init(&u, target, options) && read_program(&u, bitcode) &&
-	    run_passes(&u, ferry_program_passes)) {
-		LLVMMemoryBufferRef buffer = LLVMWriteBitcodeToMemoryBuffer(u.module);
-
-		linked = g_bytes_new_with_free_func(LLVMGetBufferStart(buffer),
-						    LLVMGetBufferSize(buffer),
-						    (GDestroyNotify)LLVMDisposeMemoryBuffer,
-						    buffer);
-	}
+	if (ferry_unit_init(&u, target, options) && ferry_unit_read(&u, bitcode) &&
+	    run_passes(&u, ferry_program_passes))
+		linked = ferry_unit_write(&u);
 	return ferry_unit_finish(&u, error) ? g_steal_pointer(&linked) : NULL;
 }
 
@@ -65,10 +39,29 @@ static LLVMModuleRef open_program(struct ferry_unit *u, GBytes *program)
 {
 	LLVMModuleRef module;
 
-	if (!LLVMGetBitcodeModuleInContext2(u->context, borrow(program), &module))
+	if (!LLVMGetBitcodeModuleInContext2(u->context, ferry_borrow_bytes(program), &module))
 		return module;
 	ferry_unit_fail(u, "the linked program is damaged");
 	return NULL;
+}
+
+uint64_t ferry_measure_variables(GBytes *program)
+{
+	LLVMContextRef context = LLVMContextCreate();
+	struct ferry_variables head = { 0 };
+	LLVMModuleRef module;
+	unsigned int bytes;
+
+	/* It reads no code, and needs no unit. */
+	if (!LLVMGetBitcodeModuleInContext2(context, ferry_borrow_bytes(program), &module)) {
+		const char *note = ferry_block_note(module, &bytes);
+
+		if (note)
+			memcpy(&head, note, sizeof(head));
+		LLVMDisposeModule(module);
+	}
+	LLVMContextDispose(context);
+	return head.bytes;
 }
 
 static bool list_kernels(const struct ferry_target *target, GBytes *program,
@@ -126,6 +119,19 @@ void ferry_find_inputs(const struct ferry_target *target, GBytes *program, const
 	ferry_unit_finish(&u, NULL);
 }
 
+bool ferry_needs_uniform_groups(const struct ferry_target *target, GBytes *program,
+				const char *kernel)
+{
+	const struct ferry_options options = { 0 };
+	struct ferry_unit u;
+	bool needs = !ferry_unit_init(&u, target, &options);
+
+	u.name = kernel;
+	needs = needs || !extract_kernel(&u, program) || ferry_is_built_uniform(u.kernel);
+	ferry_unit_finish(&u, NULL);
+	return needs;
+}
+
 /**
  * struct job - One call of ferry_compile().
  * @target: As given.
@@ -159,7 +165,7 @@ static bool compile_kernel(struct job *job, unsigned int index, enum ferry_mode 
 			LLVMDumpModule(u.module);
 		ferry_output_add(&job->output, &u, index + 1 == job->names->len);
 	}
-	if (u.too_tangled)
+	if (u.needs_spmd)
 		*mode = FERRY_MODE_SPMD;
 	return ferry_unit_finish(&u, error);
 }

@@ -26,13 +26,18 @@
  * @cpu: Their LLVM CPU name.
  * @clang_options: What "clang -cc1" needs for them, besides @triple and @cpu.
  * @features: LLVM features to add to the CPU's or take away, as "+a,-b", or "".
- * @pointer_bits: The size of their pointers. Only 64 is supported.
+ * @pointer_bits: The size of their pointers. Only with 64 are work-items widened into vectors.
+ * @has_doubles: Whether programs for them may use doubles.
  * @vector_bits: The size of their vector registers, or 0 if they have none.
- * @converts_only_scalars: Their vector unit must not round towards zero, or convert halves.
+ * @converts_only_scalars: Their vector unit must not round towards zero.
+ * @converts_half_vectors: LLVM can convert a whole vector of halves for them.
+ * @probes_stack: LLVM can make a large frame touch each of its pages.
  * @window_start: The lowest address at which they may see device memory.
  * @window_bytes: The size of that window. Every buffer lies in it.
  * @linker: The path of an ELF linker for them that takes GNU ld's options.
  * @builtins: The path of the bitcode of Ferry's own built-ins.
+ * @halves: The path of the bitcode of the built-ins of cl_khr_fp16 for @cpu.
+ * @sub_groups: The same for the sub-group functions.
  * @library: The path of the bitcode of the mathematical built-ins for @cpu.
  */
 struct ferry_target {
@@ -42,12 +47,17 @@ struct ferry_target {
 	const char *clang_options;
 	char *features;
 	unsigned int pointer_bits;
+	bool has_doubles;
 	unsigned int vector_bits;
 	bool converts_only_scalars;
+	bool converts_half_vectors;
+	bool probes_stack;
 	uint64_t window_start;
 	uint64_t window_bytes;
 	char *linker;
 	char *builtins;
+	char *halves;
+	char *sub_groups;
 	char *library;
 };
 
@@ -73,6 +83,9 @@ enum ferry_mode {
 #define FERRY_VALIDATE_VARIABLE "FERRY_COMPILER_VALIDATE"
 #define FERRY_DUMP_VARIABLE "FERRY_COMPILER_DUMP"
 
+/* The largest program-scope or static variable, 64 MiB. Clang is given this as text. */
+#define FERRY_MAX_VARIABLE_BYTES 67108864
+
 /* The most that a buffer may hold under &ferry_options.small_buffers. */
 #define FERRY_SMALL_BUFFER_BYTES (2ULL << 30)
 
@@ -83,6 +96,9 @@ enum ferry_mode {
  *	word: a kernel that is too tangled for loops is compiled for SPMD mode.
  * @local_size: The only local size that the image has to serve, or zeros for
  *	any. A kernel's reqd_work_group_size takes the place of zeros.
+ * @non_uniform: The dimensions in which the last groups may be smaller than that,
+ *	as ``FERRY_LAUNCH_NON_UNIFORM`` flags. For any size, all may. Neither holds
+ *	for a kernel of which ferry_needs_uniform_groups() is true.
  * @small_buffers: A promise that no buffer argument holds more than
  *	``FERRY_SMALL_BUFFER_BYTES``. It saves tests for indices that wrap.
  * @flush_denormals: Whether launches should flush denormals to zero.
@@ -101,6 +117,7 @@ struct ferry_options {
 	const char *kernel;
 	enum ferry_mode mode;
 	size_t local_size[3];
+	unsigned int non_uniform;
 	bool small_buffers;
 	bool flush_denormals;
 	bool count;
@@ -123,6 +140,42 @@ struct ferry_options {
  */
 struct ferry_target *ferry_target_new(const char *triple, const char *cpu, const char *directory,
 				      GError **error);
+
+/**
+ * ferry_target_triple() - Find the LLVM triple of cores that are not the host's.
+ * @cpu: Their name.
+ *
+ * Return: The triple, or NULL for any other name.
+ */
+const char *ferry_target_triple(const char *cpu);
+
+/**
+ * ferry_target_extensions() - List the extensions of OpenCL C that depend on the cores.
+ * @target: The cores.
+ *
+ * Return: Their names, each after a space, to be freed.
+ */
+char *ferry_target_extensions(const struct ferry_target *target);
+
+/**
+ * ferry_target_features() - List the features of OpenCL C 3.0 that depend on the cores.
+ * @target: The cores.
+ *
+ * Return: Their names, each after a space.
+ */
+const char *ferry_target_features(const struct ferry_target *target);
+
+/**
+ * ferry_may_clash_with_halves() - Tell whether Clang should try again without cl_khr_fp16.
+ * @source: A program that Clang has refused.
+ * @log: What Clang said, or NULL.
+ *
+ * A program that knows nothing of the extension may have a half4 or a HALF_MAX of its own. And on
+ * cores without doubles, only the overloads for halves make sqrt(2) ambiguous.
+ *
+ * Return: Whether the extension may be the cause.
+ */
+bool ferry_may_clash_with_halves(const char *source, const char *log);
 
 /**
  * ferry_target_free() - Free what ferry_target_new() gave.
@@ -164,6 +217,25 @@ GBytes *ferry_compile(const struct ferry_target *target, GBytes *program,
  */
 void ferry_find_inputs(const struct ferry_target *target, GBytes *program, const char *kernel,
 		       bool *is_input, unsigned int count);
+
+/**
+ * ferry_measure_variables() - Find how much device memory a program's variables take.
+ * @program: What ferry_link_program() gave.
+ *
+ * Return: The size in bytes, or 0 if it has no program-scope or static variable.
+ */
+uint64_t ferry_measure_variables(GBytes *program);
+
+/**
+ * ferry_needs_uniform_groups() - Find whether a kernel's build forbids non-uniform work-groups.
+ * @target: The cores.
+ * @program: What ferry_link_program() gave for @target.
+ * @kernel: The kernel's name.
+ *
+ * Return: True for OpenCL C 1.x, after -cl-uniform-work-group-size, or after an error.
+ */
+bool ferry_needs_uniform_groups(const struct ferry_target *target, GBytes *program,
+				const char *kernel);
 
 /**
  * ferry_compiler_hash() - Tell this build of the compiler from all others.

@@ -2,7 +2,7 @@
 /*
  * The "conversions" pass keeps two kinds of conversion out of the vector unit, for a target that
  * asks for that. QEMU before 8.0 ends on an assertion when a RISC-V vector is rounded towards zero,
- * and LLVM 16 cannot generate code for such a vector of halves.
+ * and for no RISC-V core can LLVM 16 convert a vector of halves that it loads.
  *
  * It assumes that Ferry's own widening is done. It leaves each such operation scalar, with its
  * result behind an empty assembly statement, which LLVM's vectorisers do not look through.
@@ -14,20 +14,16 @@
 
 #include "passes.h"
 
-static bool holds_halves(LLVMValueRef value)
-{
-	LLVMTypeRef type = LLVMTypeOf(value);
-
-	return LLVMGetTypeKind(ir_is_vector(type) ? LLVMGetElementType(type) : type) ==
-	       LLVMHalfTypeKind;
-}
-
-static bool must_be_scalar(LLVMValueRef instruction)
+static bool rounds_towards_zero(LLVMValueRef instruction)
 {
 	return LLVMIsAFPToSIInst(instruction) || LLVMIsAFPToUIInst(instruction) ||
-	       g_str_has_prefix(ir_callee(instruction), "llvm.trunc.") ||
-	       (LLVMIsAFPExtInst(instruction) && holds_halves(LLVMGetOperand(instruction, 0))) ||
-	       (LLVMIsAFPTruncInst(instruction) && holds_halves(instruction));
+	       g_str_has_prefix(ir_callee(instruction), "llvm.trunc.");
+}
+
+static bool converts_halves(LLVMValueRef instruction)
+{
+	return (LLVMIsAFPExtInst(instruction) && ir_holds_halves(LLVMGetOperand(instruction, 0))) ||
+	       (LLVMIsAFPTruncInst(instruction) && ir_holds_halves(instruction));
 }
 
 static LLVMValueRef hide(struct ferry_unit *u, LLVMValueRef value)
@@ -48,13 +44,20 @@ static LLVMValueRef hide(struct ferry_unit *u, LLVMValueRef value)
 static LLVMValueRef convert_one(struct ferry_unit *u, LLVMValueRef instruction,
 				LLVMValueRef operand, LLVMTypeRef type)
 {
-	LLVMValueRef result =
-		LLVMIsACallInst(instruction) ?
-			ir_call(u, ir_intrinsic(u, "llvm.trunc", &type, 1), &operand) :
-			LLVMBuildCast(u->builder, LLVMGetInstructionOpcode(instruction), operand,
-				      type, "");
+	LLVMValueRef result;
 
-	if (!holds_halves(result))
+	/* Clang makes a double of a half for printf(), even if no register holds one. */
+	if (LLVMIsAFPExtInst(instruction)) {
+		result = LLVMBuildFPExt(u->builder, operand, LLVMFloatTypeInContext(u->context),
+					"");
+		return LLVMBuildFPCast(u->builder, hide(u, result), type, "");
+	}
+	if (LLVMIsACallInst(instruction))
+		result = ir_call(u, ir_intrinsic(u, "llvm.trunc", &type, 1), &operand);
+	else
+		result = LLVMBuildCast(u->builder, LLVMGetInstructionOpcode(instruction), operand,
+				       type, "");
+	if (!ir_holds_halves(result))
 		return hide(u, result);
 	/* No kind of register holds a half. */
 	result = LLVMBuildBitCast(u->builder, result, LLVMInt16TypeInContext(u->context), "");
@@ -82,15 +85,21 @@ static void make_scalar(struct ferry_unit *u, LLVMValueRef instruction)
 	ir_replace(instruction, result);
 }
 
-bool ferry_keep_conversions_scalar(struct ferry_unit *u)
+static void make_all_scalar(struct ferry_unit *u, bool (*wanted)(LLVMValueRef instruction))
 {
-	if (!u->target->converts_only_scalars)
-		return true;
 	for_each_function(function, u->module) {
-		g_autoptr(GPtrArray) found = ir_pick(function, must_be_scalar);
+		g_autoptr(GPtrArray) found = ir_pick(function, wanted);
 
 		for_each_value(instruction, found)
 			make_scalar(u, instruction);
 	}
+}
+
+bool ferry_keep_conversions_scalar(struct ferry_unit *u)
+{
+	if (u->target->converts_only_scalars)
+		make_all_scalar(u, rounds_towards_zero);
+	if (!u->target->converts_half_vectors)
+		make_all_scalar(u, converts_halves);
 	return true;
 }

@@ -29,6 +29,7 @@
  * @lines: Each instruction's line, as an index.
  * @hoisted: The instructions that a compiler would take out of the loop over work-items.
  * @lone: Those that only one work-item of a row runs.
+ * @codegen: What a code generator would drop and add.
  * @counts: The function's pointer to its &struct ferry_counts.
  * @term_flags: For the function's terms.
  * @counters: The counters so far.
@@ -40,6 +41,7 @@ struct pass {
 	GHashTable *lines;
 	GHashTable *hoisted;
 	GHashTable *lone;
+	struct ferry_codegen codegen;
 	LLVMValueRef counts;
 	unsigned int term_flags;
 	uint32_t counters;
@@ -216,17 +218,26 @@ static void announce_call(struct pass *pass, LLVMValueRef call)
 	}
 }
 
+static bool add_ops(struct pass *pass, LLVMValueRef instruction, struct ferry_ops ops)
+{
+	return add_term(pass, instruction, ops.class, ops.times, ops.elements);
+}
+
 /* Returns whether it added a term. */
 static bool count_instruction(struct pass *pass, LLVMValueRef instruction)
 {
-	struct ferry_ops ops[FERRY_MAX_OPS];
+	GArray *added = g_hash_table_lookup(pass->codegen.added, instruction);
+	struct ferry_ops ops[FERRY_MAX_OPS] = { 0 };
 	struct ferry_memory_access accesses[2];
 	unsigned int count = ferry_accesses_of(pass->u, instruction, accesses);
 	bool any = false;
 
-	ferry_ops_of(instruction, ops);
+	if (!g_hash_table_contains(pass->codegen.dropped, instruction))
+		ferry_ops_of(instruction, ops);
 	for (unsigned int i = 0; i < FERRY_MAX_OPS; i++)
-		any |= add_term(pass, instruction, ops[i].class, ops[i].times, ops[i].elements);
+		any |= add_ops(pass, instruction, ops[i]);
+	for (guint i = 0; added && i < added->len; i++)
+		any |= add_ops(pass, instruction, g_array_index(added, struct ferry_ops, i));
 	for (unsigned int i = 0; i < count; i++)
 		count_access(pass, instruction, &accesses[i]);
 	if (LLVMIsACallInst(instruction))
@@ -290,6 +301,7 @@ static void count_function(struct pass *pass, LLVMValueRef function)
 	pass->term_flags = 0;
 	if (in_loop)
 		study_loop(pass, function);
+	ferry_study_codegen(pass->u, function, &pass->codegen);
 	load_counts(pass, function);
 	count_instructions(pass, instructions);
 	if (!in_loop)
@@ -319,8 +331,15 @@ static void count_syncs(struct pass *pass)
 bool ferry_add_counters(struct ferry_unit *u)
 {
 	g_autoptr(GHashTable) lines = ir_map_new(NULL), hoisted = ir_map_new(NULL);
-	g_autoptr(GHashTable) lone = ir_map_new(NULL);
-	struct pass pass = { .u = u, .lines = lines, .hoisted = hoisted, .lone = lone };
+	g_autoptr(GHashTable) lone = ir_map_new(NULL), dropped = ir_map_new(NULL);
+	g_autoptr(GHashTable) added = ir_map_new((GDestroyNotify)g_array_unref);
+	struct pass pass = {
+		.u = u,
+		.lines = lines,
+		.hoisted = hoisted,
+		.lone = lone,
+		.codegen = { dropped, added },
+	};
 	g_autoptr(GPtrArray) builtins = NULL;
 
 	if (!u->to_count)

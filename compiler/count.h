@@ -90,6 +90,21 @@ struct ferry_ops {
 /* count_ops.c: finds the operations that a simple core needs for an instruction. */
 void ferry_ops_of(LLVMValueRef instruction, struct ferry_ops ops[FERRY_MAX_OPS]);
 
+unsigned int ferry_elements_of(LLVMTypeRef type);
+
+/**
+ * struct ferry_codegen - How machine code differs from the instructions, each taken by itself.
+ * @dropped: The set of the instructions that take no operation of their own.
+ * @added: For some instructions, an array of the &struct ferry_ops that are done beside them.
+ */
+struct ferry_codegen {
+	GHashTable *dropped;
+	GHashTable *added;
+};
+
+/* count_codegen.c: adds what it finds in @function to @result. */
+void ferry_study_codegen(struct ferry_unit *u, LLVMValueRef function, struct ferry_codegen *result);
+
 /*
  * count_lanes.c: the blocks of a function in a loop that several work-items of a row may enter.
  * @same has the instructions that all work-items agree on.

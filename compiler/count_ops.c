@@ -10,10 +10,11 @@
 #include <string.h>
 
 #include "count.h"
+#include "sub_groups.h"
 
 #define WORD_BYTES 4
 
-static unsigned int elements_of(LLVMTypeRef type)
+unsigned int ferry_elements_of(LLVMTypeRef type)
 {
 	return ir_is_vector(type) ? LLVMGetVectorSize(type) : 1;
 }
@@ -68,9 +69,9 @@ static struct builtin read_symbol(const char *symbol)
 		builtin.elements = strtoul(type + strlen("Dv"), &type, 10);
 		type++;
 	}
-	builtin.class = *type == 'd' ? FERRY_OP_DOUBLE :
-			*type == 'f' ? FERRY_OP_FLOAT :
-				       FERRY_OP_INTEGER;
+	builtin.class = *type == 'd'				     ? FERRY_OP_DOUBLE :
+			*type == 'f' || g_str_has_prefix(type, "Dh") ? FERRY_OP_FLOAT :
+								       FERRY_OP_INTEGER;
 	return builtin;
 }
 
@@ -80,7 +81,8 @@ static struct ferry_ops conversion_ops(const struct builtin *builtin)
 
 	if (strstr(builtin->name, "double"))
 		ops.class = FERRY_OP_DOUBLE;
-	else if (strstr(builtin->name, "float") && ops.class == FERRY_OP_INTEGER)
+	else if ((strstr(builtin->name, "float") || strstr(builtin->name, "half")) &&
+		 ops.class == FERRY_OP_INTEGER)
 		ops.class = FERRY_OP_FLOAT;
 	ops.times = (ops.class != FERRY_OP_INTEGER) + 2 * !!strstr(builtin->name, "_sat");
 	return ops;
@@ -138,6 +140,8 @@ static void call_ops(LLVMValueRef call, struct ferry_ops ops[FERRY_MAX_OPS])
 		ops[0].class = FERRY_OP_MATH;
 	} else if (g_str_has_prefix(name, "llvm.sqrt.")) {
 		ops[0].class = FERRY_OP_DIVIDE;
+	} else if (ir_is_meeting(call)) {
+		ops[0].times = ferry_meeting_works(call);
 	} else if (ir_is_hint(call) || !LLVMIsAIntrinsicInst(call)) {
 		/* The DMA unit's set-up time covers the calls for copies. */
 		ops[0].times = 0;
@@ -181,7 +185,7 @@ void ferry_ops_of(LLVMValueRef instruction, struct ferry_ops ops[FERRY_MAX_OPS])
 	LLVMTypeRef type = LLVMTypeOf(instruction);
 	LLVMValueRef user = ir_only_user(instruction);
 
-	ops[0] = (struct ferry_ops){ class_of(type), 1, elements_of(type) };
+	ops[0] = (struct ferry_ops){ class_of(type), 1, ferry_elements_of(type) };
 	ops[1] = (struct ferry_ops){ 0 };
 
 	switch (LLVMGetInstructionOpcode(instruction)) {
@@ -232,7 +236,7 @@ void ferry_ops_of(LLVMValueRef instruction, struct ferry_ops ops[FERRY_MAX_OPS])
 	case LLVMLoad:
 	case LLVMStore:
 		ops[0] = (struct ferry_ops){ FERRY_OP_ACCESS, 1,
-					     elements_of(ir_access_type(instruction)) };
+					     ferry_elements_of(ir_access_type(instruction)) };
 		break;
 	case LLVMAtomicRMW:
 	case LLVMAtomicCmpXchg:

@@ -14,7 +14,7 @@ static LLVMValueRef step_of(struct ferry_group *g, LLVMValueRef phi, LLVMValueRe
 {
 	bool sum = LLVMIsABinaryOperator(next) && LLVMGetInstructionOpcode(next) == LLVMAdd;
 	bool advance = LLVMIsAGetElementPtrInst(next) && LLVMGetNumOperands(next) == 2 &&
-		       LLVMTypeOf(LLVMGetOperand(next, 1)) == g->u->i64;
+		       LLVMTypeOf(LLVMGetOperand(next, 1)) == g->u->size;
 
 	for (unsigned int i = 0; i < 2 && (sum || advance); i++)
 		if (LLVMGetOperand(next, i) == phi &&

@@ -185,8 +185,7 @@ bool ferry_cut_regions(struct ferry_unit *u)
 	cut_shared_blocks(g);
 
 	limit = FREE_INSTRUCTIONS + MAX_GROWTH * body;
-	u->too_tangled = regions_length(g, limit) > limit;
-	if (u->too_tangled)
-		return ferry_unit_fail(u, "its regions overlap too much for loops mode");
+	if (regions_length(g, limit) > limit)
+		return ferry_unit_leave_to_spmd(u, "its regions overlap too much");
 	return ferry_find_varying(u);
 }

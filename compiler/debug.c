@@ -4,8 +4,8 @@
  *
  * The "debug" pass assumes that the kernel has been inlined into the body, and that its __local
  * variables are still globals. It leaves the body as the kernel's function in the debug
- * information, each __local variable as one of its own, and each source file under a name that can
- * be opened. The "unoptimised" pass then takes the place of the optimiser.
+ * information, each __local or global variable as one of its own, and each source file under a
+ * name that can be opened. The "unoptimised" pass then takes the place of the optimiser.
  *
  *	@k.tile = global [8 x i32], !dbg !5	=>	store ptr %tile, ptr %at
  *							llvm.dbg.declare(%at, !"tile", DW_OP_deref)

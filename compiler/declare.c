@@ -106,7 +106,7 @@ static bool stays_a_call(GHashTable *known, LLVMValueRef function)
 
 	if (ir_is_own(function))
 		return false;
-	if (strstr(name, "_cl_read_image") || strstr(name, "_cl_write_image"))
+	if (ferry_is_pixel_function(name))
 		return true;
 	/* These pass on some components and drop others. */
 	if (strstr(name, "_cl_shuffle") || strstr(name, "select"))
@@ -212,9 +212,12 @@ static void declare_variable(struct ferry_unit *u, LLVMValueRef variable)
 static void mark_operands(struct ferry_unit *u, LLVMValueRef call)
 {
 	const char *callee = ir_callee(call);
+	/* A broadcast may rightly be given no value by all work-items but one. */
+	bool computes = strstr(callee, "_cl_") || strstr(callee, "work_group_reduce_") ||
+			strstr(callee, "work_group_scan_");
 
-	if (!strstr(callee, "_cl_") || ir_is_own(LLVMGetCalledValue(call)) ||
-	    strstr(callee, "Dv") || strstr(callee, "PU") || strstr(callee, "select"))
+	if (!computes || ir_is_own(LLVMGetCalledValue(call)) || strstr(callee, "Dv") ||
+	    strstr(callee, "PU") || strstr(callee, "select"))
 		return;
 	LLVMPositionBuilderBefore(u->builder, call);
 	for (unsigned int i = 0; i < LLVMGetNumArgOperands(call); i++)

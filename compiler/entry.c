@@ -15,6 +15,13 @@ static LLVMValueRef object_address(struct ferry_unit *u, const struct ferry_obje
 {
 	LLVMValueRef offset = ir_int(u->i64, object->offset);
 
+	/* The last argument is the block of variables. */
+	if (!object->is_local && !object->argument)
+		return ir_offset(
+			u,
+			ir_load(u, u->ptr, args,
+				ferry_argument_at(u, u->arguments->len - 1)->record.offset),
+			object->offset);
 	if (!object->is_local)
 		return ir_load(u, u->ptr, args, object->argument->record.offset);
 	if (object->argument)
@@ -46,7 +53,7 @@ bool ferry_build_entry(struct ferry_unit *u)
 	values[FERRY_BODY_ARGS] = args;
 	values[FERRY_BODY_ITEM] = item;
 	for (unsigned int d = 0; d < 3; d++)
-		values[FERRY_BODY_LOCAL_ID + d] = ir_load(u, u->i64, item,
+		values[FERRY_BODY_LOCAL_ID + d] = ir_load(u, u->size, item,
 							  offsetof(struct ferry_item, local_id[d]));
 	for (unsigned int i = 0; i < u->objects->len; i++)
 		values[FERRY_BODY_OBJECTS + i] = object_address(u, ferry_object_at(u, i), args,

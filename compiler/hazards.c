@@ -43,7 +43,7 @@ static places place_of_base(const struct ferry_unit *u, LLVMValueRef base)
 
 		if (base != LLVMGetParam(u->body, FERRY_BODY_OBJECTS + i))
 			continue;
-		if (object->is_local || object->argument->is_restrict)
+		if (ferry_object_is_apart(object))
 			return BUFFERS << (1 + i % (PLACE_BITS - 1));
 		return BUFFERS;
 	}

@@ -2,16 +2,17 @@
 /*
  * The "inline" pass inlines into the body every function that has to be there.
  *
- * It assumes prepared functions. It leaves all syncs, uses of ids, printf calls and kernels in the
- * body, and fails if recursion prevents that. For the checker it inlines all but the noinline
- * built-ins; for chip time all; and in loops mode all if the kernel is not very long. Variables are
- * in registers where they can be.
+ * It assumes prepared functions. It leaves all syncs, uses of ids and of global variables, printf
+ * calls and kernels in the body, and fails if recursion prevents that. For the checker it inlines
+ * all but the noinline built-ins; for chip time all; and in loops mode all if the kernel is not
+ * very long. Private variables are in registers where they can be.
  *
  *	void put(global int *p) { p[get_global_id(0)] = 1; }
  *	void body(...) { put(p); }		=>	void body(...) { p[get_global_id(0)] = 1; }
  */
 #include <string.h>
 
+#include "globals.h"
 #include "passes.h"
 
 /*
@@ -61,7 +62,8 @@ static const struct summary *summarise(GHashTable *all, LLVMValueRef function)
 			if (*ir_callee(instruction) &&
 			    !stays_a_call(LLVMGetCalledValue(instruction)))
 				callee = *summarise(all, LLVMGetCalledValue(instruction));
-			summary->needs_body |= callee.needs_body || ir_needs_body(instruction);
+			summary->needs_body |= callee.needs_body || ir_needs_body(instruction) ||
+					       ferry_uses_block(instruction);
 			summary->whole = MIN(summary->whole + 1 + callee.whole, UINT32_MAX);
 			summary->least =
 				MIN(summary->least + 1 + (callee.needs_body ? callee.least : 0),

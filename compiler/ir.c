@@ -75,6 +75,20 @@ GPtrArray *ir_users(LLVMValueRef value)
 	return list;
 }
 
+/* Clang's name is VARIABLE or FUNCTION.VARIABLE, perhaps with a number after another dot. */
+char *ir_variable_name(LLVMValueRef variable)
+{
+	g_auto(GStrv) parts = g_strsplit(ir_name(variable), ".", 0);
+	guint count = g_strv_length(parts);
+
+	if (!ir_is_own(variable) || !*parts[0])
+		return g_strdup("");
+	count--;
+	while (count > 1 && g_ascii_isdigit(*parts[count - 1]))
+		count--;
+	return g_strdup(parts[count - 1]);
+}
+
 const char *ir_callee(LLVMValueRef instruction)
 {
 	if (!LLVMIsACallInst(instruction) || !LLVMIsAFunction(LLVMGetCalledValue(instruction)))
@@ -92,12 +106,17 @@ bool ir_is_sync(LLVMValueRef instruction)
 	return ir_is_sync_name(ir_callee(instruction));
 }
 
+bool ir_is_meeting(LLVMValueRef instruction)
+{
+	return !strcmp(ir_callee(instruction), FERRY_MEET_NAME);
+}
+
 bool ir_needs_body(LLVMValueRef instruction)
 {
 	const char *callee = ir_callee(instruction);
 
 	return ir_is_sync_name(callee) || ir_in_family(callee, FERRY_LOWERED_PREFIX) ||
-	       !strcmp(callee, "printf");
+	       ir_is_meeting(instruction) || !strcmp(callee, "printf");
 }
 
 bool ir_is_hint(LLVMValueRef instruction)
@@ -228,7 +247,7 @@ LLVMValueRef ir_get(struct ferry_unit *u, LLVMValueRef variable)
 
 LLVMValueRef ir_offset(struct ferry_unit *u, LLVMValueRef pointer, uint64_t bytes)
 {
-	LLVMValueRef index = ir_int(u->i64, bytes);
+	LLVMValueRef index = ir_int(u->size, bytes);
 
 	return LLVMBuildInBoundsGEP2(u->builder, u->i8, pointer, &index, 1, "");
 }
@@ -246,9 +265,9 @@ LLVMValueRef ir_call(struct ferry_unit *u, LLVMValueRef function, LLVMValueRef *
 
 LLVMValueRef ir_local_size(struct ferry_unit *u, LLVMValueRef item, unsigned int dimension)
 {
-	if (u->local_size[dimension])
-		return ir_int(u->i64, u->local_size[dimension]);
-	return ir_load(u, u->i64, item, offsetof(struct ferry_item, local_size[dimension]));
+	if (u->local_size[dimension] && !ir_is_non_uniform(u, dimension))
+		return ir_int(u->size, u->local_size[dimension]);
+	return ir_load(u, u->size, item, offsetof(struct ferry_item, local_size[dimension]));
 }
 
 LLVMValueRef ir_group_size(struct ferry_unit *u, LLVMValueRef item)

@@ -62,13 +62,23 @@ static inline bool ir_is_scalar(LLVMTypeRef type)
 {
 	LLVMTypeKind kind = LLVMGetTypeKind(type);
 
-	return kind == LLVMIntegerTypeKind || kind == LLVMFloatTypeKind ||
-	       kind == LLVMDoubleTypeKind || kind == LLVMPointerTypeKind;
+	return kind == LLVMIntegerTypeKind || kind == LLVMHalfTypeKind ||
+	       kind == LLVMFloatTypeKind || kind == LLVMDoubleTypeKind ||
+	       kind == LLVMPointerTypeKind;
 }
 
 static inline bool ir_is_vector(LLVMTypeRef type)
 {
 	return LLVMGetTypeKind(type) == LLVMVectorTypeKind;
+}
+
+/* A half, or a vector of them. */
+static inline bool ir_holds_halves(LLVMValueRef value)
+{
+	LLVMTypeRef type = LLVMTypeOf(value);
+
+	return LLVMGetTypeKind(ir_is_vector(type) ? LLVMGetElementType(type) : type) ==
+	       LLVMHalfTypeKind;
 }
 
 /* The address and the type of a load or a store. */
@@ -160,12 +170,18 @@ LLVMValueRef ir_only_user(LLVMValueRef value);
 /* The name that the source gives to one of the program's own functions, to be freed. */
 char *ir_source_name(LLVMValueRef function);
 
+/* The name that the source gives to a global, to be freed. A string literal's is empty. */
+char *ir_variable_name(LLVMValueRef variable);
+
 /* The name of the function that @instruction calls, or "". */
 const char *ir_callee(LLVMValueRef instruction);
 
 /* A sync is a call that the whole group makes: a barrier, copy, wait or copy fence. */
 bool ir_is_sync_name(const char *name);
 bool ir_is_sync(LLVMValueRef instruction);
+
+/* A meeting is a call of ferry_meet(); see sub_groups.h. */
+bool ir_is_meeting(LLVMValueRef instruction);
 
 /* Whether it calls something that works only in the body, where the ids are known. */
 bool ir_needs_body(LLVMValueRef instruction);
@@ -203,7 +219,12 @@ LLVMValueRef ir_offset(struct ferry_unit *u, LLVMValueRef pointer, uint64_t byte
 LLVMValueRef ir_load(struct ferry_unit *u, LLVMTypeRef type, LLVMValueRef pointer, uint64_t offset);
 LLVMValueRef ir_call(struct ferry_unit *u, LLVMValueRef function, LLVMValueRef *args);
 
-/* A constant if the unit is compiled for one local size; otherwise loaded from @item. */
+static inline bool ir_is_non_uniform(const struct ferry_unit *u, unsigned int dimension)
+{
+	return u->non_uniform & FERRY_LAUNCH_NON_UNIFORM(dimension);
+}
+
+/* This group's size: a constant if all that the unit serves have one, and otherwise from @item. */
 LLVMValueRef ir_local_size(struct ferry_unit *u, LLVMValueRef item, unsigned int dimension);
 LLVMValueRef ir_group_size(struct ferry_unit *u, LLVMValueRef item);
 

@@ -11,6 +11,7 @@
  */
 #include "count.h"
 #include "group.h"
+#include "sub_groups.h"
 #include "widen.h"
 
 /**
@@ -37,7 +38,7 @@ static LLVMValueRef open_loop(struct loops *l, unsigned int d, LLVMValueRef firs
 
 	LLVMBuildBr(l->u->builder, header);
 	LLVMPositionBuilderAtEnd(l->u->builder, header);
-	id = LLVMBuildPhi(l->u->builder, l->u->i64, "");
+	id = LLVMBuildPhi(l->u->builder, l->u->size, "");
 	LLVMAddIncoming(id, &first, &before, 1);
 	l->args[FERRY_BODY_LOCAL_ID + d] = id;
 	return id;
@@ -47,7 +48,7 @@ static void close_loop(struct loops *l, LLVMValueRef id, unsigned int step, LLVM
 {
 	LLVMBuilderRef b = l->u->builder;
 	LLVMBasicBlockRef latch = LLVMGetInsertBlock(b), after = ir_new_block(l->u, l->function);
-	LLVMValueRef next = LLVMBuildNSWAdd(b, id, ir_int(l->u->i64, step), "");
+	LLVMValueRef next = LLVMBuildNSWAdd(b, id, ir_int(l->u->size, step), "");
 
 	LLVMAddIncoming(id, &next, &latch, 1);
 	LLVMBuildCondBr(b, LLVMBuildICmp(b, LLVMIntULT, next, end, ""),
@@ -90,7 +91,7 @@ static void run_range(struct loops *l, LLVMValueRef function, unsigned int d, LL
 static void run_items(struct loops *l, LLVMValueRef function, const struct ferry_wide *wide)
 {
 	struct ferry_unit *u = l->u;
-	LLVMValueRef zero = ir_int(u->i64, 0), widened = zero, ids[3], size[3];
+	LLVMValueRef zero = ir_int(u->size, 0), widened = zero, ids[3], size[3];
 	unsigned int inner = wide->dimension;
 
 	for (unsigned int d = 0; d < 3; d++)
@@ -99,10 +100,13 @@ static void run_items(struct loops *l, LLVMValueRef function, const struct ferry
 		ids[d] = open_loop(l, d, zero);
 	if (wide->function) {
 		widened = LLVMBuildAnd(u->builder, size[inner],
-				       ir_int(u->i64, -(uint64_t)wide->lanes), "");
+				       ir_int(u->size, -(uint64_t)wide->lanes), "");
 		run_range(l, wide->function, inner, zero, widened, wide->lanes);
 	}
-	run_range(l, function, inner, widened, size[inner], 1);
+	if (wide->partial)
+		run_range(l, wide->partial, inner, widened, size[inner], wide->lanes);
+	else
+		run_range(l, function, inner, widened, size[inner], 1);
 	for (unsigned int d = inner + 1; d < 3; d++)
 		close_loop(l, ids[d], 1, size[d]);
 }
@@ -154,13 +158,32 @@ static void return_exit(struct loops *l)
 		     LLVMBuildSelect(b, agreed, any, ir_int(l->u->i32, FERRY_REGION_DIVERGED), ""));
 }
 
+/* A kernel that is counted for chip time is not widened. */
+static struct ferry_wide choose_lanes(struct ferry_unit *u, const struct ferry_region *region)
+{
+	g_autoptr(GPtrArray) meetings = ir_pick(region->function, ferry_meeting_works);
+	struct ferry_wide wide = { 0 };
+
+	if (u->needs_spmd)
+		return wide;
+	if (!meetings->len) {
+		ferry_drop_markers(region->function);
+		return u->to_count || region->uniform ? wide : ferry_widen(u, region->function);
+	}
+	if (!u->to_count)
+		wide = ferry_widen_sub_group(u, region->function);
+	if (!wide.function)
+		ferry_unit_leave_to_spmd(u, "its sub-groups do not fit vectors well enough");
+	return wide;
+}
+
 LLVMValueRef ferry_loop_over_items(struct ferry_group *g, const struct ferry_region *region,
 				   LLVMValueRef shortcut)
 {
 	g_autofree LLVMValueRef *args = g_new(LLVMValueRef, LLVMCountParams(region->function));
 	struct ferry_unit *u = g->u;
 	struct loops l = { .u = u, .args = args };
-	struct ferry_wide wide = { 0 };
+	struct ferry_wide wide = choose_lanes(u, region);
 	LLVMBasicBlockRef done;
 
 	if (u->to_count) {
@@ -168,11 +191,11 @@ LLVMValueRef ferry_loop_over_items(struct ferry_group *g, const struct ferry_reg
 				region->uniform ? FERRY_RUNS_ALONE : FERRY_RUNS_IN_LOOP);
 		if (shortcut)
 			ferry_mark_runs(shortcut, FERRY_RUNS_ALONE);
-	} else if (!region->uniform) {
-		wide = ferry_widen(u, region->function);
 	}
 	if (wide.function)
 		ir_inline_always(wide.function);
+	if (wide.partial)
+		ir_inline_always(wide.partial);
 	ir_inline_always(region->function);
 
 	l.function = ir_new_function(u, "__ferry_items", LLVMGlobalGetValueType(region->function));
@@ -181,7 +204,7 @@ LLVMValueRef ferry_loop_over_items(struct ferry_group *g, const struct ferry_reg
 	done = ir_new_block(u, l.function);
 	LLVMGetParams(l.function, args);
 	for (unsigned int d = 0; d < 3; d++)
-		args[FERRY_BODY_LOCAL_ID + d] = ir_int(u->i64, 0);
+		args[FERRY_BODY_LOCAL_ID + d] = ir_int(u->size, 0);
 
 	forget_exits(&l);
 	if (shortcut)

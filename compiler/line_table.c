@@ -127,7 +127,7 @@ void ferry_line_table_write(struct ferry_line_table *table)
 		const struct ferry_object *object = ferry_object_at(u, i);
 
 		objects[i].name = add_string(table, object->name);
-		if (object->argument)
+		if (object->argument || !object->is_local)
 			continue;
 		objects[i].offset = MIN(object->offset, UINT32_MAX);
 		objects[i].bytes = MIN(LLVMConstIntGetZExtValue(object->bytes), UINT32_MAX);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- * The "link" pass links a program with Ferry's built-ins, and then with the target's library.
+ * The "link" pass links a program with Ferry's built-ins, with those for sub-groups and halves if
+ * it needs any, and then with the target's library.
  *
  * It assumes that the program's own names are apart from theirs. It leaves no function or variable
  * that is used but not defined, except what the cores provide and what later passes lower.
@@ -14,6 +15,7 @@
 
 #include "library.h"
 #include "passes.h"
+#include "sub_groups.h"
 
 static LLVMModuleRef open_bitcode(struct ferry_unit *u, const char *path)
 {
@@ -45,7 +47,8 @@ static bool is_import(const char *name)
 #define FERRY_IMPORT(name) #name,
 	static const char *const imports[] = { FERRY_RUNTIME_IMPORTS NULL };
 	static const char *const platform[] = { "ferry_dma_start", "ferry_dma_wait",
-						"ferry_dma_fence", "ferry_barrier", NULL };
+						"ferry_dma_fence", "ferry_barrier",
+						FERRY_MEET_NAME,   NULL };
 
 	return g_strv_contains(imports, name) || g_strv_contains(platform, name);
 }
@@ -74,6 +77,22 @@ static char *source_name(const char *symbol, const char **parameters)
 }
 
 /*
+ * A ptrdiff_t may be added to an atomic_uintptr_t. With 32-bit pointers that is an int ("i") and an
+ * atomic_uint ("_Atomicj"), which the library lacks. Its function for a uint gives the same bits.
+ */
+static char *library_symbol(const char *name, const char *parameters)
+{
+	g_autofree char *own = g_strconcat("_cl_", name, NULL);
+	GString *symbol = g_string_new(NULL);
+
+	g_string_printf(symbol, "_Z%zu%s%s", strlen(own), own, parameters);
+	if (g_str_has_prefix(name, "atomic_fetch_add") ||
+	    g_str_has_prefix(name, "atomic_fetch_sub"))
+		g_string_replace(symbol, "_Atomicji", "_Atomicjj", 1);
+	return g_string_free(symbol, false);
+}
+
+/*
  * PoCL's headers rename the built-ins, as its library expects, but take most of a second to parse.
  * Programs are compiled with Clang's own declarations instead, and renamed here.
  */
@@ -82,8 +101,7 @@ static void use_library_name(struct ferry_unit *u, LLVMValueRef function,
 {
 	const char *parameters;
 	g_autofree char *name = source_name(ir_name(function), &parameters);
-	g_autofree char *own = g_strconcat("_cl_", name, NULL);
-	g_autofree char *symbol = g_strdup_printf("_Z%zu%s%s", strlen(own), own, parameters);
+	g_autofree char *symbol = library_symbol(name, parameters);
 	LLVMValueRef twin = LLVMGetNamedFunction(u->module, symbol);
 
 	if (twin)
@@ -92,7 +110,7 @@ static void use_library_name(struct ferry_unit *u, LLVMValueRef function,
 		LLVMSetValueName2(function, symbol, strlen(symbol));
 }
 
-static bool link_library(struct ferry_unit *u)
+static bool link_library(struct ferry_unit *u, const char *path)
 {
 	g_autoptr(GPtrArray) missing = g_ptr_array_new();
 	struct ferry_library *library;
@@ -105,22 +123,42 @@ static bool link_library(struct ferry_unit *u)
 	if (!missing->len)
 		return true;
 
-	library = ferry_library_get(u->target->library);
+	library = ferry_library_get(path);
 	if (!library)
-		return ferry_unit_fail(u, "%s is damaged, or cannot be read", u->target->library);
+		return ferry_unit_fail(u, "%s is damaged, or cannot be read", path);
 	for_each_value(function, missing)
 		use_library_name(u, function, library);
 	part = ferry_library_extract(library, u->module);
 	if (!part)
-		return ferry_unit_fail(u, "%s is damaged", u->target->library);
+		return ferry_unit_fail(u, "%s is damaged", path);
 
-	ferry_unalign_half_accesses(part);
+	ferry_correct_half_accesses(part);
 
 	/* The "print" pass takes the calls, so the library's must not be found. */
 	own_printf = LLVMGetNamedFunction(part, "printf");
 	if (own_printf)
 		LLVMSetValueName2(own_printf, "", 0);
 	return llvm_link_needed(u->module, part);
+}
+
+/* "Dh" stands for a half among a symbol's parameters. The other three only return halves. */
+static bool is_for_halves(LLVMValueRef function)
+{
+	const char *parameters;
+	g_autofree char *name = source_name(ir_name(function), &parameters);
+
+	return (strstr(parameters, "Dh") && !ferry_is_half_access(name)) ||
+	       g_str_has_prefix(name, "convert_half") || !strcmp(name, "read_imageh") ||
+	       (!strcmp(name, "nan") && g_str_has_suffix(parameters, "t"));
+}
+
+/* A library that is opened only if needed. It may call Ferry's other built-ins and the target's. */
+static bool link_part(struct ferry_unit *u, const char *path, bool (*has)(LLVMValueRef function))
+{
+	for_each_function(function, u->module)
+		if (ferry_is_missing(function) && has(function))
+			return link_library(u, path) && ferry_link_builtins(u);
+	return true;
 }
 
 static bool all_is_defined(struct ferry_unit *u)
@@ -140,5 +178,8 @@ static bool all_is_defined(struct ferry_unit *u)
 
 bool ferry_link_libraries(struct ferry_unit *u)
 {
-	return ferry_link_builtins(u) && link_library(u) && all_is_defined(u);
+	return ferry_link_builtins(u) &&
+	       link_part(u, u->target->sub_groups, ferry_is_sub_group_function) &&
+	       link_part(u, u->target->halves, is_for_halves) &&
+	       link_library(u, u->target->library) && all_is_defined(u);
 }

@@ -5,7 +5,8 @@
 #include <llvm/ADT/SmallString.h>
 #include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/DebugInfo.h>
-#include <llvm/IR/Instructions.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/Path.h>
 
@@ -33,6 +34,16 @@ static void forget_global(DICompileUnit *unit, DIGlobalVariableExpression *globa
 	unit->replaceGlobalVariables(MDTuple::get(unit->getContext(), others));
 }
 
+static bool declares(Function &function, StringRef name)
+{
+	for (Instruction &instruction : instructions(function))
+		if (auto *declaration = dyn_cast<DbgDeclareInst>(&instruction))
+			if (declaration->getVariable()->getScope() == function.getSubprogram() &&
+			    declaration->getVariable()->getName() == name)
+				return true;
+	return false;
+}
+
 void llvm_move_variable(LLVMValueRef global, LLVMValueRef store)
 {
 	StoreInst *address = unwrap<StoreInst>(store);
@@ -44,7 +55,9 @@ void llvm_move_variable(LLVMValueRef global, LLVMValueRef store)
 	for (DIGlobalVariableExpression *description : descriptions) {
 		DIGlobalVariable *old = description->getVariable();
 
-		if (old->getScope() != function)
+		/* Another scope's variable must not hide one of the function's own. */
+		if (old->getName().empty() || (old->getScope() != function &&
+					       declares(*address->getFunction(), old->getName())))
 			continue;
 		forget_global(function->getUnit(), description);
 		builder.insertDeclare(

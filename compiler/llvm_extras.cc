@@ -6,6 +6,8 @@
 #include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/PostDominators.h>
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfoMetadata.h>
@@ -55,14 +57,14 @@ char *llvm_debug_flags(LLVMMetadataRef location)
 	return strdup(function->getUnit()->getFlags().str().c_str());
 }
 
-bool llvm_has_metadata(LLVMValueRef function, const char *kind)
+bool llvm_has_metadata(LLVMValueRef global, const char *kind)
 {
-	return unwrap<Function>(function)->hasMetadata(kind);
+	return unwrap<GlobalObject>(global)->hasMetadata(kind);
 }
 
-LLVMValueRef llvm_metadata_operand(LLVMValueRef function, const char *kind, unsigned int index)
+LLVMValueRef llvm_metadata_operand(LLVMValueRef global, const char *kind, unsigned int index)
 {
-	MDNode *node = unwrap<Function>(function)->getMetadata(kind);
+	MDNode *node = unwrap<GlobalObject>(global)->getMetadata(kind);
 
 	if (!node || index >= node->getNumOperands())
 		return nullptr;
@@ -221,6 +223,59 @@ unsigned int llvm_order_blocks(LLVMValueRef function, LLVMBasicBlockRef *blocks,
 		*loop_depths++ = loops.getLoopDepth(block);
 	}
 	return result.size();
+}
+
+static const SCEV *without_constant(ScalarEvolution &evolution, const SCEV *value)
+{
+	const SCEV *start = value;
+
+	while (auto *steps = dyn_cast<SCEVAddRecExpr>(start))
+		start = steps->getStart();
+	auto *sum = dyn_cast<SCEVAddExpr>(start);
+
+	if (sum && isa<SCEVConstant>(sum->getOperand(0)))
+		return evolution.getMinusSCEV(value, sum->getOperand(0));
+	return value;
+}
+
+static Instruction *entry_if_steps(const SCEV *value, const Loop *loop)
+{
+	auto *steps = dyn_cast<SCEVAddRecExpr>(value);
+
+	if (!steps || steps->getLoop() != loop || !steps->isAffine() || !loop->getLoopPredecessor())
+		return nullptr;
+	return loop->getLoopPredecessor()->getTerminator();
+}
+
+void llvm_find_cheap_addresses(LLVMValueRef function,
+			       void (*found)(struct llvm_address address, void *data), void *data)
+{
+	Function &code = *unwrap<Function>(function);
+	TargetLibraryInfoImpl no_target;
+	TargetLibraryInfo library(no_target);
+	AssumptionCache assumptions(code);
+	DominatorTree tree(code);
+	LoopInfo loops(tree);
+	ScalarEvolution evolution(code, library, assumptions, tree, loops);
+	DenseMap<const SCEV *, Instruction *> known;
+
+	for (BasicBlock *block : ReversePostOrderTraversal<Function *>(&code)) {
+		for (Instruction &instruction : *block) {
+			auto *address = dyn_cast<GetElementPtrInst>(&instruction);
+
+			if (!address || !address->getType()->isPointerTy())
+				continue;
+			const SCEV *value = evolution.getSCEV(address);
+			Instruction *entry = entry_if_steps(value, loops.getLoopFor(block));
+			Instruction *&earlier = known[without_constant(evolution, value)];
+			bool has_neighbour = earlier && (entry || tree.dominates(earlier, address));
+
+			if (!has_neighbour)
+				earlier = address;
+			if (entry || (has_neighbour && !address->hasAllConstantIndices()))
+				found({ wrap(address), has_neighbour, wrap(entry) }, data);
+		}
+	}
 }
 
 static void run_passes(Function &function, FunctionPassManager &passes)

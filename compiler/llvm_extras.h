@@ -32,18 +32,16 @@ LLVMMetadataRef llvm_with_discriminator(LLVMMetadataRef location, unsigned int d
 /* The DISubprogram into which a debug location was inlined in the end, or else its own. */
 LLVMMetadataRef llvm_outermost_function(LLVMMetadataRef location);
 
-/* Describe @global, a static variable of @store's function, as being at the address it stores. */
+/* Describe @global as a variable of @store's function, which is at the address that it stores. */
 void llvm_move_variable(LLVMValueRef global, LLVMValueRef store);
 
 /* Give source files new paths. @rename returns one to be freed, or NULL. */
 typedef char *(*llvm_rename_fn)(const char *path, const char *flags, void *data);
 void llvm_rename_files(LLVMModuleRef module, llvm_rename_fn rename, void *data);
 
-/*
- * A function's metadata of one kind, and an operand of that. The operand is NULL if there is none.
- */
-bool llvm_has_metadata(LLVMValueRef function, const char *kind);
-LLVMValueRef llvm_metadata_operand(LLVMValueRef function, const char *kind, unsigned int index);
+/* A function's or variable's metadata of one kind, and an operand of that, or else NULL. */
+bool llvm_has_metadata(LLVMValueRef global, const char *kind);
+LLVMValueRef llvm_metadata_operand(LLVMValueRef global, const char *kind, unsigned int index);
 
 /* Deletes an alias, or any other global that nothing uses. */
 void llvm_erase_global(LLVMValueRef global);
@@ -82,6 +80,22 @@ void llvm_post_dominators(LLVMValueRef function, LLVMBasicBlockRef *result);
 /* For ir_order_blocks(). Returns the number of blocks. */
 unsigned int llvm_order_blocks(LLVMValueRef function, LLVMBasicBlockRef *blocks,
 			       unsigned int *loop_depths, bool *irreducible);
+
+/**
+ * struct llvm_address - A getelementptr that need not be computed from its indices.
+ * @instruction: The getelementptr.
+ * @has_neighbour: An earlier one lies a constant away. Otherwise it advances by the same step in
+ *	each turn of its loop.
+ * @entry: The branch into that loop, or NULL.
+ */
+struct llvm_address {
+	LLVMValueRef instruction;
+	bool has_neighbour;
+	LLVMValueRef entry;
+};
+
+void llvm_find_cheap_addresses(LLVMValueRef function,
+			       void (*found)(struct llvm_address address, void *data), void *data);
 
 /* @pipeline must be valid. Its passes know nothing of the target. */
 void llvm_run_function_passes(LLVMValueRef function, const char *pipeline);

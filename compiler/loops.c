@@ -158,7 +158,7 @@ static void begin_function(struct assembly *a)
 {
 	struct ferry_unit *u = a->u;
 	const struct ferry_group *g = a->g;
-	LLVMValueRef one = ir_int(u->i64, 1), items;
+	LLVMValueRef one = ir_int(u->size, 1), items;
 
 	a->function = ir_new_function(u, "__ferry_loops", LLVMGlobalGetValueType(u->body));
 	LLVMGetParams(a->function, a->args);
@@ -214,5 +214,5 @@ bool ferry_form_loops(struct ferry_unit *u)
 	loops = assemble(u->group);
 	LLVMDeleteFunction(u->body);
 	u->body = loops;
-	return true;
+	return !u->needs_spmd;
 }

@@ -21,25 +21,32 @@ compiler_sources = print_format_source + files(
   'check_site.c', 'declare.c', 'compiler.c', 'components.c', 'counters.c', 'cuts.c',
   'emit.c', 'entry.c', 'hazards.c', 'homes.c', 'ids.c', 'inline.c', 'ir.c', 'items.c', 'link.c',
   'library.cc',
-  'llvm_extras.cc', 'loops.c', 'names.c', 'pipeline.c', 'prepare.c', 'print.c', 'region.c',
+  'llvm_extras.cc', 'loops.c', 'names.c', 'pictures.c', 'pipeline.c', 'prepare.c', 'print.c',
+  'region.c',
   'signature.c', 'simplify.c', 'source.c', 'syncs.c', 'table.c', 'target.c', 'unit.c', 'unspecified.c',
   'validate.c', 'variables.c', 'varying.c', 'vectors.c', 'widen.c', 'widen_access.c',
   'widen_emit.c', 'widen_flow.c', 'widen_lanes.c', 'widen_shape.c', 'writes.c')
 compiler_sources += files('debug.c', 'llvm_debug.cc', 'keep.c', 'line_table.c', 'lines.c',
-                          'conversions.c')
-compiler_sources += files('count.c', 'count_calls.c', 'count_lanes.c',
+                          'conversions.c', 'frames.c', 'halves.c', 'language.c')
+compiler_sources += files('count.c', 'count_calls.c', 'count_codegen.c', 'count_lanes.c',
                           'count_ops.c', 'count_table.c', 'hash.c',
                           'memories.c', 'opaque.c')
+compiler_sources += files('ballots.c', 'calls.c', 'llvm_spir.cc', 'spirv.c', 'spirv_mend.c',
+                          'spirv_tools.c', 'symbols.c')
 compiler_headers = files(
   'count.h', '../uapi/ferry_count.h',
   'check.h', 'compiler.h', 'emit.h', 'format.h', 'group.h', 'ir.h', 'language.h',
   'library.h', 'llvm_extras.h', 'passes.h', 'source.h', 'unit.h', 'widen.h', 'widen_lanes.h',
   '../uapi/ferry_check.h', '../uapi/ferry_core.h', '../uapi/ferry_kernels.h')
+compiler_sources += files('block.c', 'globals.c', 'initial.c')
+compiler_sources += files('meetings.c', 'sub_groups.c', 'widen_meet.c')
+compiler_headers += files('globals.h', 'sub_groups.h', '../uapi/ferry_sub_group.h')
 compiler_headers += files('lines.h', '../uapi/ferry_lines.h')
+compiler_headers += files('llvm_spir.h', 'spirv.h', 'spirv_tools.h')
 
 # Names the compiler's files in the kernel cache, so that no other compiler's are ever used.
 compiler_hash = custom_target(
-  input: [compiler_sources, compiler_headers, builtins['']],
+  input: [compiler_sources, compiler_headers, builtins[''], cpu_libraries],
   output: 'compiler_hash.h',
   command: ['sh', '-c', 'cat "$@" | sha1sum | sed "$0"',
             's/ .*/"/; s/^/#define FERRY_COMPILER_HASH "/', '@INPUT@'],

@@ -71,15 +71,22 @@ bool ferry_run_pass(struct ferry_unit *u, const struct ferry_pass *pass);
 bool ferry_validate(struct ferry_unit *u, unsigned int facts, const char *after);
 
 /* The passes of a program, in order. */
+bool ferry_respell_symbols(struct ferry_unit *u);
 bool ferry_separate_names(struct ferry_unit *u);
 bool ferry_define_vector_accesses(struct ferry_unit *u);
 bool ferry_link_libraries(struct ferry_unit *u);
+bool ferry_fit_calls(struct ferry_unit *u);
+bool ferry_check_ballots(struct ferry_unit *u);
+bool ferry_place_globals(struct ferry_unit *u);
 
 /* The passes of a kernel, in order. */
 bool ferry_read_signature(struct ferry_unit *u);
 bool ferry_prepare_functions(struct ferry_unit *u);
+bool ferry_prepare_sub_groups(struct ferry_unit *u);
 bool ferry_narrow_components(struct ferry_unit *u);
 bool ferry_define_unspecified(struct ferry_unit *u);
+bool ferry_settle_freezes(struct ferry_unit *u);
+bool ferry_reveal_pixels(struct ferry_unit *u);
 bool ferry_declare_variables(struct ferry_unit *u);
 bool ferry_hide_builtins(struct ferry_unit *u);
 bool ferry_build_body(struct ferry_unit *u);
@@ -88,6 +95,7 @@ bool ferry_hash_code(struct ferry_unit *u);
 bool ferry_prepare_debugging(struct ferry_unit *u);
 bool ferry_replace_variables(struct ferry_unit *u);
 bool ferry_lower_ids(struct ferry_unit *u);
+bool ferry_order_meetings(struct ferry_unit *u);
 bool ferry_note_objects(struct ferry_unit *u);
 bool ferry_instrument(struct ferry_unit *u);
 bool ferry_lower_printf(struct ferry_unit *u);
@@ -102,12 +110,23 @@ bool ferry_form_loops(struct ferry_unit *u);
 bool ferry_add_counters(struct ferry_unit *u);
 bool ferry_build_entry(struct ferry_unit *u);
 bool ferry_keep_conversions_scalar(struct ferry_unit *u);
+bool ferry_compute_halves_as_floats(struct ferry_unit *u);
 bool ferry_keep_lines(struct ferry_unit *u);
 bool ferry_leave_unoptimised(struct ferry_unit *u);
+bool ferry_check_frames(struct ferry_unit *u);
 bool ferry_describe_lines(struct ferry_unit *u);
 
-/* vectors.c: corrects the alignment that a library's vload_halfN() and vstore_halfN() assume. */
-void ferry_unalign_half_accesses(LLVMModuleRef library);
+/* signature.c: whether a kernel was built for uniform work-groups only. */
+bool ferry_is_built_uniform(LLVMValueRef kernel);
+
+/* frames.c: the most stack that a call of the entry point needs, besides arrays of work-items. */
+uint64_t ferry_stack_bound(struct ferry_unit *u);
+
+/* vectors.c: whether a name or symbol is of vload_halfN() or its kin, which need no cl_khr_fp16. */
+bool ferry_is_half_access(const char *name);
+
+/* vectors.c: corrects the alignment and the type that a library's versions of those assume. */
+void ferry_correct_half_accesses(LLVMModuleRef library);
 
 /* link.c: brings in those of Ferry's built-ins that the module calls. */
 bool ferry_link_builtins(struct ferry_unit *u);
@@ -122,7 +141,10 @@ bool ferry_rewrites_components(LLVMValueRef store);
 LLVMValueRef ferry_safe_divisor(struct ferry_unit *u, LLVMOpcode opcode, LLVMValueRef dividend,
 				LLVMValueRef divisor);
 
-/* writes.c: whether it is proven that nothing is written through a kernel's argument. */
+/* unspecified.c: puts a zero for each operand or lane that is LLVMIsPoison(), or LLVMIsUndef(). */
+void ferry_zero_operands(LLVMValueRef instruction, LLVMBool (*is_missing)(LLVMValueRef));
+
+/* writes.c: whether it is proven that nothing is written through an argument or a global. */
 bool ferry_is_only_read(LLVMValueRef argument);
 
 /* body.c: tells LLVM that nothing writes to a function's arguments and ids. */

@@ -21,9 +21,13 @@ static bool optimise(struct ferry_unit *u)
 }
 
 const struct ferry_pass ferry_program_passes[] = {
+	{ "symbols", ferry_respell_symbols, ALWAYS, 0, 0 },
 	{ "names", ferry_separate_names, ALWAYS, FACT(OWN_NAMES), 0 },
 	{ "vectors", ferry_define_vector_accesses, ALWAYS, 0, FACT(OWN_NAMES) },
 	{ "link", ferry_link_libraries, ALWAYS, FACT(LINKED), 0 },
+	{ "calls", ferry_fit_calls, ALWAYS, 0, 0 },
+	{ "ballots", ferry_check_ballots, ALWAYS, 0, 0 },
+	{ "globals", ferry_place_globals, ALWAYS, 0, 0 },
 	{ 0 },
 };
 
@@ -33,8 +37,10 @@ const struct ferry_pass ferry_program_passes[] = {
 const struct ferry_pass ferry_kernel_passes[] = {
 	{ "signature", ferry_read_signature, ALWAYS, 0, 0 },
 	{ "prepare", ferry_prepare_functions, ALWAYS, FACT(SYNCS_PINNED), 0 },
+	{ "sub_groups", ferry_prepare_sub_groups, ALWAYS, 0, 0 },
 	{ "components", ferry_narrow_components, ALWAYS, FACT(COMPONENTS), 0 },
 	{ "unspecified", ferry_define_unspecified, ALWAYS, FACT(DEFINED), 0 },
+	{ "pictures", ferry_reveal_pixels, CHECK, 0, 0 },
 	{ "declare", ferry_declare_variables, CHECK, 0, 0 },
 	{ "opaque", ferry_hide_builtins, ALWAYS, 0, 0 },
 	{ "body", ferry_build_body, ALWAYS, 0, 0 },
@@ -43,6 +49,7 @@ const struct ferry_pass ferry_kernel_passes[] = {
 	{ "debug", ferry_prepare_debugging, DEBUG, 0, 0 },
 	{ "variables", ferry_replace_variables, ALWAYS, FACT(NO_VARIABLES), 0 },
 	{ "ids", ferry_lower_ids, ALWAYS, FACT(LOWERED), 0 },
+	{ "meetings", ferry_order_meetings, ALWAYS & ~LOOPS, 0, 0 },
 	{ "objects", ferry_note_objects, ALWAYS, 0, 0 },
 	{ "check", ferry_instrument, CHECK, 0, 0 },
 	{ "print", ferry_lower_printf, ALWAYS, FACT(NO_PRINTF), 0 },
@@ -62,8 +69,11 @@ const struct ferry_pass ferry_kernel_passes[] = {
 	{ "conversions", ferry_keep_conversions_scalar, ALWAYS, 0, 0 },
 	{ "keep", ferry_keep_lines, ALWAYS, 0, 0 },
 	{ "optimise", optimise, ALWAYS & ~DEBUG, 0, 0 },
+	{ "halves", ferry_compute_halves_as_floats, ALWAYS & ~DEBUG, 0, 0 },
+	{ "frozen", ferry_settle_freezes, CHECK | DEBUG, 0, 0 },
 	{ "unoptimised", ferry_leave_unoptimised, DEBUG, 0, 0 },
 	{ "keep", ferry_keep_lines, ALWAYS, 0, 0 },
+	{ "frames", ferry_check_frames, ALWAYS, 0, 0 },
 	{ "lines", ferry_describe_lines, ALWAYS, 0, FACT(SEALED) },
 	{ 0 },
 };

@@ -120,13 +120,24 @@ static void describe_argument(struct call *call, unsigned int i)
 		*argument = (struct argument){ .value = value, .indirect = pointee, .size = bytes };
 }
 
-static void find_strings(struct call *call, const char *format)
+/* A size_t is commonly printed with %lu, though on some cores it has only 32 bits. */
+static void keep_unsigned(struct call *call, unsigned int i)
+{
+	LLVMValueRef value = LLVMGetOperand(call->instruction, i + 1);
+
+	if (LLVMTypeOf(value) == call->u->i32)
+		call->arguments[i].value = LLVMBuildZExt(call->u->builder, value, call->u->i64, "");
+}
+
+static void apply_format(struct call *call, const char *format)
 {
 	struct ferry_conversion c = { .end = format };
 
 	for (unsigned int i = 0; i < call->count && ferry_format_next(c.end, &c);) {
 		struct argument *argument = &call->arguments[i];
 
+		if (strchr("ouxX", c.specifier))
+			keep_unsigned(call, i);
 		i += c.specifier != '%';
 		if (c.specifier != 's' || argument->indirect ||
 		    LLVMTypeOf(argument->value) != call->u->ptr)
@@ -197,6 +208,8 @@ static void store_arguments(struct call *call, LLVMValueRef slot, uint64_t slot_
 			value = LLVMBuildZExt(u->builder, argument->length, u->i64, "");
 			LLVMBuildMemCpy(u->builder, strings, 1, argument->value, 1, value);
 			strings = LLVMBuildGEP2(u->builder, u->i8, strings, &value, 1, "");
+		} else if (!argument->indirect && LLVMTypeOf(value) == u->ptr) {
+			value = LLVMBuildPtrToInt(u->builder, value, u->i64, "");
 		}
 		if (argument->indirect)
 			LLVMBuildMemCpy(u->builder, slot, 1, value, 1,
@@ -239,7 +252,7 @@ static bool lower_call(struct ferry_unit *u, LLVMValueRef instruction, unsigned 
 	for (unsigned int i = 0; i < count; i++)
 		describe_argument(&call, i);
 	for (guint i = 0; i < texts->len; i++)
-		find_strings(&call, texts->pdata[i]);
+		apply_format(&call, texts->pdata[i]);
 
 	tag = add_entries(&call, entries);
 	args[0] = ir_int(u->i32, FERRY_RECORD_PADDING);

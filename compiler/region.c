@@ -57,7 +57,7 @@ static LLVMValueRef variable_of(struct copy *c, LLVMValueRef value)
 static LLVMValueRef element(struct copy *c, const struct ferry_home *home, uint64_t bytes)
 {
 	LLVMBuilderRef b = c->u->builder;
-	LLVMValueRef start = LLVMBuildNSWMul(b, c->items, ir_int(c->u->i64, home->offset), "");
+	LLVMValueRef start = LLVMBuildNSWMul(b, c->items, ir_int(c->u->size, home->offset), "");
 	LLVMValueRef array = LLVMBuildInBoundsGEP2(b, c->u->i8, extra_param(c, FERRY_REGION_ARRAYS),
 						   &start, 1, "");
 
@@ -294,7 +294,7 @@ static void begin_function(struct copy *c)
 
 	item = LLVMGetParam(function, FERRY_BODY_ITEM);
 	c->items = ir_group_size(u, item);
-	c->item_index = ir_int(u->i64, 0);
+	c->item_index = ir_int(u->size, 0);
 	for (int d = 2; d >= 0; d--) {
 		LLVMValueRef rows = LLVMBuildNSWMul(u->builder, c->item_index,
 						    ir_local_size(u, item, d), "");

@@ -3,12 +3,13 @@
  * The "signature" pass reads how the kernel is declared, and lays out its arguments.
  *
  * It assumes the metadata that Clang puts on a kernel. It changes no code. It leaves a slot for
- * each argument, in order and aligned as its type is, and the local size to compile for.
+ * each argument, in order and aligned as its type is, and the sizes of group to compile for.
  *
  *	kernel void k(char c, global int *p, float f)	=>	c at 0, p at 8, f at 24
  */
 #include <string.h>
 
+#include "globals.h"
 #include "passes.h"
 
 /* The numbers that Clang's kernel_arg_addr_space has on every target. */
@@ -74,6 +75,22 @@ static uint64_t add_argument(struct ferry_unit *u, unsigned int i, uint64_t star
 	return argument.record.offset + argument.record.bytes;
 }
 
+/* Any kernel may be handed a variable's address, so each has the whole block for an argument. */
+static void add_block(struct ferry_unit *u, uint64_t start)
+{
+	const struct ferry_argument block = {
+		.name = "",
+		.record = { .kind = FERRY_ARGUMENT_VARIABLES,
+			    .offset = ir_align(start, sizeof(uint64_t)),
+			    .bytes = sizeof(struct ferry_pointer_slot),
+			    .alignment = 1 },
+	};
+	unsigned int bytes;
+
+	if (ferry_block_note(u->module, &bytes))
+		g_array_append_val(u->arguments, block);
+}
+
 static bool choose_local_size(struct ferry_unit *u)
 {
 	const size_t *asked = u->options->local_size;
@@ -100,11 +117,29 @@ static bool choose_local_size(struct ferry_unit *u)
 	return true;
 }
 
+bool ferry_is_built_uniform(LLVMValueRef kernel)
+{
+	static const char name[] = "uniform-work-group-size";
+	LLVMAttributeRef attribute = LLVMGetStringAttributeAtIndex(kernel,
+								   LLVMAttributeFunctionIndex, name,
+								   strlen(name));
+	unsigned int length = 0;
+	const char *value = attribute ? LLVMGetStringAttributeValue(attribute, &length) : "";
+
+	return length && !strncmp(value, "true", length);
+}
+
 bool ferry_read_signature(struct ferry_unit *u)
 {
 	uint64_t end = 0;
 
 	for (unsigned int i = 0; i < LLVMCountParams(u->kernel); i++)
 		end = add_argument(u, i, end);
-	return choose_local_size(u);
+	add_block(u, end);
+	if (!choose_local_size(u))
+		return false;
+	if (!ferry_is_built_uniform(u->kernel))
+		u->non_uniform = u->local_size[0] ? u->options->non_uniform :
+						    FERRY_LAUNCH_NON_UNIFORM_ANY;
+	return true;
 }

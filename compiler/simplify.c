@@ -21,9 +21,7 @@
 static void restore_noalias(struct ferry_unit *u)
 {
 	for (guint i = 0; i < u->objects->len; i++) {
-		const struct ferry_object *object = ferry_object_at(u, i);
-
-		if (object->is_local || object->argument->is_restrict)
+		if (ferry_object_is_apart(ferry_object_at(u, i)))
 			ir_add_attribute(u->body, FERRY_BODY_OBJECTS + i + 1, "noalias", 0);
 	}
 }
@@ -36,7 +34,8 @@ static void assume_id_ranges(struct ferry_unit *u)
 		LLVMValueRef id = LLVMGetParam(u->body, FERRY_BODY_LOCAL_ID + d);
 		LLVMValueRef inside =
 			LLVMBuildICmp(u->builder, LLVMIntULT, id,
-				      ir_int(u->i64, u->local_size[d] ?: FERRY_MAX_GROUP_SIZE), "");
+				      ir_int(u->size, u->local_size[d] ?: FERRY_MAX_GROUP_SIZE),
+				      "");
 
 		ir_call(u, ir_intrinsic(u, "llvm.assume", NULL, 0), &inside);
 	}
@@ -136,9 +135,15 @@ static void forget_types(struct ferry_unit *u)
 	}
 }
 
+/* A sub-group's barrier lets a work-item see the others' stores, as a sync does. */
+static bool waits_for_others(LLVMValueRef instruction)
+{
+	return ir_is_sync(instruction) || ir_is_meeting(instruction);
+}
+
 bool ferry_simplify_body(struct ferry_unit *u)
 {
-	g_autoptr(GPtrArray) syncs = ir_pick(u->body, ir_is_sync);
+	g_autoptr(GPtrArray) syncs = ir_pick(u->body, waits_for_others);
 	bool changed = false;
 
 	if (!syncs->len)

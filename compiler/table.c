@@ -6,10 +6,8 @@
 #include "emit.h"
 #include "ferry_check.h"
 #include "ferry_count.h"
-#include "ir.h"
-
-/* The least stack that an instruction's result is taken to need when it is spilled. */
-#define SPILL_BYTES 64
+#include "globals.h"
+#include "passes.h"
 
 #define NOTE_ALIGN _Alignof(struct ferry_abi_note)
 
@@ -42,51 +40,11 @@ static uint32_t add_string(struct ferry_table *table, const char *string)
 	return add_bytes(table, string, strlen(string) + 1);
 }
 
-/* A scalable vector has its count of elements for each 64 bits of the core's registers. */
-#define MAX_VECTOR_SCALE (FERRY_MAX_VECTOR_BITS / 64)
-
-static uint64_t bytes_at_most(struct ferry_unit *u, LLVMTypeRef type)
-{
-	if (LLVMGetTypeKind(type) == LLVMScalableVectorTypeKind)
-		return (uint64_t)LLVMGetVectorSize(type) *
-		       LLVMABISizeOfType(u->layout, LLVMGetElementType(type)) * MAX_VECTOR_SCALE;
-	return LLVMTypeIsSized(type) ? LLVMABISizeOfType(u->layout, type) : 0;
-}
-
-static uint64_t stack_for(struct ferry_unit *u, LLVMValueRef instruction)
-{
-	uint64_t bytes = bytes_at_most(u, LLVMTypeOf(instruction));
-	LLVMValueRef count;
-
-	/* A checked kernel has many times the instructions, and few of them outlive the next. */
-	if (!LLVMIsAAllocaInst(instruction) && u->mode == FERRY_MODE_CHECK)
-		return bytes ? MAX(sizeof(uint64_t), bytes) : 0;
-	if (!LLVMIsAAllocaInst(instruction))
-		return MAX(SPILL_BYTES, bytes);
-
-	/* Only the arrays of loops mode have no fixed size, and item_stack_bytes covers those. */
-	count = LLVMIsAConstantInt(LLVMGetOperand(instruction, 0));
-	return SPILL_BYTES + LLVMGetAlignment(instruction) +
-	       LLVMABISizeOfType(u->layout, LLVMGetAllocatedType(instruction)) *
-		       (count ? LLVMConstIntGetZExtValue(count) : 0);
-}
-
-/* OpenCL C has no recursion, so each function has at most one frame. */
-static uint64_t stack_bound(struct ferry_unit *u)
-{
-	uint64_t bytes = 0;
-
-	for_each_function(function, u->module)
-		for_each_block(block, function)
-			for_each_instruction(instruction, block)
-				bytes += stack_for(u, instruction);
-	return bytes;
-}
-
 void ferry_table_add(struct ferry_table *table, struct ferry_unit *u)
 {
-	uint64_t stack_bytes = stack_bound(u);
+	uint64_t stack_bytes = ferry_stack_bound(u);
 	struct ferry_kernel_record kernel = {
+		.launch_flags = u->non_uniform,
 		.local_size = { u->local_size[0], u->local_size[1], u->local_size[2] },
 		.stack_bytes = MIN(stack_bytes, UINT32_MAX),
 		.item_stack_bytes = MIN(u->item_stack_bytes, UINT32_MAX),
@@ -148,6 +106,8 @@ static void append_note(GString *notes, uint32_t type, const char *contents, siz
 
 	g_string_append_len(notes, (const char *)&start, sizeof(start));
 	g_string_append_len(notes, contents, (gssize)bytes);
+	while (notes->len % NOTE_ALIGN)
+		g_string_append_c(notes, '\0');
 }
 
 void ferry_table_write(struct ferry_table *table, struct ferry_unit *u)
@@ -155,6 +115,8 @@ void ferry_table_write(struct ferry_table *table, struct ferry_unit *u)
 	g_autoptr(GString) kernels = table_bytes(table, u->target->name);
 	const struct ferry_abi_note abi = FERRY_ABI_NOTE_INIT;
 	g_autoptr(GString) notes = g_string_new_len((const char *)&abi, sizeof(abi));
+	unsigned int block_bytes;
+	const char *block = ferry_block_note(u->module, &block_bytes);
 	LLVMValueRef bytes, global;
 
 	append_note(notes, FERRY_NOTE_KERNELS, kernels->str, kernels->len);
@@ -166,6 +128,8 @@ void ferry_table_write(struct ferry_table *table, struct ferry_unit *u)
 		checked.type = FERRY_NOTE_CHECKED;
 		g_string_append_len(notes, (const char *)&checked, sizeof(checked));
 	}
+	if (block)
+		append_note(notes, FERRY_NOTE_VARIABLES, block, block_bytes);
 	bytes = LLVMConstStringInContext(u->context, notes->str, notes->len, true);
 	global = LLVMAddGlobal(u->module, LLVMTypeOf(bytes), "__ferry_note");
 	LLVMSetInitializer(global, bytes);

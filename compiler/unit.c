@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: MIT
+#include <llvm-c/BitReader.h>
+#include <llvm-c/BitWriter.h>
 #include <llvm-c/Target.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <pthread.h>
@@ -48,9 +50,8 @@ static bool check_target(struct ferry_unit *u)
 	if (target->pointer_bits != 8 * LLVMPointerSize(u->layout))
 		return ferry_unit_fail(u, "%s has pointers of %u bits, not %u", target->triple,
 				       8 * LLVMPointerSize(u->layout), target->pointer_bits);
-	if (target->pointer_bits != FERRY_POINTER_BITS)
-		return ferry_unit_fail(u, "the core ABI needs pointers of %u bits",
-				       FERRY_POINTER_BITS);
+	if (target->pointer_bits != 32 && target->pointer_bits != 64)
+		return ferry_unit_fail(u, "the core ABI needs pointers of 32 or 64 bits");
 	if (target->window_start + target->window_bytes <= target->window_start)
 		return ferry_unit_fail(u, "the target's address window is empty, or wraps round");
 	if (target->vector_bits & (target->vector_bits - 1))
@@ -82,6 +83,7 @@ bool ferry_unit_init(struct ferry_unit *u, const struct ferry_target *target,
 		.i32 = LLVMInt32TypeInContext(context),
 		.i64 = LLVMInt64TypeInContext(context),
 		.ptr = LLVMPointerTypeInContext(context, 0),
+		.size = LLVMIntTypeInContext(context, target->pointer_bits),
 		.objects = g_array_new(false, false, sizeof(struct ferry_object)),
 		.names = g_string_chunk_new(256),
 		.arguments = g_array_new(false, false, sizeof(struct ferry_argument)),
@@ -104,6 +106,34 @@ bool ferry_unit_init(struct ferry_unit *u, const struct ferry_target *target,
 	LLVMSetTarget(u->module, triple);
 	LLVMSetModuleDataLayout(u->module, u->layout);
 	return check_target(u);
+}
+
+LLVMMemoryBufferRef ferry_borrow_bytes(GBytes *bytes)
+{
+	return LLVMCreateMemoryBufferWithMemoryRange(g_bytes_get_data(bytes, NULL),
+						     g_bytes_get_size(bytes), "", false);
+}
+
+bool ferry_unit_read(struct ferry_unit *u, GBytes *bitcode)
+{
+	LLVMMemoryBufferRef buffer = ferry_borrow_bytes(bitcode);
+	LLVMModuleRef program;
+	bool damaged = LLVMParseBitcodeInContext2(u->context, buffer, &program);
+
+	LLVMDisposeMemoryBuffer(buffer);
+	if (damaged)
+		return ferry_unit_fail(u, "the program's binary is damaged");
+	LLVMDisposeModule(u->module);
+	u->module = program;
+	return true;
+}
+
+GBytes *ferry_unit_write(struct ferry_unit *u)
+{
+	LLVMMemoryBufferRef buffer = LLVMWriteBitcodeToMemoryBuffer(u->module);
+
+	return g_bytes_new_with_free_func(LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer),
+					  (GDestroyNotify)LLVMDisposeMemoryBuffer, buffer);
 }
 
 void ferry_unit_hurry(struct ferry_unit *u)

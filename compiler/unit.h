@@ -12,15 +12,22 @@
 
 #define FERRY_COMPILER_ERROR g_quark_from_static_string("ferry-compiler")
 
-/* The core ABI is defined for pointers of this size. */
-#define FERRY_POINTER_BITS 64
-
 /* The widest vector that a function may be given, or return, in one register. */
 #define FERRY_MAX_VECTOR_BITS 512
 
 /* The prefixes of two kinds of function in builtins/. */
 #define FERRY_LOWERED_PREFIX "__ferry_lowered_"
 #define FERRY_GROUP_PREFIX "__ferry_group_"
+
+/* The import that all sub-group functions come down to, and its parameters. */
+#define FERRY_MEET_NAME "ferry_meet"
+enum ferry_meet_param {
+	FERRY_MEET_KIND,
+	FERRY_MEET_VALUE,
+	FERRY_MEET_LANE,
+	FERRY_MEET_ORDER,
+	FERRY_MEET_PARAMS,
+};
 
 /* Ends the name of all that the program itself defines. No name in C has a dot. */
 #define FERRY_OWN_SUFFIX ".own"
@@ -46,14 +53,15 @@ struct ferry_argument {
 };
 
 /**
- * struct ferry_object - A buffer or local array that the kernel can reach.
+ * struct ferry_object - A buffer, local array or variable that the kernel can reach.
  * @pointer: The body's parameter that points at it.
  * @bytes: Its size: an i64 constant, or an instruction at the body's start.
  * @name: Its name in the source.
  * @is_local: Whether it is in the scratchpad.
  * @argument: The kernel's argument that gives it, or NULL for a variable.
  * @variable: A variable's LLVM global, until the "variables" pass removes it.
- * @offset: Where a variable lies in the scratchpad.
+ * @offset: Where a variable lies in the scratchpad, or in the program's block.
+ * @is_constant: Whether it is a variable that the source forbids writing to.
  */
 struct ferry_object {
 	LLVMValueRef pointer;
@@ -63,7 +71,14 @@ struct ferry_object {
 	const struct ferry_argument *argument;
 	LLVMValueRef variable;
 	uint64_t offset;
+	bool is_constant;
 };
+
+/* Whether no other object overlaps it. A launch may pass one buffer twice. */
+static inline bool ferry_object_is_apart(const struct ferry_object *object)
+{
+	return object->is_local || (object->argument && object->argument->is_restrict);
+}
 
 /**
  * struct ferry_unit - A module on its way through the compiler.
@@ -81,6 +96,7 @@ struct ferry_object {
  * @i32: See @i1.
  * @i64: See @i1.
  * @ptr: See @i1.
+ * @size: The cores' size_t, which is @i32 or @i64. Ids and local sizes are of this type.
  * @name: The kernel's name, or NULL while a whole program is linked.
  * @entry: The name to give its entry point.
  * @mode: How it is to run.
@@ -88,12 +104,14 @@ struct ferry_object {
  * @kernel_location: For that pass, the line that defines the kernel, or NULL.
  * @code_hash: For that pass, a hash of the kernel's code.
  * @count_table: The table that the pass makes; otherwise empty.
- * @too_tangled: Set by a pass that fails only because loops mode would take too
- *	long to compile. SPMD mode can still run the kernel.
+ * @needs_spmd: Set by a pass that fails only because loops mode cannot run the
+ *	kernel, or would take too long to compile it. SPMD mode still can.
  * @is_long: Whether it has so many regions that compile time matters more than
  *	the last of the speed. They then stay functions of their own, and LLVM
  *	neither unrolls their loops nor vectorises what widening has not.
  * @local_size: The local size that it is compiled for, or zeros for any.
+ * @non_uniform: The ``FERRY_LAUNCH_NON_UNIFORM`` flags of the dimensions in which a
+ *	group may be smaller than that.
  * @kernel: Its function, until that is inlined into @body.
  * @body: The kernel, with &enum ferry_body_param for parameters. It does the
  *	work of one work-item, and after the "loops" pass of one group.
@@ -118,7 +136,7 @@ struct ferry_unit {
 	LLVMBuilderRef builder;
 	LLVMTargetMachineRef machine;
 	LLVMTargetDataRef layout;
-	LLVMTypeRef i1, i8, i32, i64, ptr;
+	LLVMTypeRef i1, i8, i32, i64, ptr, size;
 
 	const char *name;
 	const char *entry;
@@ -127,9 +145,10 @@ struct ferry_unit {
 	LLVMMetadataRef kernel_location;
 	uint32_t code_hash;
 	GString *count_table;
-	bool too_tangled;
+	bool needs_spmd;
 	bool is_long;
 	size_t local_size[3];
+	unsigned int non_uniform;
 	LLVMValueRef kernel;
 	LLVMValueRef body;
 	struct ferry_group *group;
@@ -159,11 +178,25 @@ bool ferry_unit_init(struct ferry_unit *u, const struct ferry_target *target,
 		     const struct ferry_options *options);
 bool ferry_unit_finish(struct ferry_unit *u, GError **error);
 
+/* A buffer for LLVM's readers, which must not outlive @bytes. */
+LLVMMemoryBufferRef ferry_borrow_bytes(GBytes *bytes);
+
+/* The unit's module, from bitcode and to it. */
+bool ferry_unit_read(struct ferry_unit *u, GBytes *bitcode);
+GBytes *ferry_unit_write(struct ferry_unit *u);
+
 /* Has the code generator take the least time, at the cost of slower code. */
 void ferry_unit_hurry(struct ferry_unit *u);
 
 /* Logs an error, and returns false. */
 bool ferry_unit_fail(struct ferry_unit *u, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* As ferry_unit_fail(), in loops mode, for a kernel that is then compiled for SPMD mode. */
+static inline bool ferry_unit_leave_to_spmd(struct ferry_unit *u, const char *why)
+{
+	u->needs_spmd = true;
+	return ferry_unit_fail(u, "%s for loops mode", why);
+}
 
 /* All of -O2 that comes before the vectorisers. */
 #define FERRY_SCALAR_PIPELINE "thinlto-pre-link<O2>"

@@ -75,28 +75,29 @@ static void freeze_conversion(struct ferry_unit *u, LLVMValueRef conversion, LLV
 	ir_replace(conversion, LLVMBuildTruncOrBitCast(b, value, type, ""));
 }
 
-static LLVMValueRef without_poison(LLVMValueRef constant)
+/* @is_missing is LLVMIsPoison, or LLVMIsUndef for both undef and poison. */
+static LLVMValueRef with_zeros(LLVMValueRef constant, LLVMBool (*is_missing)(LLVMValueRef))
 {
 	g_autofree LLVMValueRef *lanes = NULL;
 	unsigned int count;
 
-	if (LLVMIsPoison(constant))
+	if (is_missing(constant))
 		return LLVMConstNull(LLVMTypeOf(constant));
 	if (!LLVMIsAConstantVector(constant))
 		return constant;
 	count = LLVMGetVectorSize(LLVMTypeOf(constant));
 	lanes = g_new(LLVMValueRef, count);
 	for (unsigned int i = 0; i < count; i++)
-		lanes[i] = without_poison(LLVMGetAggregateElement(constant, i));
+		lanes[i] = with_zeros(LLVMGetAggregateElement(constant, i), is_missing);
 	return LLVMConstVector(lanes, count);
 }
 
-static void replace_poison(LLVMValueRef instruction)
+void ferry_zero_operands(LLVMValueRef instruction, LLVMBool (*is_missing)(LLVMValueRef))
 {
 	for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
 		if (LLVMIsConstant(LLVMGetOperand(instruction, i)))
 			LLVMSetOperand(instruction, i,
-				       without_poison(LLVMGetOperand(instruction, i)));
+				       with_zeros(LLVMGetOperand(instruction, i), is_missing));
 }
 
 static void allow_overflow(struct ferry_unit *u, LLVMValueRef instruction)
@@ -138,11 +139,31 @@ bool ferry_define_unspecified(struct ferry_unit *u)
 			 * A library has the constant only where its optimiser found a value unused.
 			 */
 			if (ir_is_own(function))
-				replace_poison(instruction);
+				ferry_zero_operands(instruction, LLVMIsPoison);
 			else
 				allow_overflow(u, instruction);
 			define_result(u, instruction, ir_is_own(function));
 		}
+	}
+	return true;
+}
+
+static bool freezes_constant(LLVMValueRef instruction)
+{
+	return LLVMIsAFreezeInst(instruction) && LLVMIsConstant(LLVMGetOperand(instruction, 0));
+}
+
+/*
+ * The "frozen" pass, for modes in which LLVM's optimiser has not done this. Folding can leave a
+ * "freeze poison", for which the code generator gives each use whatever some register holds.
+ */
+bool ferry_settle_freezes(struct ferry_unit *u)
+{
+	for_each_function(function, u->module) {
+		g_autoptr(GPtrArray) freezes = ir_pick(function, freezes_constant);
+
+		for_each_value(freeze, freezes)
+			ir_replace(freeze, with_zeros(LLVMGetOperand(freeze, 0), LLVMIsUndef));
 	}
 	return true;
 }

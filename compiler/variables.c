@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: MIT
 /*
- * The "variables" pass puts the body's parameters in the place of __local variables.
+ * The "variables" pass puts the body's parameters in the place of __local variables, and of those
+ * in the program's block (globals.c).
  *
  * Clang makes each a global, so to LLVM its address is a constant. That constant may lie deep
  * inside others: in an expression, in an aggregate, or in the initialiser of a hidden global from
  * which Clang copies a private struct or array. Each of those is built at the body's start instead.
  *
- * It assumes that the kernels are inlined. It leaves no global for __local memory, and no constant
+ * It assumes that the kernels are inlined. It leaves no global for such a variable, and no constant
  * that holds the address of one.
  *
  *	@view = constant { ptr, i32 } { ptr @tile, i32 64 }	%view = alloca { ptr, i32 }
@@ -16,6 +17,7 @@
  */
 #include <llvm-c/Target.h>
 
+#include "globals.h"
 #include "passes.h"
 
 /**
@@ -147,7 +149,14 @@ bool ferry_replace_variables(struct ferry_unit *u)
 
 	if (!ferry_run_llvm(u, "globaldce"))
 		return false;
-	for_each_variable(variable, u->module) if (ir_is_local_variable(variable)) return ferry_unit_fail(
-		u, "a block or a recursive kernel uses a __local variable");
+	for_each_variable(variable, u->module)
+	{
+		if (ir_is_local_variable(variable))
+			return ferry_unit_fail(
+				u, "a block or a recursive kernel uses a __local variable");
+		if (ferry_is_in_block(variable))
+			return ferry_unit_fail(
+				u, "a block or a recursive function uses a global variable");
+	}
 	return true;
 }

@@ -73,7 +73,9 @@ static unsigned int element_bytes(LLVMValueRef function)
 	static const unsigned char bytes[] = { 1, 1, 2, 2, 4, 4, 4, 8, 8, 8 };
 	const char *name = ir_name(function), *code = strchr(codes, name[strlen(name) - 1]);
 
-	return code && !g_str_has_suffix(name, "Dh") ? bytes[code - codes] : 0;
+	if (g_str_has_suffix(name, "Dh"))
+		return sizeof(uint16_t);
+	return code ? bytes[code - codes] : 0;
 }
 
 /*
@@ -109,20 +111,36 @@ bool ferry_define_vector_accesses(struct ferry_unit *u)
 	return true;
 }
 
+bool ferry_is_half_access(const char *name)
+{
+	return strstr(name, "vload_half") || strstr(name, "vstore_half") ||
+	       strstr(name, "vloada_half") || strstr(name, "vstorea_half");
+}
+
 /*
  * PoCL's vload_halfN() and vstore_halfN() take the pointer to be aligned as the whole vector is,
- * but only vloada_halfN() and vstorea_halfN() may do that.
+ * but only vloada_halfN() and vstorea_halfN() may do that. And all four tell LLVM that they access
+ * shorts, so that it would move them past a program's own accesses to the same halves.
  */
-void ferry_unalign_half_accesses(LLVMModuleRef library)
+void ferry_correct_half_accesses(LLVMModuleRef library)
 {
+	const unsigned int types = LLVMGetMDKindIDInContext(LLVMGetModuleContext(library), "tbaa",
+							    strlen("tbaa"));
+
 	for_each_function(function, library) {
-		if (!strstr(ir_name(function), "_cl_vload_half") &&
-		    !strstr(ir_name(function), "_cl_vstore_half"))
+		const bool aligned = strstr(ir_name(function), "a_half");
+
+		if (!ferry_is_half_access(ir_name(function)))
 			continue;
-		for_each_block(block, function)
-			for_each_instruction(access, block)
-				if (LLVMIsALoadInst(access) || LLVMIsAStoreInst(access))
+		for_each_block(block, function) {
+			for_each_instruction(access, block) {
+				if (!LLVMIsALoadInst(access) && !LLVMIsAStoreInst(access))
+					continue;
+				LLVMSetMetadata(access, types, NULL);
+				if (!aligned)
 					LLVMSetAlignment(access, MIN(LLVMGetAlignment(access),
 								     sizeof(uint16_t)));
+			}
+		}
 	}
 }

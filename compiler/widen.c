@@ -3,13 +3,14 @@
  * For the "loops" pass: decides whether a region is widened (widen.h), and by how many lanes.
  *
  * It assumes a region's function, and leaves that as it is. It widens only what lanes can do in
- * step: no call, atomic operation or volatile access, and no irreducible loop.
+ * step: no call, atomic operation or volatile access, and no irreducible loop. Only the lanes of a
+ * sub-group, which have to stay together, take turns at the first three.
  *
  *	out[id] = in[id] * n;	=>	store <8 x i32> (load <8 x i32> (in + id) * splat(n)), out + id
  */
 #include <llvm-c/Target.h>
-#include <string.h>
 
+#include "ferry_sub_group.h"
 #include "group.h"
 #include "widen.h"
 
@@ -28,25 +29,6 @@
 /* A loop is taken to run this many times. */
 #define LOOP_WEIGHT 8
 
-static bool works_by_lane(LLVMValueRef call)
-{
-	static const char *const intrinsics[] = {
-		"abs",	 "bitreverse", "bswap",	 "ceil",   "copysign",	"ctlz",
-		"ctpop", "cttz",       "fabs",	 "floor",  "fma",	"fmuladd",
-		"fshl",	 "fshr",       "maxnum", "minnum", "nearbyint", "rint",
-		"round", "sadd.sat",   "smax",	 "smin",   "sqrt",	"ssub.sat",
-		"trunc", "uadd.sat",   "umax",	 "umin",   "usub.sat",	NULL,
-	};
-	const char *name = ir_callee(call), *type = strrchr(name, '.');
-	g_autofree char *base = NULL;
-
-	if (!g_str_has_prefix(name, "llvm.") || type < name + strlen("llvm."))
-		return false;
-	name += strlen("llvm.");
-	base = g_strndup(name, type - name);
-	return g_strv_contains(intrinsics, base);
-}
-
 static bool can_widen_access(const struct ferry_plan *plan, LLVMValueRef access)
 {
 	LLVMTypeRef type = ir_access_type(access);
@@ -63,6 +45,11 @@ static bool can_widen_access(const struct ferry_plan *plan, LLVMValueRef access)
 
 static bool can_widen(const struct ferry_plan *plan, LLVMValueRef instruction)
 {
+	if (ir_is_meeting(instruction))
+		return true;
+	if (ferry_needs_turns(plan, instruction))
+		return ir_is_scalar(LLVMTypeOf(instruction)) ||
+		       LLVMGetTypeKind(LLVMTypeOf(instruction)) == LLVMVoidTypeKind;
 	if (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction))
 		return can_widen_access(plan, instruction);
 	if (LLVMIsATerminatorInst(instruction) || ir_is_hint(instruction))
@@ -74,7 +61,7 @@ static bool can_widen(const struct ferry_plan *plan, LLVMValueRef instruction)
 	if (LLVMIsAAllocaInst(instruction))
 		return ir_private_bytes(plan->u, instruction) <= MAX_PRIVATE_BYTES;
 	if (LLVMIsACallInst(instruction))
-		return works_by_lane(instruction);
+		return plan->is_sub_group || ferry_works_on_vectors(instruction);
 	return ir_is_scalar(LLVMTypeOf(LLVMGetOperand(instruction, 0))) &&
 	       !LLVMIsAAtomicRMWInst(instruction);
 }
@@ -121,7 +108,8 @@ static bool pays(const struct ferry_plan *plan, unsigned int vector_bits, unsign
 			wide += weight * wide_cost(plan, instruction, vector_bits);
 		}
 	}
-	return count <= MAX_INSTRUCTIONS && wide < scalar * MIN(1.0, (double)original / count);
+	return count <= MAX_INSTRUCTIONS &&
+	       (plan->is_sub_group || wide < scalar * MIN(1.0, (double)original / count));
 }
 
 /* A short loop that all lanes take in step waits for its own results, so two vectors overlap. */
@@ -139,24 +127,72 @@ static bool is_bound_by_latency(const struct ferry_plan *plan)
 	return loops;
 }
 
+/* Sends the lanes that are no work-items straight to the region's end. */
+static void leave_out_absent_lanes(struct ferry_plan *plan, unsigned int dimension)
+{
+	LLVMBasicBlockRef start = LLVMGetEntryBasicBlock(plan->function), from[2], end;
+	g_autoptr(GPtrArray) instructions = ir_instructions(plan->function);
+	struct ferry_unit *u = plan->u;
+	LLVMValueRef last = NULL, exits[2], exit, size;
+
+	/* The region has been widened as a whole, so it has one return. */
+	for_each_value(instruction, instructions)
+		last = LLVMIsAReturnInst(instruction) ?: last;
+	from[0] = LLVMGetInstructionParent(last);
+	from[1] = LLVMInsertBasicBlockInContext(u->context, start, "");
+	exits[0] = LLVMGetOperand(last, 0);
+	exits[1] = ir_int(u->i32, FERRY_REGION_END);
+	end = llvm_split_block(last);
+
+	LLVMPositionBuilderBefore(u->builder, last);
+	LLVMSetCurrentDebugLocation2(u->builder, NULL);
+	exit = LLVMBuildPhi(u->builder, u->i32, "");
+	LLVMAddIncoming(exit, exits, from, 2);
+	LLVMSetOperand(last, 0, exit);
+
+	LLVMPositionBuilderAtEnd(u->builder, from[1]);
+	plan->is_partial = true;
+	size = ir_local_size(u, LLVMGetParam(plan->function, FERRY_BODY_ITEM), dimension);
+	LLVMBuildCondBr(u->builder, LLVMBuildICmp(u->builder, LLVMIntULT, plan->lane_id, size, ""),
+			start, end);
+}
+
+enum purpose {
+	FOR_SPEED,
+	FOR_SUB_GROUP,
+	FOR_PARTIAL_SUB_GROUP,
+};
+
+static bool suits(const struct ferry_plan *plan, enum purpose purpose)
+{
+	if (purpose == FOR_SPEED)
+		return plan->lanes * LANE_BITS <= plan->u->target->vector_bits ||
+		       is_bound_by_latency(plan);
+	/* What holds for all the lanes holds for some of them. */
+	return purpose == FOR_PARTIAL_SUB_GROUP || ferry_keeps_meetings(plan);
+}
+
 /* Returns the widened region, or NULL. */
 static LLVMValueRef try_lanes(struct ferry_unit *u, LLVMValueRef region, struct ferry_wide wide,
-			      unsigned int original)
+			      enum purpose purpose)
 {
-	unsigned int vector_bits = u->target->vector_bits;
+	g_autoptr(GPtrArray) original = ir_instructions(region);
 	g_autoptr(GHashTable) shapes = ir_map_new(g_free);
-	struct ferry_plan plan = { .u = u, .shapes = shapes, .lanes = wide.lanes };
+	struct ferry_plan plan = {
+		.u = u, .shapes = shapes, .lanes = wide.lanes, .is_sub_group = purpose != FOR_SPEED
+	};
 	LLVMValueRef function = NULL;
 
 	plan.function = llvm_scalarised_copy(region);
 	llvm_run_function_passes(plan.function, "early-cse,adce,lowerswitch,loop-simplify,lcssa");
 	plan.lane_id = LLVMGetParam(plan.function, FERRY_BODY_LOCAL_ID + wide.dimension);
+	if (purpose == FOR_PARTIAL_SUB_GROUP)
+		leave_out_absent_lanes(&plan, wide.dimension);
 	if (ferry_order_blocks(&plan)) {
 		while (ferry_update_shapes(&plan) || ferry_update_flow(&plan))
 			;
 		ferry_find_mask_sources(&plan);
-		if ((wide.lanes * LANE_BITS <= vector_bits || is_bound_by_latency(&plan)) &&
-		    pays(&plan, vector_bits, original))
+		if (suits(&plan, purpose) && pays(&plan, u->target->vector_bits, original->len))
 			function = ferry_emit_wide(&plan);
 	}
 	g_free(plan.blocks);
@@ -164,22 +200,55 @@ static LLVMValueRef try_lanes(struct ferry_unit *u, LLVMValueRef region, struct 
 	return function;
 }
 
+/* Too few to widen on 32-bit cores, since shapes are worked out for 64-bit addresses. */
+static unsigned int lanes_of_one_vector(const struct ferry_unit *u)
+{
+	return u->size == u->i64 ? u->target->vector_bits / LANE_BITS : 0;
+}
+
+static unsigned int first_dimension(const struct ferry_unit *u)
+{
+	unsigned int d = 0;
+
+	while (d < 2 && u->local_size[d] == 1)
+		d++;
+	return d;
+}
+
+struct ferry_wide ferry_widen_sub_group(struct ferry_unit *u, LLVMValueRef region)
+{
+	struct ferry_wide wide = { .dimension = first_dimension(u), .lanes = FERRY_SUB_GROUP_SIZE };
+	size_t row = u->local_size[wide.dimension];
+	bool whole = row % wide.lanes == 0 && !ir_is_non_uniform(u, wide.dimension);
+
+	/* The lanes lie in one row, so a sub-group must not run on into the next. */
+	if (lanes_of_one_vector(u) < MIN_LANES || !row ||
+	    (!whole && row != u->local_size[0] * u->local_size[1] * u->local_size[2]))
+		return wide;
+	wide.function = try_lanes(u, region, wide, FOR_SUB_GROUP);
+	if (wide.function && !whole) {
+		wide.partial = try_lanes(u, region, wide, FOR_PARTIAL_SUB_GROUP);
+		if (!wide.partial)
+			wide.function = NULL;
+	}
+	return wide;
+}
+
 struct ferry_wide ferry_widen(struct ferry_unit *u, LLVMValueRef region)
 {
 	g_autoptr(GPtrArray) instructions = ir_instructions(region);
-	unsigned int one_vector = u->target->vector_bits / LANE_BITS;
+	unsigned int one_vector = lanes_of_one_vector(u);
 	struct ferry_wide wide = { .lanes = MIN(2 * one_vector, FERRY_WIDE_MAX_LANES) };
 	size_t size;
 
 	if (one_vector < MIN_LANES)
 		return wide;
-	while (wide.dimension < 2 && u->local_size[wide.dimension] == 1)
-		wide.dimension++;
+	wide.dimension = first_dimension(u);
 
 	/* 0 if the kernel is to serve any local size. */
 	size = u->local_size[wide.dimension];
 	if (instructions->len <= MAX_PAIRED_INSTRUCTIONS && size && size % wide.lanes == 0)
-		wide.function = try_lanes(u, region, wide, instructions->len);
+		wide.function = try_lanes(u, region, wide, FOR_SPEED);
 	if (wide.function)
 		return wide;
 
@@ -187,6 +256,6 @@ struct ferry_wide ferry_widen(struct ferry_unit *u, LLVMValueRef region)
 		wide.lanes /= 2;
 	while (size && wide.lanes > size);
 	if (wide.lanes >= MIN_LANES && instructions->len <= MAX_INSTRUCTIONS)
-		wide.function = try_lanes(u, region, wide, instructions->len);
+		wide.function = try_lanes(u, region, wide, FOR_SPEED);
 	return wide;
 }

@@ -25,16 +25,22 @@
  * struct ferry_wide - A widened region.
  * @function: As the region's function, with the first lane's ids. NULL if the
  *	region cannot be widened, or would be no faster.
+ * @partial: For a region with meetings, the same for a last sub-group that lacks
+ *	some lanes, if there can be one. Otherwise NULL.
  * @dimension: The one in which the lanes' ids count up.
  * @lanes: Their number. The first one's id is a multiple of it.
  */
 struct ferry_wide {
 	LLVMValueRef function;
+	LLVMValueRef partial;
 	unsigned int dimension;
 	unsigned int lanes;
 };
 
 struct ferry_wide ferry_widen(struct ferry_unit *u, LLVMValueRef region);
+
+/* For a region with meetings (sub_groups.h). The lanes are one sub-group, however slow that is. */
+struct ferry_wide ferry_widen_sub_group(struct ferry_unit *u, LLVMValueRef region);
 
 /**
  * enum ferry_shape_kind - How a value runs from lane to lane.
@@ -105,6 +111,9 @@ struct ferry_wide_block {
  * @function: The region, with scalar values and simple loops in LCSSA form.
  * @lane_id: Its parameter that counts up from lane to lane.
  * @lanes: Their number.
+ * @is_sub_group: Whether they are a sub-group that holds meetings.
+ * @is_partial: Whether some of them may be no work-items. The first block then
+ *	only sends those to the last.
  * @blocks: Its blocks, in order. The last one returns.
  * @count: Their number.
  * @shapes: A &struct ferry_shape for each instruction.
@@ -114,6 +123,8 @@ struct ferry_plan {
 	LLVMValueRef function;
 	LLVMValueRef lane_id;
 	unsigned int lanes;
+	bool is_sub_group;
+	bool is_partial;
 	struct ferry_wide_block *blocks;
 	unsigned int count;
 	GHashTable *shapes;
@@ -148,7 +159,15 @@ void ferry_find_mask_sources(struct ferry_plan *plan);
 unsigned int ferry_first_block(const struct ferry_block_set *set, unsigned int also);
 bool ferry_block_is_masked(const struct ferry_wide_block *block);
 
-/* widen_shape.c */
+/* widen_meet.c: whether the lanes that would meet in the widened region are the source's. */
+bool ferry_keeps_meetings(const struct ferry_plan *plan);
+
+/* widen_shape.c: whether it is a call of an intrinsic that also takes vectors. */
+bool ferry_works_on_vectors(LLVMValueRef call);
+
+/* Whether a sub-group's lanes each have to do it in turn, even with the same operands. */
+bool ferry_needs_turns(const struct ferry_plan *plan, LLVMValueRef instruction);
+
 bool ferry_update_shapes(struct ferry_plan *plan);
 struct ferry_shape ferry_shape_of(const struct ferry_plan *plan, LLVMValueRef value);
 enum ferry_access ferry_access_of(const struct ferry_plan *plan, LLVMValueRef access);

@@ -138,6 +138,12 @@ static struct lanes emit_instruction(struct emitter *e, LLVMValueRef instruction
 		return wide_load(e, wide_variables(e, e->phi_inputs, instruction));
 	if (LLVMIsAAllocaInst(instruction))
 		return emit_alloca(e, instruction);
+	if (ir_is_meeting(instruction))
+		return wide_meet(e, instruction);
+	if (ferry_needs_turns(e->plan, instruction) ||
+	    (kind != FERRY_SHAPE_UNIFORM && LLVMIsACallInst(instruction) &&
+	     !ferry_works_on_vectors(instruction)))
+		return (struct lanes){ NULL, wide_take_turns(e, instruction) };
 	if (kind == FERRY_SHAPE_STRIDED && ferry_may_wrap(e->plan, instruction))
 		lanes.first = wide_extend(e, instruction);
 	else if (kind != FERRY_SHAPE_VARYING)
@@ -213,6 +219,8 @@ static void emit_branch(struct emitter *e, LLVMValueRef branch)
 	const unsigned int *targets = e->block->targets;
 	LLVMBasicBlockRef edges[2] = { LLVMGetInsertBlock(e->b) };
 
+	if (e->plan->is_partial && e->block == e->plan->blocks)
+		e->present = wide_all(e, LLVMGetCondition(branch));
 	if (e->block->splits) {
 		emit_split(e, wide_all(e, LLVMGetCondition(branch)));
 		return;
@@ -237,8 +245,8 @@ static void emit_return(struct emitter *e, LLVMValueRef value)
 
 	if (lanes.all) {
 		first = LLVMBuildExtractElement(e->b, lanes.all, ir_int(e->u->i32, 0), "");
-		differ = any_lane(e, LLVMBuildICmp(e->b, LLVMIntNE, lanes.all, wide_splat(e, first),
-						   ""));
+		differ = LLVMBuildICmp(e->b, LLVMIntNE, lanes.all, wide_splat(e, first), "");
+		differ = any_lane(e, LLVMBuildAnd(e->b, differ, e->present, ""));
 		first = LLVMBuildSelect(e->b, differ, ir_int(e->u->i32, FERRY_REGION_DIVERGED),
 					first, "");
 	}
@@ -305,6 +313,7 @@ LLVMValueRef ferry_emit_wide(const struct ferry_plan *plan)
 		LLVMBuildStore(e.b, LLVMConstNull(wide_type(&e, u->i1)), e.waiting[i]);
 		e.has_masks |= ferry_block_is_masked(&plan->blocks[i]);
 	}
+	e.present = LLVMConstAllOnes(wide_type(&e, u->i1));
 	e.wrapped = ir_variable(u, u->i1);
 	LLVMBuildStore(e.b, ir_int(u->i1, false), e.wrapped);
 	LLVMBuildBr(e.b, e.starts[0]);

@@ -24,6 +24,7 @@ struct lanes {
  * @waiting: The variable for the lanes that wait at each block.
  * @wrapped: The variable that says whether any index so far has wrapped between two lanes.
  * @has_masks: Whether any block may run without all lanes.
+ * @present: The lanes that are work-items, from the end of the first block on.
  * @block: The block that is being written.
  * @mask: Its lanes, of which there is at least one.
  */
@@ -39,6 +40,7 @@ struct emitter {
 	LLVMValueRef waiting[FERRY_WIDE_MAX_BLOCKS];
 	LLVMValueRef wrapped;
 	bool has_masks;
+	LLVMValueRef present;
 	const struct ferry_wide_block *block;
 	LLVMValueRef mask;
 };
@@ -63,6 +65,12 @@ LLVMValueRef wide_all(struct emitter *e, LLVMValueRef value);
 
 /* Writes an instruction for the first lane alone. */
 LLVMValueRef wide_first(struct emitter *e, LLVMValueRef instruction);
+
+/* widen_meet.c: writes a meeting. It may start new blocks. */
+struct lanes wide_meet(struct emitter *e, LLVMValueRef call);
+
+/* widen_meet.c: writes a loop in which each lane does an instruction. Returns their results. */
+LLVMValueRef wide_take_turns(struct emitter *e, LLVMValueRef instruction);
 
 /* widen_access.c: writes a load or store that is not uniform. It may start new blocks. */
 LLVMValueRef wide_access(struct emitter *e, LLVMValueRef access);

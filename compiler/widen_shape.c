@@ -13,8 +13,10 @@
  */
 #include <llvm-c/Target.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "group.h"
+#include "sub_groups.h"
 #include "widen.h"
 
 /* With no larger a stride, a 32-bit index cannot wrap twice within the lanes. */
@@ -237,6 +239,40 @@ static struct ferry_shape with_wraps(const struct ferry_plan *plan,
 	return shape;
 }
 
+bool ferry_works_on_vectors(LLVMValueRef call)
+{
+	static const char *const intrinsics[] = {
+		"abs",	 "bitreverse", "bswap",	 "ceil",   "copysign",	"ctlz",
+		"ctpop", "cttz",       "fabs",	 "floor",  "fma",	"fmuladd",
+		"fshl",	 "fshr",       "maxnum", "minnum", "nearbyint", "rint",
+		"round", "sadd.sat",   "smax",	 "smin",   "sqrt",	"ssub.sat",
+		"trunc", "uadd.sat",   "umax",	 "umin",   "usub.sat",	NULL,
+	};
+	const char *name = ir_callee(call), *type = strrchr(name, '.');
+	g_autofree char *base = NULL;
+
+	if (!g_str_has_prefix(name, "llvm.") || type < name + strlen("llvm."))
+		return false;
+	name += strlen("llvm.");
+	base = g_strndup(name, type - name);
+	return g_strv_contains(intrinsics, base);
+}
+
+bool ferry_needs_turns(const struct ferry_plan *plan, LLVMValueRef instruction)
+{
+	return plan->is_sub_group && llvm_has_side_effects(instruction) &&
+	       !ir_is_plain_store(instruction) && !LLVMIsAFenceInst(instruction) &&
+	       !ir_is_hint(instruction) && !ir_is_meeting(instruction);
+}
+
+static struct ferry_shape meeting_shape(const struct ferry_plan *plan, LLVMValueRef call)
+{
+	bool differs = (ferry_meeting_kind(call) & ~FERRY_MEET_ALL) == FERRY_MEET_SHUFFLE &&
+		       operand_shape(plan, call, FERRY_MEET_LANE).kind > FERRY_SHAPE_UNIFORM;
+
+	return differs ? varying : uniform;
+}
+
 static struct ferry_shape find_shape(const struct ferry_plan *plan,
 				     const struct ferry_wide_block *block, LLVMValueRef instruction)
 {
@@ -245,6 +281,10 @@ static struct ferry_shape find_shape(const struct ferry_plan *plan,
 
 	if (LLVMIsAAllocaInst(instruction))
 		return strided(ir_private_bytes(plan->u, instruction), false);
+	if (ir_is_meeting(instruction))
+		return meeting_shape(plan, instruction);
+	if (ferry_needs_turns(plan, instruction))
+		return varying;
 	if (LLVMIsAPHINode(instruction)) {
 		for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
 			shape = merge(shape, operand_shape(plan, instruction, i));

@@ -38,6 +38,8 @@ static bool is_transfer_source(LLVMValueRef callee, unsigned int index)
 
 static bool callee_only_reads(struct search *search, LLVMValueRef callee, unsigned int index)
 {
+	if (LLVMIsAFunction(callee) && !strcmp(ir_name(callee), "printf"))
+		return true;
 	if (!LLVMIsAFunction(callee) || index >= LLVMCountParams(callee))
 		return false;
 	if (is_transfer_source(callee, index))
@@ -73,7 +75,8 @@ static bool follow_to_callers(struct search *search, LLVMValueRef function)
 
 static bool user_only_reads(struct search *search, LLVMValueRef user, LLVMValueRef pointer)
 {
-	switch (LLVMGetInstructionOpcode(user)) {
+	switch (LLVMIsAConstantExpr(user) ? LLVMGetConstOpcode(user) :
+					    LLVMGetInstructionOpcode(user)) {
 	case LLVMLoad:
 	case LLVMICmp:
 		return true;

@@ -10,7 +10,7 @@ event_t __ferry_group_copy(ulong dst, ulong src, ulong element_bytes, ulong elem
 			   ulong planes, ulong src_line_pitch, ulong src_plane_pitch,
 			   ulong dst_line_pitch, ulong dst_plane_pitch, event_t event);
 void __ferry_wait(int count, private event_t *events);
-void __ferry_prefetch(ulong address);
+void __ferry_prefetch(size_t address);
 
 #define COPY(type, to, from, src_stride, dst_stride)                                               \
 	event_t BUILTIN async_work_group_copy(to type *dst, const from type *src, size_t count,    \
@@ -23,8 +23,8 @@ void __ferry_prefetch(ulong address);
 						      size_t count, size_t stride, event_t event)  \
 	{                                                                                          \
 		return __ferry_group_copy((ulong)dst, (ulong)src, sizeof(type), 1, count, 1,       \
-					  (src_stride) * sizeof(type), 0,                          \
-					  (dst_stride) * sizeof(type), 0, event);                  \
+					  (ulong)(src_stride) * sizeof(type), 0,                   \
+					  (ulong)(dst_stride) * sizeof(type), 0, event);           \
 	}
 
 #define TYPE(type)                                                                                 \
@@ -32,7 +32,7 @@ void __ferry_prefetch(ulong address);
 	COPY(type, global, local, 1, stride)                                                       \
 	void BUILTIN prefetch(const global type *first, size_t count)                              \
 	{                                                                                          \
-		__ferry_prefetch((ulong)first);                                                    \
+		__ferry_prefetch((size_t)first);                                                   \
 	}
 
 #define WIDTHS(type)                                                                               \
@@ -55,10 +55,10 @@ WIDTHS(double)
 		size_t size, size_t elements, size_t lines, size_t planes, size_t src_line,        \
 		size_t src_plane, size_t dst_line, size_t dst_plane, event_t event)                \
 	{                                                                                          \
-		return __ferry_group_copy((ulong)dst + dst_offset * size,                          \
-					  (ulong)src + src_offset * size, size, elements, lines,   \
-					  planes, src_line * size, src_plane * size,               \
-					  dst_line * size, dst_plane * size, event);               \
+		return __ferry_group_copy((size_t)dst + dst_offset * size,                         \
+					  (size_t)src + src_offset * size, size, elements, lines,  \
+					  planes, (ulong)src_line * size, (ulong)src_plane * size, \
+					  (ulong)dst_line * size, (ulong)dst_plane * size, event); \
 	}                                                                                          \
 	event_t BUILTIN async_work_group_copy_2D2D(                                                \
 		to void *dst, size_t dst_offset, const from void *src, size_t src_offset,          \

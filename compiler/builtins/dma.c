@@ -22,12 +22,12 @@ void *__ferry_group_copy(__u64 dst, __u64 src, __u64 element_bytes, __u64 elemen
 		.dst_plane_pitch = dst_plane_pitch,
 	};
 
-	return (void *)ferry_dma_start(&descriptor, (__u64)event, element_bytes, 0);
+	return (void *)ferry_dma_start(&descriptor, (ferry_event_t)event, element_bytes, 0);
 }
 
 void __ferry_group_wait(void *event)
 {
-	const __u64 handle = (__u64)event;
+	const ferry_event_t handle = (ferry_event_t)event;
 
 	ferry_dma_wait(1, &handle, 0);
 }
@@ -41,7 +41,7 @@ void __ferry_wait(int count, void *const *events)
 {
 	/* The checker has to see the list whole, since it may name an event twice. */
 	if (__ferry_lowered_spmd()) {
-		ferry_dma_wait(count, (const __u64 *)events, 0);
+		ferry_dma_wait(count, (const ferry_event_t *)events, 0);
 		return;
 	}
 	for (int i = 0; i < count; i++)
@@ -54,7 +54,7 @@ void BUILTIN async_work_group_copy_fence(unsigned int flags)
 }
 
 /* The cores' own prefetchers follow on from the first line. */
-void __ferry_prefetch(__u64 address)
+void __ferry_prefetch(size_t address)
 {
 	__builtin_prefetch((const void *)address);
 }

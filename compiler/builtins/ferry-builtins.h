@@ -6,6 +6,11 @@
 #ifndef __FERRY_BUILTINS_H
 #define __FERRY_BUILTINS_H
 
+/* Clang's header, which comes next, and its table then declare nothing of the extension. */
+#ifdef __FERRY_NO_HALVES
+#undef cl_khr_fp16
+#endif
+
 /*
  * Clang 16 crashes on an array of its own event_t that is initialised with zeros. So a program's
  * event_t is a pointer, and the built-ins that take one are declared here. The compiler's "names"
@@ -50,7 +55,12 @@ __FERRY_WIDTHS(unsigned int, __ferry_uint)
 __FERRY_WIDTHS(long, __ferry_long)
 __FERRY_WIDTHS(unsigned long, __ferry_ulong)
 __FERRY_WIDTHS(float, __ferry_float)
+#ifdef cl_khr_fp64
 __FERRY_WIDTHS(double, __ferry_double)
+#endif
+#ifdef cl_khr_fp16
+__FERRY_WIDTHS(__fp16, __ferry_half)
+#endif
 #endif
 
 void __attribute__((overloadable)) wait_group_events(int, event_t *);
@@ -69,5 +79,9 @@ __FERRY_EXTENDED_COPIES(__local, __global, __SIZE_TYPE__)
 __FERRY_EXTENDED_COPIES(__global, __local, __SIZE_TYPE__)
 
 void __attribute__((overloadable)) async_work_group_copy_fence(unsigned int);
+
+/* Clang declares the integer dot products if it finds these, in any version of the language. */
+#define __opencl_c_integer_dot_product_input_4x8bit 1
+#define __opencl_c_integer_dot_product_input_4x8bit_packed 1
 
 #endif /* __FERRY_BUILTINS_H */

@@ -4,6 +4,7 @@
 #define FERRY_LOWERED_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 #include "ferry_core.h"
 
@@ -13,11 +14,16 @@
 const struct ferry_item *__ferry_lowered_item(void);
 bool __ferry_lowered_spmd(void);
 
-/* The dimension is a constant below 3. */
-__u64 __ferry_lowered_local_id(unsigned int dimension);
-__u64 __ferry_lowered_local_size(unsigned int dimension);
+/* False, but LLVM cannot know that. The "sub_groups" pass calls it. */
+bool __ferry_lowered_never(void);
 
-/* Whether a pointer is into one of the kernel's local arrays, or else one of its buffers. */
-bool __ferry_lowered_points_into(const void *pointer, bool local);
+/* The dimension is a constant below 3. */
+size_t __ferry_lowered_local_id(unsigned int dimension);
+size_t __ferry_lowered_local_size(unsigned int dimension);
+size_t __ferry_lowered_enqueued_size(unsigned int dimension);
+size_t __ferry_lowered_global_size(unsigned int dimension);
+
+/* Whether a pointer is into one of the kernel's local arrays. */
+bool __ferry_lowered_is_local(const void *pointer);
 
 #endif /* FERRY_LOWERED_H */

@@ -30,7 +30,7 @@ size_t BUILTIN get_local_size(unsigned int d)
 
 size_t BUILTIN get_enqueued_local_size(unsigned int d)
 {
-	return get_local_size(d);
+	return PICK(__ferry_lowered_enqueued_size, d, 1);
 }
 
 size_t BUILTIN get_group_id(unsigned int d)
@@ -50,12 +50,12 @@ size_t BUILTIN get_global_offset(unsigned int d)
 
 size_t BUILTIN get_global_size(unsigned int d)
 {
-	return get_num_groups(d) * get_local_size(d);
+	return PICK(__ferry_lowered_global_size, d, 1);
 }
 
 static size_t id_from_offset(unsigned int d)
 {
-	return get_group_id(d) * get_local_size(d) + get_local_id(d);
+	return get_group_id(d) * get_enqueued_local_size(d) + get_local_id(d);
 }
 
 size_t BUILTIN get_global_id(unsigned int d)
@@ -90,6 +90,34 @@ void BUILTIN work_group_barrier(unsigned int flags, enum memory_scope scope)
 	barrier(flags);
 }
 
+/*
+ * For collectives.cl. The field is read as a pointer, which tells the checker that this memory is
+ * none of the kernel's.
+ */
+#define EXCHANGE (*(struct ferry_exchange *const *)&ITEM->exchange)
+
+void *__ferry_exchange_values(void)
+{
+	return EXCHANGE->values;
+}
+
+void *__ferry_exchange_results(void)
+{
+	return EXCHANGE->results;
+}
+
+/* OpenCL's work-group functions are no fence for any memory. */
+void __ferry_exchange_barrier(void)
+{
+	ferry_barrier(0, 0);
+}
+
+/* An id outside the group gives a value that OpenCL leaves undefined, but no stray access. */
+size_t __ferry_exchange_index(size_t id)
+{
+	return id % FERRY_MAX_GROUP_SIZE;
+}
+
 /* A group never leaves its core, so only global memory needs more than the compiler's restraint. */
 #define FENCE(name, order)                            \
 	void BUILTIN name(unsigned int flags)         \
@@ -106,12 +134,13 @@ FENCE(write_mem_fence, __ATOMIC_RELEASE)
 
 void *__to_local(void *pointer)
 {
-	return __ferry_lowered_points_into(pointer, true) ? pointer : NULL;
+	return __ferry_lowered_is_local(pointer) ? pointer : NULL;
 }
 
 void *__to_global(void *pointer)
 {
-	return __ferry_lowered_points_into(pointer, false) ? pointer : NULL;
+	return (size_t)pointer - (size_t)ITEM->window <= (size_t)ITEM->window_bytes ? pointer :
+										      NULL;
 }
 
 void *__to_private(void *pointer)
