@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "accel_check.h"
+#include "address.h"
 #include "common.h"
 #include "ferry_kernels.h"
 #include "program.h"
@@ -31,7 +32,7 @@ cl_mem ferry_args_memory(cl_kernel kernel, const struct pocl_argument *values, u
 	bool memory = info->type == POCL_ARG_TYPE_IMAGE ||
 		      (info->type == POCL_ARG_TYPE_POINTER && !ARGP_IS_LOCAL(info));
 
-	return memory ? object_in(values[index]) : NULL;
+	return memory && !values[index].is_raw_ptr ? object_in(values[index]) : NULL;
 }
 
 static uint64_t address_of(cl_mem mem, cl_device_id device)
@@ -90,9 +91,30 @@ static int set_buffer(struct accel_kernel *to, unsigned int index, cl_mem mem, u
 	return err;
 }
 
-static int set_argument(struct accel_kernel *to, unsigned int index, pocl_argument_type type,
-			struct pocl_argument value, cl_device_id device)
+/* One buffer's end may be the next one's start, and the pointer then counts as the next one's. */
+static int set_address(struct accel_kernel *to, unsigned int index, uint64_t address,
+		       const _cl_command_node *node)
 {
+	cl_event event = node->sync.event.event;
+	cl_mem found = NULL;
+
+	for (size_t i = 0; i < event->num_buffers; i++) {
+		cl_mem mem = event->mem_objs[i];
+
+		if (ferry_address_is_in(mem, address) &&
+		    (!found || ferry_address_of(mem) > ferry_address_of(found)))
+			found = mem;
+	}
+	/* Without a buffer, libaccel takes only a null pointer. */
+	return found ? set_buffer(to, index, found, address - ferry_address_of(found),
+				  node->device) :
+		       accel_kernel_set_buffer(to, index, NULL, address);
+}
+
+static int set_argument(struct accel_kernel *to, unsigned int index, pocl_argument_type type,
+			struct pocl_argument value, const _cl_command_node *node)
+{
+	cl_device_id device = node->device;
 	dev_image_t picture = { 0 };
 	dev_sampler_t sampler;
 	cl_mem mem;
@@ -104,6 +126,9 @@ static int set_argument(struct accel_kernel *to, unsigned int index, pocl_argume
 		return set_bytes(to, index, &sampler, sizeof(sampler));
 	}
 
+	if (value.is_raw_ptr)
+		return set_address(to, index, (uintptr_t)object_in(value), node);
+
 	/* For a sub-buffer, PoCL gives the parent and an offset. */
 	mem = object_in(value);
 	if (type == POCL_ARG_TYPE_POINTER)
@@ -111,6 +136,9 @@ static int set_argument(struct accel_kernel *to, unsigned int index, pocl_argume
 			     accel_kernel_set_buffer(to, index, NULL, 0);
 	if (mem)
 		picture = describe_picture(mem, device);
+	/* After a pointer of 32 bits, the other fields come that much sooner. */
+	memmove((char *)&picture + device->address_bits / 8, &picture._width,
+		sizeof(picture) - offsetof(dev_image_t, _width));
 	return set_bytes(to, index, &picture, sizeof(picture));
 }
 
@@ -126,17 +154,49 @@ int ferry_args_set_local(struct accel_kernel *to, cl_kernel kernel,
 	return err;
 }
 
-int ferry_args_set_all(struct accel_kernel *to, cl_kernel kernel,
-		       const struct pocl_argument *values, cl_device_id device)
+bool ferry_args_check_addresses(struct ferry_context *context, cl_kernel kernel,
+				const struct pocl_argument *values)
 {
+	for (unsigned int i = 0; i < kernel->meta->num_args; i++) {
+		void *pointer = values[i].is_raw_ptr ? object_in(values[i]) : NULL;
+
+		if (pointer && !ferry_address_is_known(kernel->context, (uintptr_t)pointer)) {
+			ferry_context_report(
+				context,
+				"argument %u of kernel '%s' is %p, which is in no shared virtual memory of this context, nor in a buffer with a device address",
+				i, kernel->name, pointer);
+			return false;
+		}
+	}
+	return true;
+}
+
+static int allow_fixed_buffers(struct accel_kernel *to, const _cl_command_node *node)
+{
+	cl_event event = node->sync.event.event;
+	g_autofree struct accel_buffer **buffers = NULL;
+	size_t count = 0;
+
+	for (size_t i = 0; i < event->num_buffers; i++) {
+		if (!event->mem_objs[i]->has_device_address)
+			continue;
+		buffers = buffers ?: g_new(struct accel_buffer *, event->num_buffers);
+		buffers[count++] = buffer_of(event->mem_objs[i], node->device);
+	}
+	return accel_check_allow_buffers(to, buffers, count);
+}
+
+int ferry_args_set_all(struct accel_kernel *to, const _cl_command_node *node)
+{
+	const struct pocl_argument *values = node->command.run.arguments;
+	cl_kernel kernel = node->command.run.kernel;
 	int err = ferry_args_set_local(to, kernel, values);
 
 	for (unsigned int i = 0; !err && i < kernel->meta->num_args; i++) {
 		if (!ARG_IS_LOCAL(kernel->meta->arg_info[i]))
-			err = set_argument(to, i, kernel->meta->arg_info[i].type, values[i],
-					   device);
+			err = set_argument(to, i, kernel->meta->arg_info[i].type, values[i], node);
 	}
-	return err;
+	return err ?: allow_fixed_buffers(to, node);
 }
 
 /* Returns a flag for each argument, which lasts as long as the program's build. */
@@ -169,19 +229,25 @@ static bool may_write(cl_kernel kernel, unsigned int device_i, unsigned int inde
 	return kernel->context->num_devices == 1 || !find_inputs(kernel, device_i)[index];
 }
 
-size_t ferry_args_find_written(cl_kernel kernel, unsigned int device_i,
-			       const struct pocl_argument *values, cl_mem *written)
+size_t ferry_args_find_written(const _cl_command_node *node, cl_mem *written)
 {
+	const struct pocl_argument *values = node->command.run.arguments;
+	unsigned int device_i = node->program_device_i;
+	cl_kernel kernel = node->command.run.kernel;
+	cl_event event = node->sync.event.event;
 	size_t count = 0;
 
+	for (size_t i = 0; i < event->num_buffers; i++) {
+		cl_mem mem = event->mem_objs[i];
+
+		if (mem->has_device_address && !(mem->flags & CL_MEM_READ_ONLY))
+			written[count++] = mem;
+	}
 	for (unsigned int i = 0; i < kernel->meta->num_args; i++) {
 		cl_mem mem = ferry_args_memory(kernel, values, i);
 
-		if (!mem || mem->flags & CL_MEM_READ_ONLY || !may_write(kernel, device_i, i))
-			continue;
-		while (mem->parent)
-			mem = mem->parent;
-		written[count++] = mem;
+		if (mem && !(mem->flags & CL_MEM_READ_ONLY) && may_write(kernel, device_i, i))
+			written[count++] = ferry_memory_storage(mem);
 	}
 	return count;
 }

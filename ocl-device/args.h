@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* PoCL's kernel arguments, handed to libaccel. Both calls return 0 or libaccel's error. */
+/* PoCL's kernel arguments, handed to libaccel. Setting them gives 0 or libaccel's error. */
 #ifndef FERRY_ARGS_H
 #define FERRY_ARGS_H
 
@@ -8,14 +8,19 @@
 /* Set the local arguments only. That is possible before the memory objects are on the device. */
 int ferry_args_set_local(struct accel_kernel *to, cl_kernel kernel,
 			 const struct pocl_argument *values);
-int ferry_args_set_all(struct accel_kernel *to, cl_kernel kernel,
-		       const struct pocl_argument *values, cl_device_id device);
+int ferry_args_set_all(struct accel_kernel *to, const _cl_command_node *node);
+
+/* Report an argument that was set as a pointer and is in no fixed buffer, and return false then. */
+bool ferry_args_check_addresses(struct ferry_context *context, cl_kernel kernel,
+				const struct pocl_argument *values);
 
 /* The buffer or image that an argument is, or NULL. A sub-buffer gives its parent. */
 cl_mem ferry_args_memory(cl_kernel kernel, const struct pocl_argument *values, unsigned int index);
 
-/* List the objects that a launch may change, at most one for each argument. Returns how many. */
-size_t ferry_args_find_written(cl_kernel kernel, unsigned int device_i,
-			       const struct pocl_argument *values, cl_mem *written);
+/*
+ * List the objects that a launch may change, and return how many. That is at most one for each
+ * argument, and one for each of its event's objects.
+ */
+size_t ferry_args_find_written(const _cl_command_node *node, cl_mem *written);
 
 #endif /* FERRY_ARGS_H */

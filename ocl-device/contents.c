@@ -14,7 +14,10 @@
 
 #include "contents.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+
+#include "interop.h"
 
 /**
  * struct mover - Runs one device's migrations for a context, beside its commands.
@@ -210,8 +213,9 @@ static int bring_to_host(cl_mem mem)
 {
 	struct contents *contents = contents_of(mem);
 
-	if (!(mem->flags & CL_MEM_USE_HOST_PTR) || contents->host.current ||
-	    g_hash_table_size(contents->write_mappings))
+	/* Shared virtual memory is the host's only while it is mapped. */
+	if (!(mem->flags & CL_MEM_USE_HOST_PTR) || mem->mem_host_ptr_is_svm ||
+	    contents->host.current || g_hash_table_size(contents->write_mappings))
 		return 0;
 	return move(mem, DOWNLOAD, find_holder(mem), &contents->host, mem->mem_host_ptr);
 }
@@ -264,8 +268,11 @@ int ferry_contents_begin(const struct ferry_access *access)
 static void note_write(const struct ferry_access *access, cl_mem mem, accel_event fence)
 {
 	struct writer writer = { access->queue, accel_event_retain(fence) };
+	struct ferry_dma_buf *dma_buf = mem->property_data;
 	struct contents *contents = contents_of(mem);
 
+	if (dma_buf && access->node->type != CL_COMMAND_ACQUIRE_EXTERNAL_MEM_OBJECTS_KHR)
+		dma_buf->changed = true;
 	contents->host.current = false;
 	contents->staging.current = false;
 	for (unsigned int i = 0; i < mem->context->num_devices; i++)
@@ -363,16 +370,26 @@ void ferry_contents_free(cl_mem mem)
 	id_on(mem, 0)->extra_ptr = NULL;
 }
 
+static void warn_of_mixed_context(void)
+{
+	static bool warned;
+
+	if (!__atomic_exchange_n(&warned, true, __ATOMIC_RELAXED))
+		fputs("ferry: warning: a context has another driver's device too, so a command may see old data or wait for ever if an object's commands run in another order than they were enqueued.\n",
+		      stderr);
+}
+
 /* With another driver's device in the context, migrations stay PoCL's. */
 static int init_context(cl_device_id device, cl_context context)
 {
-	if (device != context->devices[0])
-		return CL_SUCCESS;
 	for (unsigned int i = 0; i < context->num_devices; i++) {
-		if (context->devices[i]->ops != device->ops)
+		if (context->devices[i]->ops != device->ops) {
+			warn_of_mixed_context();
 			return CL_SUCCESS;
+		}
 	}
-	context->driver_migration_data = g_new0(struct mover, context->num_devices);
+	if (device == context->devices[0])
+		context->driver_migration_data = g_new0(struct mover, context->num_devices);
 	return CL_SUCCESS;
 }
 

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "address.h"
 #include "contents.h"
 #include "driver.h"
 #include "ferry_debugging.h"
@@ -61,6 +62,7 @@ static void describe_execution(cl_device_id cl, const struct accel_device_info *
 	cl->max_compute_units = info->cores;
 	cl->max_clock_frequency = info->clock_hz / HZ_PER_MHZ ?: STAMP_CLOCK_MHZ;
 	cl->max_work_group_size = info->max_group_size;
+	ferry_sub_groups_init_device(cl);
 	for (int i = 0; i < 3; i++)
 		cl->max_work_item_sizes[i] = info->max_group_size;
 	cl->max_parameter_size = info->max_args_bytes;
@@ -84,6 +86,7 @@ static void describe_memory(cl_device_id cl, const struct accel_device_info *inf
 	cl->max_constant_buffer_size = cl->max_mem_alloc_size;
 	cl->max_constant_args = MAX_CONSTANT_ARGS;
 	cl->image_max_buffer_size = cl->max_mem_alloc_size / MAX_PIXEL_BYTES;
+	cl->address_bits = info->pointer_bits;
 	cl->host_unified_memory = CL_FALSE;
 	cl->local_mem_type = CL_LOCAL;
 	cl->local_mem_size = info->scratchpad_bytes;
@@ -105,8 +108,9 @@ static cl_int describe(cl_device_id cl, struct ferry_device *device)
 
 	describe_execution(cl, &device->info);
 	describe_memory(cl, &device->info);
+	ferry_svm_init_device(cl);
 	err = ferry_log_init_device(cl);
-	return err ?: ferry_compiler_init_device(cl, device->info.triple, device->info.cpu, "");
+	return err ?: ferry_compiler_init_device(cl, device->info.triple, device->info.cpu);
 }
 
 static cl_int init(unsigned int index, cl_device_id cl, const char *parameters)
@@ -156,16 +160,20 @@ static cl_int get_timestamps(cl_device_id cl, cl_ulong *device_ns, cl_ulong *hos
 
 void pocl_ferry_init_device_ops(struct pocl_device_ops *ops)
 {
-	ops->device_name = "ferry";
+	ops->device_name = FERRY_DRIVER_NAME;
 	ops->probe = probe;
 	ops->init = init;
 	ops->get_synchronized_timestamps = get_timestamps;
 
+	ferry_address_init_ops(ops);
 	ferry_compiler_init_ops(ops);
 	ferry_contents_init_ops(ops);
 	ferry_context_init_ops(ops);
 	ferry_device_type_init_ops(ops);
+	ferry_entry_points_init_ops(ops);
 	ferry_launch_init_ops(ops);
 	ferry_memory_init_ops(ops);
+	ferry_queries_init_ops(ops);
 	ferry_schedule_init_ops(ops);
+	ferry_sub_groups_init_ops(ops);
 }

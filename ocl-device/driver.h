@@ -22,6 +22,9 @@
  * &ferry_context.start_lock; then either &ferry_context.lock or the scheduler's.
  */
 
+/* As FERRY_POCL_DEVICES names it. */
+#define FERRY_DRIVER_NAME "ferry"
+
 /* A context's queues of one priority. More would only wait for the same cores and copy engines. */
 #define FERRY_PRIORITY_QUEUES 8
 #define FERRY_PRIORITIES 3
@@ -69,6 +72,7 @@ struct ferry_queue {
  * @device: The device.
  * @accel: The device's context.
  * @error: What clFinish() returns: CL_SUCCESS until the context has failed. Atomic.
+ * @has_large_fixed_buffer: It has had one (address.h) above ``FERRY_SMALL_BUFFER_BYTES``.
  * @start_lock: Keeps each queue's commands in the order of its jobs.
  * @queues: The queues that carry commands, grouped by priority, lowest first.
  * @turn: Takes @queues in turn once all are busy.
@@ -85,6 +89,7 @@ struct ferry_context {
 	struct ferry_device *device;
 	struct accel_context *accel;
 	cl_int error;
+	_Atomic bool has_large_fixed_buffer;
 
 	pthread_mutex_t start_lock;
 	struct ferry_queue queues[FERRY_CONTEXT_QUEUES];
@@ -119,8 +124,12 @@ enum ferry_command_state {
  * @event: The event.
  * @context: Where it runs.
  * @launch: A kernel's launch, or NULL for other commands.
+ * @task: What it does if PoCL does not know its kind (task.h), or NULL.
+ * @launches: It runs kernels, as a launch or as a task.
  * @error: Why it could not be started, or CL_SUCCESS.
  * @fence: Its jobs' end.
+ * @guard_count: The length of @guards.
+ * @guards: While a @fallible command is starting, the fences that it waits for.
  * @last_callback: Once it has retired, the number of the newest callback of any command then.
  * @state: The scheduler's lock covers this and the rest.
  * @queue: Where it was started.
@@ -133,6 +142,7 @@ enum ferry_command_state {
  * @marking: That is under way, so it must not retire and post later callbacks first.
  * @watched: Its fence will wake the scheduler's thread.
  * @logging: It counts in &ferry_context.logging_launches.
+ * @fallible: It can fail on the device while its context goes on, or follows one that can.
  * @list: The one list that it is in, or NULL.
  * @prev: In @list.
  * @next: Likewise.
@@ -141,8 +151,12 @@ struct ferry_cl_command {
 	cl_event event;
 	struct ferry_context *context;
 	struct ferry_launch_command *launch;
+	struct ferry_task *task;
+	bool launches;
 	cl_int error;
 	accel_event fence;
+	size_t guard_count;
+	const accel_event *guards;
 	uint64_t last_callback;
 
 	enum ferry_command_state state;
@@ -156,9 +170,37 @@ struct ferry_cl_command {
 	bool marking;
 	bool watched;
 	bool logging;
+	bool fallible;
 	struct ferry_cl_command **list;
 	struct ferry_cl_command *prev, *next;
 };
+
+/*
+ * A fence that fails cancels only the job that depends on it, which is a command's first. So a
+ * command calls this before each later job that must not run after such a failure.
+ */
+static inline int ferry_command_guard(const struct ferry_cl_command *command,
+				      struct accel_queue *queue)
+{
+	return command->guards ? accel_queue_depend(queue, command->guard_count, command->guards) :
+				 0;
+}
+
+/* A device's description, or NULL if it is another driver's. */
+static inline struct ferry_device *ferry_device_of(cl_device_id cl)
+{
+	return strcmp(cl->ops->device_name, FERRY_DRIVER_NAME) ? NULL : cl->data;
+}
+
+static inline cl_int ferry_event_status(cl_event event)
+{
+	cl_int status;
+
+	POCL_LOCK_OBJ(event);
+	status = event->status;
+	POCL_UNLOCK_OBJ(event);
+	return status;
+}
 
 /* callback.c */
 void ferry_callback_init_ops(struct pocl_device_ops *ops);
@@ -181,12 +223,25 @@ cl_int ferry_context_error(struct ferry_context *context, int err, const char *a
 
 /* device_type.c */
 void ferry_device_type_init_ops(struct pocl_device_ops *ops);
+
+/* entry_points.c */
+void ferry_entry_points_init_ops(struct pocl_device_ops *ops);
+bool ferry_has_whole_platform(void);
+
+/* queries.c */
+void ferry_queries_init_ops(struct pocl_device_ops *ops);
 cl_device_type ferry_device_type_wanted(void);
 
 /* launch.c */
 void ferry_launch_init_ops(struct pocl_device_ops *ops);
 cl_int ferry_launch_create(struct ferry_cl_command *command);
 bool ferry_launch_has_logs(const struct ferry_launch_command *launch);
+const struct accel_kernel_info *ferry_launch_info(const struct ferry_launch_command *launch);
+const cl_mem *ferry_launch_written(const struct ferry_launch_command *launch, size_t *count);
+int ferry_launch_start_job(const struct ferry_launch_command *launch, const _cl_command_node *node,
+			   const struct ferry_log_buffer *log, struct accel_queue *queue,
+			   accel_event *fence);
+void ferry_launch_free(struct ferry_launch_command *launch);
 int ferry_launch_start(struct ferry_cl_command *command, struct accel_queue *queue);
 cl_int ferry_launch_deliver(struct ferry_cl_command *command);
 cl_int ferry_launch_end(struct ferry_cl_command *command, cl_int status);
@@ -197,6 +252,14 @@ void ferry_memory_init_ops(struct pocl_device_ops *ops);
 static inline struct accel_buffer *ferry_memory_buffer(const pocl_mem_identifier *id)
 {
 	return id->mem_ptr;
+}
+
+/* The object that has the bytes of a sub-buffer or of an image of a buffer; otherwise @mem. */
+static inline cl_mem ferry_memory_storage(cl_mem mem)
+{
+	while (mem->parent)
+		mem = mem->parent;
+	return mem;
 }
 
 static inline size_t ferry_pixel_bytes(cl_mem image)
@@ -233,6 +296,9 @@ void ferry_schedule_init_ops(struct pocl_device_ops *ops);
 int ferry_schedule_init(void);
 
 /* transfer.c */
+cl_mem ferry_transfer_destination(const _cl_command_node *node);
+int ferry_transfer_start_job(const _cl_command_node *node, struct accel_queue *queue,
+			     accel_event *fence);
 int ferry_transfer_start(const _cl_command_node *node, struct accel_queue *queue,
 			 accel_event *fence);
 

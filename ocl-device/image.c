@@ -7,15 +7,19 @@
 #include <string.h>
 
 #include "accel_check.h"
+#include "accel_private.h"
 #include "args.h"
 #include "cache.h"
+#include "ferry_hw.h"
+#include "language.h"
 #include "program.h"
 
 /**
  * struct ferry_image - One kernel, compiled and on the device. It lives as long as its program.
- * @kernel: The kernel. With @local_size and @small_buffers, this is its key.
+ * @kernel: The kernel. With @local_size, @non_uniform and @small_buffers, this is its key.
  * @mode: The device's mode, unless it is checked.
  * @local_size: What it was compiled for in loops mode, and otherwise zeros.
+ * @non_uniform: The dimensions in which it was compiled for smaller groups too.
  * @small_buffers: Whether it was compiled for small buffers only.
  * @flush_denormals: Whether its program was built with -cl-denorms-are-zero.
  * @uncached: Whether it must not come from the disk.
@@ -26,6 +30,7 @@ struct ferry_image {
 	const pocl_kernel_metadata_t *kernel;
 	enum ferry_mode mode;
 	size_t local_size[3];
+	unsigned int non_uniform;
 	bool small_buffers;
 	bool flush_denormals;
 	bool uncached;
@@ -46,6 +51,7 @@ static gboolean same_image(const void *first, const void *second)
 	const struct ferry_image *a = first, *b = second;
 
 	return a->kernel == b->kernel && a->small_buffers == b->small_buffers &&
+	       a->non_uniform == b->non_uniform &&
 	       !memcmp(a->local_size, b->local_size, sizeof(a->local_size));
 }
 
@@ -71,6 +77,7 @@ static GBytes *compile(const struct ferry_image *image, cl_device_id device,
 
 	options.kernel = image->kernel->name;
 	options.mode = image->mode;
+	options.non_uniform = image->non_uniform;
 	options.small_buffers = image->small_buffers;
 	options.flush_denormals = image->flush_denormals;
 	options.count = image->counted_options;
@@ -83,10 +90,11 @@ static GBytes *compile(const struct ferry_image *image, cl_device_id device,
 	return file;
 }
 
-static int upload(struct ferry_image *image, struct ferry_context *context, GBytes *file)
+static int upload(struct ferry_image *image, struct ferry_context *context,
+		  const struct ferry_program *program, GBytes *file)
 {
-	return accel_image_create(context->accel, g_bytes_get_data(file, NULL),
-				  g_bytes_get_size(file), &image->accel);
+	return accel_private_image_create(context->accel, g_bytes_get_data(file, NULL),
+					  g_bytes_get_size(file), program->first, &image->accel);
 }
 
 /* Returns 0 or libaccel's error. If the kernel does not compile, @image->accel stays NULL. */
@@ -96,13 +104,13 @@ static int load_or_compile(struct ferry_image *image, struct ferry_context *cont
 	g_autofree char *build = g_strjoin(" ", image->kernel->name, image->counted_options, NULL);
 	/* That may be longer than a file's name. */
 	g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_SHA1, build, -1);
-	g_autofree char *path = g_strdup_printf("%s-%s-%d-%d-%d-%zux%zux%zu", program->path, name,
-						image->mode, image->small_buffers,
-						image->flush_denormals, image->local_size[0],
-						image->local_size[1], image->local_size[2]);
+	g_autofree char *path =
+		g_strdup_printf("%s-%s-%d-%d-%d-%zux%zux%zu-%x", program->path, name, image->mode,
+				image->small_buffers, image->flush_denormals, image->local_size[0],
+				image->local_size[1], image->local_size[2], image->non_uniform);
 	g_autoptr(GBytes) cached = image->uncached ? NULL : ferry_cache_read(path);
 	g_autoptr(GBytes) compiled = NULL;
-	int err = cached ? upload(image, context, cached) : -EINVAL;
+	int err = cached ? upload(image, context, program, cached) : -EINVAL;
 
 	/* A file that is missing or damaged is made again. */
 	if (err != -EINVAL)
@@ -111,7 +119,7 @@ static int load_or_compile(struct ferry_image *image, struct ferry_context *cont
 	if (!compiled)
 		return 0;
 	ferry_cache_write(path, compiled);
-	return upload(image, context, compiled);
+	return upload(image, context, program, compiled);
 }
 
 static bool has_small_buffers(cl_kernel kernel, const struct pocl_argument *values)
@@ -125,9 +133,37 @@ static bool has_small_buffers(cl_kernel kernel, const struct pocl_argument *valu
 	return true;
 }
 
+static unsigned int find_non_uniform(const size_t global_size[3], const size_t local_size[3])
+{
+	unsigned int flags = 0;
+
+	for (int d = 0; d < 3; d++)
+		if (global_size[d] % local_size[d])
+			flags |= FERRY_LAUNCH_NON_UNIFORM(d);
+	return flags;
+}
+
+static bool needs_uniform_groups(cl_kernel kernel, unsigned int device_i)
+{
+	const struct ferry_program *program = kernel->program->data[device_i];
+
+	return ferry_has_uniform_option(kernel->program) ||
+	       ferry_needs_uniform_groups(ferry_target_of(kernel->program->devices[device_i]),
+					  program->linked, kernel->name);
+}
+
+static cl_int refuse_non_uniform(struct ferry_context *context, cl_kernel kernel)
+{
+	ferry_context_report(
+		context,
+		"kernel '%s' needs a local size that divides the global size; for non-uniform work-groups, build it with -cl-std=CL3.0 and without " FERRY_UNIFORM_OPTION,
+		kernel->name);
+	return CL_INVALID_WORK_GROUP_SIZE;
+}
+
 cl_int ferry_image_get(struct ferry_context *context, cl_kernel kernel, unsigned int device_i,
-		       const size_t local_size[3], const struct pocl_argument *values,
-		       struct accel_image **accel)
+		       const size_t global_size[3], const size_t local_size[3],
+		       const struct pocl_argument *values, struct accel_image **accel)
 {
 	struct ferry_program *program = kernel->program->data[device_i];
 	struct ferry_image key = { .kernel = kernel->meta, .mode = context->device->mode }, *image;
@@ -138,13 +174,21 @@ cl_int ferry_image_get(struct ferry_context *context, cl_kernel kernel, unsigned
 	key.flush_denormals = kernel->program->flush_denorms;
 	if (accel_check_wanted(kernel->name))
 		key.mode = FERRY_MODE_CHECK;
+	key.non_uniform = find_non_uniform(global_size, local_size);
 	if (key.mode == FERRY_MODE_LOOPS) {
 		memcpy(key.local_size, local_size, sizeof(key.local_size));
-		key.small_buffers = has_small_buffers(kernel, values);
+		key.small_buffers = has_small_buffers(kernel, values) &&
+				    !context->has_large_fixed_buffer;
+	} else if (key.non_uniform) {
+		key.non_uniform = FERRY_LAUNCH_NON_UNIFORM_ANY;
 	}
 
 	g_mutex_lock(&program->lock);
 	image = g_hash_table_lookup(program->images, &key);
+	if (!image && key.non_uniform && needs_uniform_groups(kernel, device_i)) {
+		g_mutex_unlock(&program->lock);
+		return refuse_non_uniform(context, kernel);
+	}
 	if (!image) {
 		/* A header's comments can silence findings, and are in no key of the cache. */
 		key.uncached = key.mode == FERRY_MODE_CHECK &&
@@ -156,6 +200,7 @@ cl_int ferry_image_get(struct ferry_context *context, cl_kernel kernel, unsigned
 	if (key.accel) {
 		image = g_memdup2(&key, sizeof(key));
 		g_hash_table_add(program->images, image);
+		program->first = program->first ?: image->accel;
 	}
 	g_mutex_unlock(&program->lock);
 

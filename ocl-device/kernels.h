@@ -18,18 +18,20 @@
  */
 void ferry_compiler_init_ops(struct pocl_device_ops *ops);
 
+/* sub_groups.c. The device's largest work-group is known by then. */
+void ferry_sub_groups_init_device(cl_device_id device);
+void ferry_sub_groups_init_ops(struct pocl_device_ops *ops);
+
 /**
  * ferry_compiler_init_device() - Describe the cores and the kernel language.
  * @device: Gets its LLVM target, built-in library, floating-point and atomic
  *	capabilities, OpenCL C versions and features, and extensions. Call this
- *	after pocl_init_default_device_infos() and after setting image_support.
+ *	after pocl_init_default_device_infos() and after describing its memories.
  * @triple: The cores' LLVM triple. It is copied.
  * @cpu: Their LLVM CPU name. It is copied.
- * @extensions: The host side's extensions, to be listed beside the language's.
  *
  * Return: CL_SUCCESS, or an error after a message on stderr.
  */
-cl_int ferry_compiler_init_device(cl_device_id device, const char *triple, const char *cpu,
-				  const char *extensions);
+cl_int ferry_compiler_init_device(cl_device_id device, const char *triple, const char *cpu);
 
 #endif /* FERRY_OCL_KERNELS_H */

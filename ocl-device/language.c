@@ -15,12 +15,9 @@
 /* PoCL compiles a program's source from a file whose name starts so. */
 #define POCL_SOURCE_PREFIX "tempfile"
 
-/* PoCL's table of versions lacks these. */
-static const cl_name_version unlisted_extensions[] = {
-	{ CL_MAKE_VERSION(1, 0, 0), FERRY_EXTENDED_COPIES_EXTENSION },
-	{ CL_MAKE_VERSION(1, 0, 0), FERRY_COPY_FENCE_EXTENSION },
-	{ CL_MAKE_VERSION(1, 0, 0), FERRY_PRIORITY_EXTENSION },
-};
+/* The least local memory, and the least size of the largest buffer, in OpenCL's full profile. */
+#define FULL_PROFILE_LOCAL_BYTES (32 << 10)
+#define FULL_PROFILE_BUFFER_BYTES (32 << 20)
 
 /* The driver lies in pocl/lib/pocl below the private directory. */
 char *ferry_private_file(const char *name)
@@ -28,7 +25,7 @@ char *ferry_private_file(const char *name)
 	g_autofree char *directory = NULL;
 	Dl_info driver;
 
-	dladdr(unlisted_extensions, &driver);
+	dladdr((void *)ferry_private_file, &driver);
 	directory = g_path_get_dirname(driver.dli_fname);
 	return g_build_filename(directory, "../../..", name, NULL);
 }
@@ -36,6 +33,12 @@ char *ferry_private_file(const char *name)
 const struct ferry_target *ferry_target_of(cl_device_id device)
 {
 	return ((const struct ferry_device *)device->data)->target;
+}
+
+bool ferry_is_embedded_profile(cl_device_id device)
+{
+	return device->local_mem_size < FULL_PROFILE_LOCAL_BYTES ||
+	       device->max_mem_alloc_size < FULL_PROFILE_BUFFER_BYTES;
 }
 
 struct ferry_options ferry_default_options(void)
@@ -46,31 +49,6 @@ struct ferry_options ferry_default_options(void)
 		.copy_prefix = POCL_SOURCE_PREFIX,
 		.show_source = ferry_debug_show_source,
 	};
-}
-
-static void set_extensions(cl_device_id device, const char *host_extensions)
-{
-	GString *names = g_string_new(FERRY_EXTENSIONS);
-	cl_name_version *list;
-	size_t count;
-
-	if (device->image_support)
-		g_string_append(names, " " FERRY_IMAGE_EXTENSIONS);
-	if (*host_extensions)
-		g_string_append_printf(names, " %s", host_extensions);
-	device->extensions = names->str;
-	pocl_setup_extensions_with_version(device);
-
-	count = device->num_extensions_with_version;
-	list = g_renew(cl_name_version, (void *)device->extensions_with_version,
-		       count + G_N_ELEMENTS(unlisted_extensions));
-	for (size_t i = 0; i < G_N_ELEMENTS(unlisted_extensions); i++) {
-		list[count++] = unlisted_extensions[i];
-		g_string_append_printf(names, " %s", unlisted_extensions[i].name);
-	}
-	device->extensions_with_version = list;
-	device->num_extensions_with_version = count;
-	device->extensions = g_string_free(names, false);
 }
 
 static bool find_target(cl_device_id device, const char *triple, const char *cpu)
@@ -85,6 +63,15 @@ static bool find_target(cl_device_id device, const char *triple, const char *cpu
 	return own->target;
 }
 
+/* PoCL reads the library when it links programs. It adds its data directory, and ".bc". */
+static char *library_name(const struct ferry_target *target)
+{
+	g_autofree char *directory = ferry_private_file(".");
+	const char *file = target->library + strlen(directory);
+
+	return g_strdup_printf("../../..%.*s", (int)(strlen(file) - strlen(".bc")), file);
+}
+
 /* It registers itself with the Clang in this process, which PoCL does not let load plugins. */
 static bool load_plugin(void)
 {
@@ -96,8 +83,22 @@ static bool load_plugin(void)
 	return false;
 }
 
-cl_int ferry_compiler_init_device(cl_device_id device, const char *triple, const char *cpu,
-				  const char *extensions)
+/* PoCL has filled in the host's widths, and the cores' registers may be narrower. */
+static void limit_vector_widths(cl_device_id device, const struct ferry_target *target)
+{
+#define LIMIT(type)                                                                  \
+	device->preferred_vector_width_##type = device->native_vector_width_##type = \
+		MIN(MAX(target->vector_bits / CHAR_BIT / sizeof(cl_##type), 1),      \
+		    device->native_vector_width_##type)
+	LIMIT(char);
+	LIMIT(short);
+	LIMIT(int);
+	LIMIT(long);
+	LIMIT(float);
+#undef LIMIT
+}
+
+cl_int ferry_compiler_init_device(cl_device_id device, const char *triple, const char *cpu)
 {
 	const cl_device_atomic_capabilities atomics =
 		CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_ORDER_ACQ_REL |
@@ -105,31 +106,38 @@ cl_int ferry_compiler_init_device(cl_device_id device, const char *triple, const
 		CL_DEVICE_ATOMIC_SCOPE_DEVICE | CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES;
 	const cl_device_fp_config ieee = CL_FP_FMA | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO |
 					 CL_FP_ROUND_TO_INF | CL_FP_INF_NAN | CL_FP_DENORM;
+	const struct ferry_target *target;
 
 	if (!find_target(device, triple, cpu) || !load_plugin())
 		return CL_COMPILER_NOT_AVAILABLE;
-	device->kernellib_name = g_strdup_printf("kernel-%s-%s", triple, cpu);
+	target = ferry_target_of(device);
+	device->kernellib_name = library_name(target);
 	device->llvm_target_triplet = g_strdup(triple);
-	device->llvm_cpu = g_strdup(ferry_target_of(device)->cpu);
+	device->llvm_cpu = g_strdup(target->cpu);
 	device->use_only_clang_opencl_headers = CL_TRUE;
 	device->device_side_printf = CL_FALSE;
 
 	SETUP_DEVICE_CL_VERSION(device, 3, 0)
+	if (ferry_is_embedded_profile(device))
+		device->profile = "EMBEDDED_PROFILE";
 	pocl_setup_opencl_c_with_version(device, CL_TRUE);
-	device->features = device->image_support ? FERRY_FEATURES " " FERRY_IMAGE_FEATURES :
-						   FERRY_FEATURES;
-	pocl_setup_features_with_version(device);
-	set_extensions(device, extensions);
+	ferry_list_extensions(device);
 
 	device->generic_as_support = CL_TRUE;
-	device->max_read_write_image_args = 0;
+	device->global_var_max_size = MIN(FERRY_MAX_VARIABLE_BYTES, device->max_mem_alloc_size);
+	device->global_var_pref_size = device->max_mem_alloc_size;
+	device->wg_collective_func_support = CL_TRUE;
+	device->non_uniform_work_group_support = CL_TRUE;
+	device->max_read_write_image_args = device->max_write_image_args;
 	device->atomic_memory_capabilities = atomics;
 	device->atomic_fence_capabilities = atomics | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM;
 	device->single_fp_config = ieee | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
-	device->double_fp_config = ieee;
-	device->native_vector_width_double = MAX(device->native_vector_width_float / 2, 1);
-	device->preferred_vector_width_double = MAX(device->preferred_vector_width_float / 2, 1);
-	device->native_vector_width_half = 0;
-	device->preferred_vector_width_half = 0;
+	limit_vector_widths(device, target);
+	device->double_fp_config = target->has_doubles ? ieee : 0;
+	device->native_vector_width_double = target->has_doubles;
+	device->preferred_vector_width_double = target->has_doubles;
+	device->half_fp_config = CL_FP_FMA | CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN | CL_FP_DENORM;
+	device->native_vector_width_half = 1;
+	device->preferred_vector_width_half = 1;
 	return CL_SUCCESS;
 }

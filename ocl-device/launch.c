@@ -28,7 +28,8 @@ struct ferry_launch_command {
 };
 
 static cl_int try_kernel(cl_command_queue queue, cl_kernel kernel, unsigned int device_i,
-			 const struct pocl_argument *arguments, const size_t *local_size)
+			 const struct pocl_argument *arguments, const size_t *global_size,
+			 const size_t *local_size)
 {
 	struct ferry_context *context = queue->data;
 	uint32_t room = context->device->info.scratchpad_bytes;
@@ -37,7 +38,10 @@ static cl_int try_kernel(cl_command_queue queue, cl_kernel kernel, unsigned int 
 	struct accel_image *image;
 	int err;
 
-	err = ferry_image_get(context, kernel, device_i, local_size, arguments, &image);
+	if (!ferry_args_check_addresses(context, kernel, arguments))
+		return CL_INVALID_KERNEL_ARGS;
+	err = ferry_image_get(context, kernel, device_i, global_size, local_size, arguments,
+			      &image);
 	if (err)
 		return err;
 
@@ -60,16 +64,17 @@ static cl_int try_kernel(cl_command_queue queue, cl_kernel kernel, unsigned int 
 
 /* Do all that may refuse a kernel while clEnqueueNDRangeKernel() can still say so. */
 static cl_int prepare_kernel(cl_command_queue queue, cl_kernel kernel, unsigned int device_i,
-			     const struct pocl_argument *arguments, const size_t *local_size)
+			     const struct pocl_argument *arguments, const size_t *global_size,
+			     const size_t *local_size)
 {
-	cl_int err = try_kernel(queue, kernel, device_i, arguments, local_size);
+	cl_int err = try_kernel(queue, kernel, device_i, arguments, global_size, local_size);
 
 	if (err)
 		accel_check_refused(kernel->name);
 	return err;
 }
 
-static void free_launch(struct ferry_launch_command *launch)
+void ferry_launch_free(struct ferry_launch_command *launch)
 {
 	accel_kernel_destroy(launch->kernel);
 	free(launch);
@@ -80,25 +85,25 @@ cl_int ferry_launch_create(struct ferry_cl_command *command)
 {
 	const _cl_command_node *node = command->event->command;
 	const _cl_command_run *run = &node->command.run;
+	size_t most_written = run->kernel->meta->num_args + command->event->num_buffers;
 	struct ferry_launch_command *launch;
 	struct accel_image *image;
 	int err;
 
 	err = ferry_image_get(command->context, run->kernel, node->program_device_i,
-			      run->pc.local_size, run->arguments, &image);
+			      run->global_size, run->pc.local_size, run->arguments, &image);
 	if (err)
 		return err;
-	launch = calloc(1, sizeof(*launch) + run->kernel->meta->num_args * sizeof(cl_mem));
+	launch = calloc(1, sizeof(*launch) + most_written * sizeof(cl_mem));
 	if (!launch)
 		return CL_OUT_OF_HOST_MEMORY;
-	launch->written_count = ferry_args_find_written(run->kernel, node->program_device_i,
-							run->arguments, launch->written);
+	launch->written_count = ferry_args_find_written(node, launch->written);
 
 	err = accel_kernel_create(image, run->kernel->name, &launch->kernel);
-	err = err ?: ferry_args_set_all(launch->kernel, run->kernel, run->arguments, node->device);
+	err = err ?: ferry_args_set_all(launch->kernel, node);
 	err = err ?: accel_kernel_get_info(launch->kernel, &launch->info, sizeof(launch->info));
 	if (err) {
-		free_launch(launch);
+		ferry_launch_free(launch);
 		accel_check_refused(run->kernel->name);
 		return ferry_context_error(command->context, err, "launch a kernel");
 	}
@@ -112,6 +117,18 @@ bool ferry_launch_has_logs(const struct ferry_launch_command *launch)
 	return launch->info.formats;
 }
 
+const struct accel_kernel_info *ferry_launch_info(const struct ferry_launch_command *launch)
+{
+	return &launch->info;
+}
+
+/* The memory objects that a launch may change. */
+const cl_mem *ferry_launch_written(const struct ferry_launch_command *launch, size_t *count)
+{
+	*count = launch->written_count;
+	return launch->written;
+}
+
 static int start_log(struct ferry_cl_command *command, struct accel_queue *queue)
 {
 	struct ferry_launch_command *launch = command->launch;
@@ -120,33 +137,43 @@ static int start_log(struct ferry_cl_command *command, struct accel_queue *queue
 	if (!ferry_launch_has_logs(launch))
 		return 0;
 	return ferry_log_get(command->context, size, &launch->log) ?:
-		       ferry_log_clear(launch->log, queue);
+		       ferry_log_clear(launch->log, queue)	   ?:
+		       ferry_command_guard(command, queue);
+}
+
+/* Start the launch of @node and no more: its objects are in place, and @log is cleared or NULL. */
+int ferry_launch_start_job(const struct ferry_launch_command *launch, const _cl_command_node *node,
+			   const struct ferry_log_buffer *log, struct accel_queue *queue,
+			   accel_event *fence)
+{
+	const _cl_command_run *run = &node->command.run;
+	struct accel_grid grid = { .dimensions = run->pc.work_dim };
+
+	grid.print = log ? log->accel : NULL;
+	for (int i = 0; i < 3; i++) {
+		grid.groups[i] = run->pc.num_groups[i];
+		grid.global_offset[i] = run->pc.global_offset[i];
+		grid.local_size[i] = run->pc.local_size[i];
+		grid.last_size[i] = run->global_size[i] % run->pc.local_size[i];
+	}
+	return accel_async_launch_kernel(queue, launch->kernel, &grid, sizeof(grid), fence);
 }
 
 static int start_jobs(struct ferry_cl_command *command, struct accel_queue *queue)
 {
-	const _cl_command_run *run = &command->event->command->command.run;
+	const _cl_command_node *node = command->event->command;
 	const struct ferry_launch_command *launch = command->launch;
-	struct accel_grid grid = { .dimensions = run->pc.work_dim };
 	accel_event timed = NULL;
 	int err;
 
 	err = start_log(command, queue);
 	if (err)
 		return err;
-
-	grid.print = launch->log ? launch->log->accel : NULL;
-	for (int i = 0; i < 3; i++) {
-		grid.groups[i] = run->pc.num_groups[i];
-		grid.global_offset[i] = run->pc.global_offset[i];
-		grid.local_size[i] = run->pc.local_size[i];
-	}
 	if (!command->context->device->info.clock_hz)
-		return accel_async_launch_kernel(queue, launch->kernel, &grid, sizeof(grid),
-						 &command->fence);
+		return ferry_launch_start_job(launch, node, launch->log, queue, &command->fence);
 
 	/* Its duration is to be chip time alone, so its event leaves out the jobs before it. */
-	err = accel_async_launch_kernel(queue, launch->kernel, &grid, sizeof(grid), &timed);
+	err = ferry_launch_start_job(launch, node, launch->log, queue, &timed);
 	if (!err) {
 		accel_event_release(command->fence);
 		command->fence = timed;
@@ -195,7 +222,7 @@ cl_int ferry_launch_end(struct ferry_cl_command *command, cl_int status)
 {
 	if (status != CL_COMPLETE && !command->fence)
 		accel_check_refused(command->launch->info.name);
-	free_launch(command->launch);
+	ferry_launch_free(command->launch);
 	return status;
 }
 

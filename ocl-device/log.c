@@ -9,7 +9,6 @@
 #include <glib.h>
 
 #include "decode.h"
-#include "ferry_core.h"
 #include "log.h"
 
 #include "utlist.h"
@@ -98,6 +97,20 @@ int ferry_log_clear(struct ferry_log_buffer *log, struct accel_queue *queue)
 				sizeof(struct ferry_log), &log->cleared);
 }
 
+static struct ferry_log_part open_part(const struct accel_kernel_info *kernel)
+{
+	return (struct ferry_log_part){ kernel, { UINT64_MAX, UINT64_MAX } };
+}
+
+/* Have @part say how far the log has got, after the launch that @queue was last given. */
+int ferry_log_end_part(struct ferry_log_buffer *log, const struct accel_kernel_info *kernel,
+		       struct ferry_log_part *part, struct accel_queue *queue, accel_event *fence)
+{
+	*part = open_part(kernel);
+	return accel_async_copy(queue, accel_host(&part->end), accel_at(log->accel, 0),
+				sizeof(part->end), fence);
+}
+
 /* Logs have a queue of their own, where they never wait behind a later launch. */
 static cl_int read_start(struct ferry_context *context, struct ferry_log_buffer *log, void *dst,
 			 size_t size)
@@ -121,20 +134,37 @@ static cl_int read_start(struct ferry_context *context, struct ferry_log_buffer 
 	return err ? ferry_context_error(context, err, "read a launch's records") : CL_SUCCESS;
 }
 
+/*
+ * Print the records that lie between @done and the end of @part, and advance @done. They are given
+ * a header of their own, in the place of bytes that have been printed.
+ */
+static void print_part(const struct ferry_log_part *part, char *copy, const struct ferry_log *all,
+		       struct ferry_log *done)
+{
+	struct ferry_log own = { CLAMP(part->end.used, done->used, all->used) - done->used,
+				 CLAMP(part->end.lost, done->lost, all->lost) - done->lost };
+
+	if (own.used || own.lost)
+		print(part->kernel, memcpy(copy + done->used, &own, sizeof(own)),
+		      sizeof(own) + own.used);
+	done->used += own.used;
+	done->lost += own.lost;
+}
+
 /**
- * ferry_log_print() - Print what an ended launch left in a log.
+ * ferry_log_print_parts() - Print what ended launches left in a log.
  * @context: The log's context.
  * @log: The log.
- * @kernel: The launch's kernel.
+ * @parts: Each launch's part of it, in their order.
+ * @count: The length of @parts.
  *
  * Return: CL_SUCCESS or an error.
  */
-cl_int ferry_log_print(struct ferry_context *context, struct ferry_log_buffer *log,
-		       const struct accel_kernel_info *kernel)
+cl_int ferry_log_print_parts(struct ferry_context *context, struct ferry_log_buffer *log,
+			     const struct ferry_log_part *parts, size_t count)
 {
 	accel_event cleared = g_steal_pointer(&log->cleared);
-	struct ferry_log header = { 0 };
-	size_t size;
+	struct ferry_log header = { 0 }, done = { 0 };
 	cl_int err;
 
 	/* If it was never zeroed, its launch did not run, and it has an earlier one's records. */
@@ -144,12 +174,22 @@ cl_int ferry_log_print(struct ferry_context *context, struct ferry_log_buffer *l
 	if (err || (!header.used && !header.lost))
 		return err;
 
-	size = sizeof(header) + min(header.used, accel_buffer_size(log->accel) - sizeof(header));
+	header.used = min(header.used, accel_buffer_size(log->accel) - sizeof(header));
 	log->copy = log->copy ?: malloc(accel_buffer_size(log->accel));
-	err = log->copy ? read_start(context, log, log->copy, size) : CL_OUT_OF_HOST_MEMORY;
-	if (!err)
-		print(kernel, log->copy, size);
+	err = log->copy ? read_start(context, log, log->copy, sizeof(header) + header.used) :
+			  CL_OUT_OF_HOST_MEMORY;
+	for (size_t i = 0; !err && i < count; i++)
+		print_part(&parts[i], log->copy, &header, &done);
 	return err;
+}
+
+/* The same for a log that one launch of @kernel has had to itself. */
+cl_int ferry_log_print(struct ferry_context *context, struct ferry_log_buffer *log,
+		       const struct accel_kernel_info *kernel)
+{
+	const struct ferry_log_part whole = open_part(kernel);
+
+	return ferry_log_print_parts(context, log, &whole, 1);
 }
 
 void ferry_log_free_context(struct ferry_context *context)

@@ -3,6 +3,7 @@
 #define FERRY_LOG_H
 
 #include "driver.h"
+#include "ferry_core.h"
 
 /**
  * DOC: Logs
@@ -11,6 +12,9 @@
  * starts with a &struct ferry_log, which is zeroed before the launch. What was
  * used is read back and printed before the event completes.
  * That holds for a launch that faults or times out too.
+ *
+ * The launches of a command buffer share one log. Each kernel numbers its own
+ * formats, so the header is copied after each launch, to tell their records apart.
  */
 
 /**
@@ -27,11 +31,25 @@ struct ferry_log_buffer {
 	struct ferry_log_buffer *next;
 };
 
+/**
+ * struct ferry_log_part - What one launch has added to a log.
+ * @kernel: The launch's kernel.
+ * @end: The log's header after the launch. It is all ones if that copy was never made.
+ */
+struct ferry_log_part {
+	const struct accel_kernel_info *kernel;
+	struct ferry_log end;
+};
+
 cl_int ferry_log_init_device(cl_device_id device);
 int ferry_log_get(struct ferry_context *context, size_t size, struct ferry_log_buffer **log);
 int ferry_log_clear(struct ferry_log_buffer *log, struct accel_queue *queue);
 cl_int ferry_log_print(struct ferry_context *context, struct ferry_log_buffer *log,
 		       const struct accel_kernel_info *kernel);
+int ferry_log_end_part(struct ferry_log_buffer *log, const struct accel_kernel_info *kernel,
+		       struct ferry_log_part *part, struct accel_queue *queue, accel_event *fence);
+cl_int ferry_log_print_parts(struct ferry_context *context, struct ferry_log_buffer *log,
+			     const struct ferry_log_part *parts, size_t count);
 void ferry_log_put(struct ferry_context *context, struct ferry_log_buffer *log);
 void ferry_log_free_context(struct ferry_context *context);
 

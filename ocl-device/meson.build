@@ -22,8 +22,10 @@ shared_module('pocl-devices-ferry',
               'context.c', 'device.c', 'launch.c', 'log.c', 'memory.c', 'queue.c', 'schedule.c',
               'transfer.c', 'args.c', 'image.c', 'language.c', 'program.c', 'debug.c',
               'cache.c', 'contents.c',
+              'task.c', 'dma_buf.c', 'semaphore.c', 'command_buffer.c', 'record.c', 'replay.c',
+              'entry_points.c', 'address.c', 'svm.c', 'il.c',
               'callback.c', 'command.c', 'retire.c', 'running.c', 'start.c', 'thread.c', 'wait.c',
-              'waiters.c', 'device_type.c',
+              'waiters.c', 'device_type.c', 'queries.c', 'extensions.c', 'sub_groups.c',
               dependencies: [libaccel_dep, compiler_dep, printf_dep, pocl_dep, threads_dep, uapi_dep,
                              dependency('glib-2.0')],
               gnu_symbol_visibility: 'hidden',
@@ -35,6 +37,6 @@ shared_module('pocl-devices-ferry',
 meson.add_install_script('sh', '-c', 'rsync -a "$1/" "$MESON_INSTALL_DESTDIR_PREFIX/$2"', 'sh',
                          pocl_tree / 'root', pocl_dir)
 if get_option('riscv')
-  meson.add_install_script('sh', '-c', 'rsync -a "$1" "$MESON_INSTALL_DESTDIR_PREFIX/$2/"', 'sh',
-                           pocl_tree / 'rv64.bc', private_dir / 'riscv')
+  meson.add_install_script('sh', '-c', 'rsync -a "$1"/rv*.bc "$MESON_INSTALL_DESTDIR_PREFIX/$2/"',
+                           'sh', pocl_tree, private_dir / 'riscv')
 endif

@@ -9,6 +9,7 @@
 #include "cache.h"
 #include "driver.h"
 #include "ferry_core.h"
+#include "il.h"
 #include "image.h"
 #include "kernellib_hash.h"
 #include "language.h"
@@ -45,6 +46,38 @@ static bool may_name_a_copy(const char *text)
 					    text, G_REGEX_RAW, 0);
 }
 
+/* The log is the first try's, unless the second succeeds. */
+static int run_clang(cl_program program, cl_uint device_i, cl_uint header_count,
+		     const cl_program *headers, const char **header_names)
+{
+	char **log = &program->build_log[device_i], *first_log;
+	g_autofree char *options = NULL;
+	int result = pocl_driver_build_source(program, device_i, header_count, headers,
+					      header_names, 0);
+
+	if (result != CL_BUILD_PROGRAM_FAILURE ||
+	    !ferry_may_clash_with_halves(program->source, *log))
+		return result;
+	first_log = g_steal_pointer(log);
+	options = program->compiler_options;
+	program->compiler_options = g_strconcat(options, " " FERRY_CLANG_NO_HALVES, NULL);
+	result = pocl_driver_build_source(program, device_i, header_count, headers, header_names,
+					  0);
+	if (result == CL_SUCCESS) {
+		free(first_log);
+	} else {
+		free(*log);
+		*log = first_log;
+	}
+	return result;
+}
+
+bool ferry_has_uniform_option(cl_program program)
+{
+	return g_regex_match_simple("(^|\\s)" FERRY_UNIFORM_OPTION "(\\s|$)",
+				    program->given_options ?: "", G_REGEX_RAW, 0);
+}
+
 static int build_source(cl_program program, cl_uint device_i, cl_uint header_count,
 			const cl_program *headers, const char **header_names, int link)
 {
@@ -54,6 +87,7 @@ static int build_source(cl_program program, cl_uint device_i, cl_uint header_cou
 	const struct ferry_device *device = program->devices[device_i]->data;
 	char *options = program->compiler_options;
 	bool copies = may_name_a_copy(program->source) || may_name_a_copy(options);
+	bool uniform = ferry_has_uniform_option(program) || !strstr(options ?: "", "-cl-std=");
 	int result;
 
 	/*
@@ -64,11 +98,14 @@ static int build_source(cl_program program, cl_uint device_i, cl_uint header_cou
 	ferry_cache_write_text(name, program->source);
 	/* This also enters PoCL's cache key, which would ignore an edit that only moves lines. */
 	program->compiler_options = g_strdup_printf(
-		"%s -dwarf-debug-flags %s%s%s", options ?: "", name,
+		"%s -dwarf-debug-flags %s%s%s%s%s", options ?: "", name,
+		uniform ? " " FERRY_UNIFORM_OPTION : "",
+		ferry_is_embedded_profile(program->devices[device_i]) ?
+			" -D__EMBEDDED_PROFILE__=1" :
+			"",
 		copies ? "" : " -D__FERRY_NO_TYPED_COPIES",
 		device->mode == FERRY_MODE_DEBUG ? " " FERRY_CLANG_DEBUG_OPTIONS : "");
-	result = pocl_driver_build_source(program, device_i, header_count, headers, header_names,
-					  0);
+	result = run_clang(program, device_i, header_count, headers, header_names);
 	g_free(program->compiler_options);
 	program->compiler_options = options;
 	return result;
@@ -76,6 +113,8 @@ static int build_source(cl_program program, cl_uint device_i, cl_uint header_cou
 
 static int build_binary(cl_program program, cl_uint device_i, int link, int spir)
 {
+	if (program->program_il)
+		return ferry_il_build(program, device_i);
 	if (!program->binaries[device_i])
 		return CL_INVALID_BINARY;
 	return pocl_driver_build_binary(program, device_i, 0, spir);
@@ -167,11 +206,12 @@ static int post_build_program(cl_program program, cl_uint device_i)
 	path = linked_path(program, device_i);
 	linked = load_or_link(program, device_i, path);
 	if (!linked)
-		return program->source || program->pocl_binaries[device_i] ?
+		return program->source || program->program_il || program->pocl_binaries[device_i] ?
 			       CL_BUILD_PROGRAM_FAILURE :
 			       CL_LINK_PROGRAM_FAILURE;
 
-	own = g_new(struct ferry_program, 1);
+	program->global_var_total_size[device_i] = ferry_measure_variables(linked);
+	own = g_new0(struct ferry_program, 1);
 	own->linked = linked;
 	own->path = g_steal_pointer(&path);
 	own->images = ferry_image_table_new();

@@ -12,6 +12,7 @@
  *	The names of its kernels' files start with this too.
  * @lock: Guards @images and @inputs, and is held while one is made.
  * @images: Its kernels' images so far; see image.c.
+ * @first: The first of those, whose program-scope variables the others share.
  * @inputs: From a kernel's metadata to what ferry_find_inputs() has said of it; see args.c.
  */
 struct ferry_program {
@@ -19,6 +20,7 @@ struct ferry_program {
 	char *path;
 	GMutex lock;
 	GHashTable *images;
+	const struct accel_image *first;
 	GHashTable *inputs;
 };
 
@@ -27,6 +29,15 @@ char *ferry_private_file(const char *name);
 
 /* language.c: the cores of a device that ferry_compiler_init_device() has described. */
 const struct ferry_target *ferry_target_of(cl_device_id device);
+
+/* language.c: whether the device falls short of OpenCL's full profile. Its memories are described. */
+bool ferry_is_embedded_profile(cl_device_id device);
+
+/* extensions.c: list the extensions and features of a device whose cores are known. */
+void ferry_list_extensions(cl_device_id device);
+
+/* program.c: whether a program's build options ask for uniform work-groups. */
+bool ferry_has_uniform_option(cl_program program);
 
 /* language.c: the options that the environment asks for. */
 struct ferry_options ferry_default_options(void);

@@ -11,7 +11,7 @@
 #include <errno.h>
 #include <stdio.h>
 
-#include "driver.h"
+#include "task.h"
 
 #include "utlist.h"
 
@@ -97,10 +97,10 @@ struct ferry_queue *ferry_queue_choose(const struct ferry_cl_command *command)
 
 		if (!last || accel_event_status(last->fence) != ACCEL_PENDING)
 			idle = idle ?: queue;
-		else if (!last->launch == !command->launch)
+		else if (last->launches == command->launches)
 			alike[alike_count++] = queue;
 	}
-	if (idle && (!command->launch || alike_count < LAUNCH_QUEUES))
+	if (idle && (!command->launches || alike_count < LAUNCH_QUEUES))
 		return idle;
 
 	context->turn++;
@@ -125,6 +125,15 @@ static int create_queue(const struct ferry_cl_command *command, struct ferry_que
 	return accel_queue_create(context->accel, &queue->accel);
 }
 
+static int start_jobs(struct ferry_cl_command *command, struct accel_queue *queue)
+{
+	if (command->task)
+		return command->task->start(command, queue);
+	if (command->launch)
+		return ferry_launch_start(command, queue);
+	return ferry_transfer_start(command->event->command, queue, &command->fence);
+}
+
 /**
  * ferry_queue_start() - Hand a command to the device.
  * @queue: Where it goes. The caller holds the context's start lock.
@@ -146,7 +155,9 @@ int ferry_queue_start(struct ferry_queue *queue, struct ferry_cl_command *comman
 	if (err)
 		return err;
 
-	if (command->launch)
-		return ferry_launch_start(command, queue->accel);
-	return ferry_transfer_start(command->event->command, queue->accel, &command->fence);
+	command->guard_count = count;
+	command->guards = command->fallible && count ? fences : NULL;
+	err = start_jobs(command, queue->accel);
+	command->guards = NULL;
+	return err;
 }

@@ -3,7 +3,9 @@
 
 #include <glib.h>
 
+#include "address.h"
 #include "schedule.h"
+#include "task.h"
 
 #include "pocl_util.h"
 #include "utlist.h"
@@ -30,10 +32,17 @@ struct ferry_cl_command *ferry_retire_find(cl_context context)
 	return NULL;
 }
 
+static cl_int deliver(struct ferry_cl_command *command)
+{
+	if (command->task && command->task->deliver)
+		return command->task->deliver(command);
+	return command->launch ? ferry_launch_deliver(command) : CL_SUCCESS;
+}
+
 static cl_int final_status(struct ferry_cl_command *command)
 {
 	/* First, so that what a kernel printed comes before the report of its fault. */
-	cl_int unread = command->launch ? ferry_launch_deliver(command) : CL_SUCCESS;
+	cl_int unread = deliver(command);
 	int err = command->fence ? accel_wait_all(1, &command->fence, ACCEL_FOREVER) : 0;
 	cl_int status = command->error ?: unread;
 
@@ -62,20 +71,25 @@ static bool has_destructor(cl_mem mem)
 	return false;
 }
 
+static GSList *retain_those_with_destructors(GSList *retained, const cl_mem *objects, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (has_destructor(objects[i])) {
+			POCL_RETAIN_OBJECT(objects[i]);
+			retained = g_slist_prepend(retained, objects[i]);
+		}
+	}
+	return retained;
+}
+
 /* An object's last release runs its destructor callbacks, which must not happen on this thread. */
 static GSList *retain_objects_with_destructors(cl_event event)
 {
-	GSList *objects = NULL;
+	const _cl_command_node *node = event->command;
+	GSList *storage = retain_those_with_destructors(NULL, event->mem_objs, event->num_buffers);
 
-	for (size_t i = 0; i < event->num_buffers; i++) {
-		cl_mem mem = event->mem_objs[i];
-
-		if (has_destructor(mem)) {
-			POCL_RETAIN_OBJECT(mem);
-			objects = g_slist_prepend(objects, mem);
-		}
-	}
-	return objects;
+	/* A transfer also holds the 2D images of buffers that it names. */
+	return retain_those_with_destructors(storage, node->memobj_list, node->memobj_count);
 }
 
 static void destroy_object(void *data)
@@ -85,24 +99,47 @@ static void destroy_object(void *data)
 	mem->dispatch->clReleaseMemObject(mem);
 }
 
+/* Drop a reference to an object of PoCL's, unless it is the last. Returns whether it was dropped. */
+static bool release_unless_last(pocl_lock_t *lock, int *references)
+{
+	bool shared;
+
+	POCL_LOCK(*lock);
+	shared = *references > 1;
+	*references -= shared;
+	POCL_UNLOCK(*lock);
+	return shared;
+}
+
 static void release_object(void *object, void *command)
 {
 	cl_mem mem = object;
-	bool last;
 
-	POCL_LOCK_OBJ(mem);
-	last = mem->pocl_refcount == 1;
-	mem->pocl_refcount -= !last;
-	POCL_UNLOCK_OBJ(mem);
-	if (last)
+	if (!release_unless_last(&mem->pocl_lock, &mem->pocl_refcount))
 		ferry_callback_post(command, destroy_object, mem);
+}
+
+static void destroy_event(void *data)
+{
+	cl_event event = data;
+
+	event->dispatch->clReleaseEvent(event);
+}
+
+/* An event may be the last to hold its context, which can have destructor callbacks too. */
+static void release_event(cl_event event)
+{
+	if (!__atomic_load_n(&event->context->destructor_callbacks, __ATOMIC_RELAXED))
+		destroy_event(event);
+	else if (!release_unless_last(&event->pocl_lock, &event->pocl_refcount))
+		ferry_callback_post(event->data, destroy_event, event);
 }
 
 /* A map that has failed neither blocks others for writing, nor has anything to write back. */
 static void disarm_mapping(cl_event event)
 {
-	if (event->command_type != CL_COMMAND_MAP_BUFFER &&
-	    event->command_type != CL_COMMAND_MAP_IMAGE)
+	if (event->command->type != CL_COMMAND_MAP_BUFFER &&
+	    event->command->type != CL_COMMAND_MAP_IMAGE)
 		return;
 	POCL_LOCK_OBJ(event->mem_objs[0]);
 	event->command->command.map.mapping->map_flags = CL_MAP_READ;
@@ -119,6 +156,10 @@ static void end_event(struct ferry_cl_command *command)
 		accel_event_get_times(command->fence, &event->time_start, &event->time_end);
 	if (status != CL_COMPLETE && !command->fence)
 		disarm_mapping(event);
+	if (status == CL_COMPLETE && event->command->type == CL_COMMAND_SVM_FREE)
+		ferry_svm_free(command);
+	if (command->task && command->task->end)
+		command->task->end(command, status);
 	pocl_update_event_finished(status, __func__, __LINE__, event, NULL);
 	g_slist_foreach(objects, release_object, command);
 	g_slist_free(objects);
@@ -154,6 +195,6 @@ void ferry_retire(struct ferry_cl_command *command)
 	ferry_waiters_note_end(command);
 	ferry_schedule_unlock();
 
-	event->dispatch->clReleaseEvent(event);
+	release_event(event);
 	ferry_schedule_lock();
 }

@@ -23,10 +23,10 @@ static bool waits_for_cores(const struct ferry_cl_command *command)
 {
 	const struct ferry_queue *queues = command->context->queues;
 
-	for (int i = 0; command->launch && i < FERRY_CONTEXT_QUEUES; i++) {
+	for (int i = 0; command->launches && i < FERRY_CONTEXT_QUEUES; i++) {
 		const struct ferry_cl_command *other = queues[i].commands;
 
-		if (other && other->launch && other->ready && goes_before(other, command))
+		if (other && other->launches && other->ready && goes_before(other, command))
 			return true;
 	}
 	return false;

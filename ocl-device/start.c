@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "interop.h"
 #include "schedule.h"
 
 #include "common.h"
@@ -40,8 +41,11 @@ static int count_fences(cl_event event)
 	return -1;
 }
 
-/* A queue's own order needs no fence. Returns how many were retained in @fences. */
-static size_t retain_fences(const struct ferry_cl_command *command, accel_event *fences)
+/*
+ * A queue's own order needs no fence, unless a failure may have to be passed on: another process
+ * sees only fences. Returns how many were retained in @fences.
+ */
+static size_t retain_fences(struct ferry_cl_command *command, accel_event *fences)
 {
 	const event_node *node;
 	size_t count = 0;
@@ -49,17 +53,28 @@ static size_t retain_fences(const struct ferry_cl_command *command, accel_event 
 	LL_FOREACH(command->event->wait_list, node) {
 		const struct ferry_cl_command *before = ferry_command_of(node->event);
 
-		if (before->queue != command->queue)
+		command->fallible |= before->fallible;
+		/* That context can be lost while this one goes on. */
+		command->fallible |= before->context != command->context &&
+				     ferry_device_shares(command->event->queue->device);
+		if (before->queue != command->queue || before->fallible)
 			fences[count++] = accel_event_retain(before->fence);
 	}
 	return count;
+}
+
+static bool has_logs(const struct ferry_cl_command *command)
+{
+	if (command->task)
+		return command->task->prints;
+	return command->launch && ferry_launch_has_logs(command->launch);
 }
 
 static bool reserve_logs(struct ferry_cl_command *command)
 {
 	struct ferry_context *context = command->context;
 
-	if (!command->launch || !ferry_launch_has_logs(command->launch))
+	if (!has_logs(command))
 		return true;
 	if (context->logging_launches == FERRY_LOGGING_LAUNCHES) {
 		ferry_command_move(command, &context->starved);
@@ -87,12 +102,26 @@ static void note_start(struct ferry_cl_command *command)
 		ferry_command_note_change(ferry_command_of(node->event));
 }
 
+static cl_int hand_over(struct ferry_cl_command *command, size_t count, const accel_event *fences)
+{
+	int err;
+
+	if (ferry_dma_buf_is_misused(command->event)) {
+		ferry_context_report(
+			command->context,
+			"a command uses a dma-buf that is not acquired; call clEnqueueAcquireExternalMemObjectsKHR() first");
+		return CL_INVALID_OPERATION;
+	}
+	err = ferry_queue_start(command->queue, command, count, fences);
+	return err ? ferry_context_error(command->context, err, "start a command") : CL_SUCCESS;
+}
+
 /* This drops the scheduler's lock meanwhile. */
 static void start(struct ferry_cl_command *command, int dependencies)
 {
 	accel_event *fences = calloc(dependencies + 1, sizeof(accel_event));
 	size_t count;
-	int err;
+	cl_int err;
 
 	if (!fences) {
 		command->error = CL_OUT_OF_HOST_MEMORY;
@@ -104,9 +133,9 @@ static void start(struct ferry_cl_command *command, int dependencies)
 	ferry_command_move(command, NULL);
 	ferry_schedule_unlock();
 
-	err = ferry_queue_start(command->queue, command, count, fences);
+	err = hand_over(command, count, fences);
 	if (err)
-		command->error = ferry_context_error(command->context, err, "start a command");
+		command->error = err;
 	while (count)
 		accel_event_release(fences[--count]);
 	free(fences);
@@ -168,6 +197,9 @@ static void submit(_cl_command_node *node, cl_command_queue queue)
 	command->context = queue->data;
 	if (node->type == CL_COMMAND_NDRANGE_KERNEL)
 		command->error = ferry_launch_create(command);
+	command->task = ferry_task_of(node);
+	command->launches = command->launch || (command->task && command->task->launches);
+	command->fallible = command->task && command->task->fallible;
 	if (ferry_command_is_profiled(command))
 		accel_device_get_time(command->context->device->accel, &event->time_queue);
 	event->time_submit = event->time_queue;

@@ -29,10 +29,15 @@ static struct side rect_side(struct accel_place base, const size_t origin[3], si
 	return (struct side){ base, line_pitch, plane_pitch };
 }
 
+/* For an image of a buffer, @id is that of the object that has the storage. */
 static struct side image_side(cl_mem image, const pocl_mem_identifier *id, const size_t origin[3])
 {
-	return (struct side){ in_device(id, ferry_pixel_offset(image, origin)),
-			      ferry_line_pitch(image), image->image_slice_pitch };
+	size_t offset = ferry_pixel_offset(image, origin);
+	cl_mem storage = image;
+
+	POCL_CONVERT_SUBBUFFER_OFFSET(storage, offset);
+	return (struct side){ in_device(id, offset), ferry_line_pitch(image),
+			      image->image_slice_pitch };
 }
 
 /* The other end of an image's transfer, where a pitch of 0 means tightly packed. */
@@ -162,6 +167,11 @@ static int copy_mapping(struct target to, cl_mem mem, const pocl_mem_identifier 
 		region[0] = map->region[0] * ferry_pixel_bytes(mem);
 		region[1] = map->region[1];
 		region[2] = map->region[2];
+	} else if (map->region[1]) {
+		/* Rows of a 2D image of this buffer, whose width is in bytes. */
+		device.line_pitch = map->row_pitch;
+		region[0] = map->region[0];
+		region[1] = map->region[1];
 	}
 	host = device;
 	host.place = accel_host(map->host_ptr);
@@ -231,7 +241,9 @@ static int start_job(struct target to, const _cl_command_node *node)
 	case CL_COMMAND_COPY_IMAGE:
 		return copy_image(to, &c->copy_image);
 	case CL_COMMAND_FILL_IMAGE:
-		return fill_image(to, mem, &c->fill_image);
+		/* The event has only the storage of an image of a buffer. */
+		return fill_image(to, node->memobj_count ? node->memobj_list[0] : mem,
+				  &c->fill_image);
 	case CL_COMMAND_MAP_BUFFER:
 	case CL_COMMAND_MAP_IMAGE:
 		return map(to, mem, &c->map);
@@ -244,10 +256,24 @@ static int start_job(struct target to, const _cl_command_node *node)
 	}
 }
 
-/* The object that a command writes to, or NULL. */
-static cl_mem destination(const _cl_command_node *node)
+/* As ferry_transfer_start(), for a command whose objects are in place. */
+int ferry_transfer_start_job(const _cl_command_node *node, struct accel_queue *queue,
+			     accel_event *fence)
 {
-	cl_mem mem = node->sync.event.event->mem_objs[0];
+	struct target to = { queue, fence };
+	const _cl_command_svm_cpy *c = &node->command.svm_memcpy;
+
+	/* PoCL turns such a copy into a buffer's command if either end is shared virtual memory. */
+	if (node->type == CL_COMMAND_SVM_MEMCPY)
+		return copy(to, accel_host(c->dst), accel_host(c->src), c->size);
+	return node->sync.event.event->num_buffers ? start_job(to, node) : do_nothing(to);
+}
+
+/* The object that a command writes to, or NULL. */
+cl_mem ferry_transfer_destination(const _cl_command_node *node)
+{
+	cl_event event = node->sync.event.event;
+	cl_mem mem = event->num_buffers ? event->mem_objs[0] : NULL;
 	const _cl_command_t *c = &node->command;
 
 	switch (node->type) {
@@ -264,9 +290,9 @@ static cl_mem destination(const _cl_command_node *node)
 		return c->read_image.dst;
 	case CL_COMMAND_WRITE_IMAGE:
 	case CL_COMMAND_COPY_BUFFER_TO_IMAGE:
-		return c->write_image.dst;
+		return ferry_memory_storage(c->write_image.dst);
 	case CL_COMMAND_COPY_IMAGE:
-		return c->copy_image.dst;
+		return ferry_memory_storage(c->copy_image.dst);
 	case CL_COMMAND_UNMAP_MEM_OBJECT:
 		return c->unmap.mapping->map_flags == CL_MAP_READ ? NULL : mem;
 	default:
@@ -285,17 +311,10 @@ static cl_mem destination(const _cl_command_node *node)
 int ferry_transfer_start(const _cl_command_node *node, struct accel_queue *queue,
 			 accel_event *fence)
 {
-	struct target to = { queue, fence };
-	struct ferry_access access;
-	cl_mem written;
-	int err;
+	cl_mem written = ferry_transfer_destination(node);
+	const struct ferry_access access = { node, queue, &written, !!written };
+	int err = ferry_contents_begin(&access) ?: ferry_transfer_start_job(node, queue, fence);
 
-	if (!node->sync.event.event->num_buffers)
-		return do_nothing(to);
-
-	written = destination(node);
-	access = (struct ferry_access){ node, queue, &written, !!written };
-	err = ferry_contents_begin(&access) ?: start_job(to, node);
 	ferry_contents_end(&access, err ? NULL : *fence);
 	return err;
 }

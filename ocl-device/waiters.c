@@ -55,7 +55,7 @@ void ferry_waiters_note_start(struct ferry_cl_command *command)
 {
 	struct ferry_waiter *waiter, *next;
 
-	command->line = command->launch && command->unblocked ?
+	command->line = command->launches && command->unblocked ?
 				&command->context->launch_waiters[ferry_command_priority(command)] :
 				&command->queue->waiters;
 	DL_FOREACH_SAFE(unplaced, waiter, next) {

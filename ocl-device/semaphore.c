@@ -1,0 +1,635 @@
+// SPDX-License-Identifier: MIT
+/*
+ * cl_khr_semaphore, and its sync_files.
+ *
+ * A binary semaphore holds the signal that nothing has waited for yet: a command, or an imported
+ * fence. A wait takes that signal when it is enqueued, and depends on it like any other command.
+ * An export takes it too. So the device keeps the order, and the host never waits.
+ */
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "interop.h"
+
+#include "pocl_util.h"
+
+/* What Debian 12's headers have in place of CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR. */
+#define EARLY_DEVICE_LIST CL_MEM_DEVICE_HANDLE_LIST_KHR
+
+/* This descriptor stands for a fence that has signalled. */
+#define SIGNALLED_FD (-1)
+
+/**
+ * struct signal - One signalling. Its command and each semaphore that holds it have a reference.
+ * @task: Its command.
+ * @event: That command's event, or NULL if it is imported.
+ * @lock: Covers the rest.
+ * @change: Broadcast when @settled is set.
+ * @settled: It has its fence, or will never have one.
+ * @failed: Its command has failed.
+ * @fence: Its end. An imported one that has signalled needs none.
+ */
+struct signal {
+	struct ferry_task task;
+	cl_event event;
+	GMutex lock;
+	GCond change;
+	bool settled;
+	bool failed;
+	accel_event fence;
+};
+
+/**
+ * struct wait - A command that waits for semaphores.
+ * @task: The command.
+ * @count: The length of @imported.
+ * @imported: The fences from outside that it waits for.
+ */
+struct wait {
+	struct ferry_task task;
+	size_t count;
+	accel_event imported[];
+};
+
+/**
+ * struct description - What a list of properties asks for.
+ * @length: That of the list, with its final 0.
+ * @device: The semaphore's device.
+ * @typed: It gives the type.
+ * @lists_exports: It has a list of the handles to export, which may be empty.
+ * @exportable: That list has sync_files.
+ * @imports: It has a descriptor.
+ * @fd: That descriptor.
+ */
+struct description {
+	size_t length;
+	cl_device_id device;
+	bool typed;
+	bool lists_exports;
+	bool exportable;
+	bool imports;
+	int fd;
+};
+
+/**
+ * struct _cl_semaphore_khr - A semaphore.
+ * @kind: Points at semaphore_kind, which tells it from the other kinds of handle.
+ * @references: The program's. Atomic.
+ * @context: Its context, retained.
+ * @properties: As the program gave them.
+ * @is: What they say.
+ * @lock: Covers the rest.
+ * @signal: What the next wait or export takes, or NULL.
+ * @early_waits: A user event for each wait that was enqueued before its signal, oldest first.
+ */
+struct _cl_semaphore_khr {
+	const char *kind;
+	int references;
+	cl_context context;
+	cl_semaphore_properties_khr *properties;
+	struct description is;
+	GMutex lock;
+	struct signal *signal;
+	GQueue early_waits;
+};
+
+static const char semaphore_kind[] = "semaphore";
+
+static bool is_semaphore(cl_semaphore_khr semaphore)
+{
+	return semaphore && semaphore->kind == semaphore_kind;
+}
+
+static struct ferry_context *context_of(cl_semaphore_khr semaphore)
+{
+	return ferry_context_of(semaphore->context, semaphore->is.device);
+}
+
+static void clear_signal(void *data)
+{
+	struct signal *signal = data;
+
+	accel_event_release(signal->fence);
+	if (signal->event)
+		signal->event->dispatch->clReleaseEvent(signal->event);
+	g_mutex_clear(&signal->lock);
+	g_cond_clear(&signal->change);
+}
+
+static struct signal *hold_signal(struct signal *signal)
+{
+	return g_atomic_rc_box_acquire(signal);
+}
+
+static void put_signal(struct signal *signal)
+{
+	if (signal)
+		g_atomic_rc_box_release_full(signal, clear_signal);
+}
+
+static void settle(struct signal *signal, accel_event fence, bool failed)
+{
+	g_mutex_lock(&signal->lock);
+	signal->fence = signal->fence ?: accel_event_retain(fence);
+	signal->failed |= failed;
+	signal->settled = true;
+	g_cond_broadcast(&signal->change);
+	g_mutex_unlock(&signal->lock);
+}
+
+static int start_signal(struct ferry_cl_command *command, struct accel_queue *queue)
+{
+	int err = accel_async_marker(queue, &command->fence);
+
+	settle((struct signal *)command->task, command->fence, err);
+	return err;
+}
+
+static void end_signal(struct ferry_cl_command *command, cl_int status)
+{
+	settle((struct signal *)command->task, NULL, status != CL_COMPLETE);
+	put_signal((struct signal *)command->task);
+}
+
+static struct signal *new_signal(void)
+{
+	struct signal *signal = g_atomic_rc_box_new0(struct signal);
+
+	signal->task = (struct ferry_task){ .start = start_signal, .end = end_signal };
+	g_mutex_init(&signal->lock);
+	g_cond_init(&signal->change);
+	return signal;
+}
+
+/* Take over @signal, which may be NULL, and return the one that the semaphore held. */
+static struct signal *exchange_signal(cl_semaphore_khr semaphore, struct signal *signal)
+{
+	struct signal *old;
+
+	g_mutex_lock(&semaphore->lock);
+	old = semaphore->signal;
+	semaphore->signal = signal;
+	g_mutex_unlock(&semaphore->lock);
+	return old;
+}
+
+static void CL_CALLBACK end_early_wait(cl_event signal, cl_int status, void *data)
+{
+	cl_event gate = data;
+
+	gate->dispatch->clSetUserEventStatus(gate, status);
+	gate->dispatch->clReleaseEvent(gate);
+}
+
+static void abandon_early_waits(cl_semaphore_khr semaphore)
+{
+	GQueue gates;
+
+	g_mutex_lock(&semaphore->lock);
+	gates = semaphore->early_waits;
+	g_queue_init(&semaphore->early_waits);
+	g_mutex_unlock(&semaphore->lock);
+
+	if (gates.length)
+		ferry_context_report(
+			context_of(semaphore),
+			"a command waits for a semaphore that is released or imported again before it was signalled");
+	while (gates.length)
+		end_early_wait(NULL, CL_INVALID_SEMAPHORE_KHR, g_queue_pop_head(&gates));
+}
+
+/* If this succeeds, it has closed the descriptor. If that is no fence, it returns @refusal. */
+static cl_int import(struct ferry_context *context, int fd, cl_int refusal, struct signal **signal)
+{
+	accel_event fence = NULL;
+	int err = fd == SIGNALLED_FD ? 0 : accel_event_import(fd, &fence);
+
+	if (err) {
+		ferry_context_report(context, "cannot import a semaphore: %s", accel_last_error());
+		return err == -EBADF || err == -EINVAL ? refusal : CL_OUT_OF_RESOURCES;
+	}
+	if (fd != SIGNALLED_FD)
+		close(fd);
+	*signal = new_signal();
+	(*signal)->fence = fence;
+	return CL_SUCCESS;
+}
+
+/* Each of these two reads a list, and leaves @at on its end. */
+static cl_int read_device(cl_context context, const cl_semaphore_properties_khr **at,
+			  struct description *is)
+{
+	if (is->device)
+		return CL_INVALID_PROPERTY;
+	is->device = ferry_context_device(context, **at);
+	return is->device && *++*at == CL_SEMAPHORE_DEVICE_HANDLE_LIST_END_KHR ? CL_SUCCESS :
+										 CL_INVALID_DEVICE;
+}
+
+static cl_int read_exports(const cl_semaphore_properties_khr **at, struct description *is)
+{
+	cl_semaphore_properties_khr type = **at;
+
+	if (is->lists_exports)
+		return CL_INVALID_PROPERTY;
+	is->lists_exports = true;
+	if (type == CL_SEMAPHORE_EXPORT_HANDLE_TYPES_LIST_END_KHR)
+		return CL_SUCCESS;
+	if (*++*at != CL_SEMAPHORE_EXPORT_HANDLE_TYPES_LIST_END_KHR)
+		return CL_INVALID_VALUE;
+	is->exportable = type == CL_SEMAPHORE_HANDLE_SYNC_FD_KHR;
+	return is->exportable ? CL_SUCCESS : CL_INVALID_PROPERTY;
+}
+
+/* @at comes pointing at the property's name, and is left on the last word of its value. */
+static cl_int read_property(cl_context context, const cl_semaphore_properties_khr **at,
+			    struct description *is)
+{
+	switch (*(*at)++) {
+	case CL_SEMAPHORE_TYPE_KHR:
+		if (is->typed || **at != CL_SEMAPHORE_TYPE_BINARY_KHR)
+			return CL_INVALID_PROPERTY;
+		is->typed = true;
+		return CL_SUCCESS;
+	case CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR:
+	case EARLY_DEVICE_LIST:
+		return read_device(context, at, is);
+	case CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR:
+		return read_exports(at, is);
+	case CL_SEMAPHORE_HANDLE_SYNC_FD_KHR:
+		if (is->imports)
+			return CL_INVALID_PROPERTY;
+		is->imports = true;
+		is->fd = (int)**at;
+		return CL_SUCCESS;
+	default:
+		return CL_INVALID_PROPERTY;
+	}
+}
+
+static cl_int describe(cl_context context, const cl_semaphore_properties_khr *properties,
+		       struct description *is)
+{
+	const cl_semaphore_properties_khr *at;
+
+	if (!IS_CL_OBJECT_VALID(context))
+		return CL_INVALID_CONTEXT;
+	if (!properties)
+		return CL_INVALID_VALUE;
+	for (at = properties; *at; at++) {
+		cl_int err = read_property(context, &at, is);
+
+		if (err)
+			return err;
+	}
+	is->length = at + 1 - properties;
+
+	if (!is->typed)
+		return CL_INVALID_VALUE;
+	if (is->imports && is->lists_exports)
+		return CL_INVALID_OPERATION;
+	if (!is->device && context->num_devices > 1)
+		return CL_INVALID_PROPERTY;
+	is->device = is->device ?: context->devices[0];
+	return ferry_device_shares(is->device) ? CL_SUCCESS : CL_INVALID_DEVICE;
+}
+
+static cl_semaphore_khr create(cl_context context, const cl_semaphore_properties_khr *properties,
+			       cl_int *errcode_ret)
+{
+	struct description is = { 0 };
+	struct signal *signal = NULL;
+	cl_semaphore_khr semaphore;
+	cl_int err = describe(context, properties, &is);
+
+	if (!err && is.imports)
+		err = import(ferry_context_of(context, is.device), is.fd, CL_INVALID_PROPERTY,
+			     &signal);
+	if (errcode_ret)
+		*errcode_ret = err;
+	if (err)
+		return NULL;
+
+	semaphore = g_new(struct _cl_semaphore_khr, 1);
+	*semaphore = (struct _cl_semaphore_khr){
+		.kind = semaphore_kind,
+		.references = 1,
+		.context = context,
+		.properties = g_memdup2(properties, is.length * sizeof(*properties)),
+		.is = is,
+		.signal = signal,
+	};
+	g_mutex_init(&semaphore->lock);
+	context->dispatch->clRetainContext(context);
+	return semaphore;
+}
+
+static cl_int retain(cl_semaphore_khr semaphore)
+{
+	if (!is_semaphore(semaphore))
+		return CL_INVALID_SEMAPHORE_KHR;
+	g_atomic_int_inc(&semaphore->references);
+	return CL_SUCCESS;
+}
+
+static cl_int release(cl_semaphore_khr semaphore)
+{
+	if (!is_semaphore(semaphore))
+		return CL_INVALID_SEMAPHORE_KHR;
+	if (!g_atomic_int_dec_and_test(&semaphore->references))
+		return CL_SUCCESS;
+
+	abandon_early_waits(semaphore);
+	put_signal(semaphore->signal);
+	semaphore->context->dispatch->clReleaseContext(semaphore->context);
+	g_mutex_clear(&semaphore->lock);
+	g_free(semaphore->properties);
+	g_free(semaphore);
+	return CL_SUCCESS;
+}
+
+static cl_int check_command(const struct ferry_request *request, cl_uint count,
+			    const cl_semaphore_khr *semaphores)
+{
+	if (!IS_CL_OBJECT_VALID(request->queue))
+		return CL_INVALID_COMMAND_QUEUE;
+	if (!count || !semaphores)
+		return CL_INVALID_VALUE;
+	for (cl_uint i = 0; i < count; i++) {
+		if (!is_semaphore(semaphores[i]))
+			return CL_INVALID_SEMAPHORE_KHR;
+		if (semaphores[i]->is.device != request->queue->device)
+			return CL_INVALID_COMMAND_QUEUE;
+		if (semaphores[i]->context != request->queue->context)
+			return CL_INVALID_CONTEXT;
+	}
+	return ferry_request_check_strictly(request);
+}
+
+static void give_signal(cl_semaphore_khr semaphore, struct signal *signal)
+{
+	struct signal *old = NULL;
+	cl_event gate;
+	cl_int err;
+
+	g_mutex_lock(&semaphore->lock);
+	gate = g_queue_pop_head(&semaphore->early_waits);
+	if (!gate) {
+		old = semaphore->signal;
+		semaphore->signal = hold_signal(signal);
+	}
+	g_mutex_unlock(&semaphore->lock);
+
+	put_signal(old);
+	if (!gate)
+		return;
+	err = gate->dispatch->clSetEventCallback(signal->event, CL_COMPLETE, end_early_wait, gate);
+	if (err)
+		end_early_wait(NULL, err, gate);
+}
+
+static cl_int enqueue_signal(cl_command_queue queue, cl_uint count,
+			     const cl_semaphore_khr *semaphores,
+			     const cl_semaphore_payload_khr *payloads, cl_uint wait_count,
+			     const cl_event *wait_list, cl_event *event)
+{
+	struct ferry_request request = { queue, CL_COMMAND_SEMAPHORE_SIGNAL_KHR, wait_count,
+					 wait_list, NULL };
+	cl_int err = check_command(&request, count, semaphores);
+	struct signal *signal;
+
+	if (err)
+		return err;
+
+	signal = new_signal();
+	request.event = &signal->event;
+	err = ferry_task_enqueue(&hold_signal(signal)->task, &request, 0, NULL);
+	if (err)
+		put_signal(signal);
+	for (cl_uint i = 0; !err && i < count; i++)
+		give_signal(semaphores[i], signal);
+	if (!err && event) {
+		queue->dispatch->clRetainEvent(signal->event);
+		*event = signal->event;
+	}
+	put_signal(signal);
+	return err;
+}
+
+static int start_wait(struct ferry_cl_command *command, struct accel_queue *queue)
+{
+	const struct wait *wait = (struct wait *)command->task;
+
+	return accel_queue_depend(queue, wait->count, wait->imported) ?:
+		       accel_async_marker(queue, &command->fence);
+}
+
+static void free_wait(struct wait *wait)
+{
+	while (wait->count)
+		accel_event_release(wait->imported[--wait->count]);
+	g_free(wait);
+}
+
+static void end_wait(struct ferry_cl_command *command, cl_int status)
+{
+	free_wait((struct wait *)command->task);
+}
+
+/* Add what a semaphore's wait depends on to @wait, or else with a reference to @events. */
+static cl_int take_signal(cl_semaphore_khr semaphore, struct wait *wait, GPtrArray *events)
+{
+	cl_context context = semaphore->context;
+	struct signal *signal;
+	cl_int err = CL_SUCCESS;
+	cl_event event;
+
+	g_mutex_lock(&semaphore->lock);
+	signal = g_steal_pointer(&semaphore->signal);
+	event = signal ? signal->event : context->dispatch->clCreateUserEvent(context, &err);
+	if (event) {
+		context->dispatch->clRetainEvent(event);
+		g_ptr_array_add(events, event);
+	}
+	if (event && !signal)
+		g_queue_push_tail(&semaphore->early_waits, event);
+	g_mutex_unlock(&semaphore->lock);
+
+	if (signal && !event && signal->fence) {
+		wait->imported[wait->count++] = accel_event_retain(signal->fence);
+		wait->task.fallible = true;
+	}
+	put_signal(signal);
+	return err;
+}
+
+static cl_int enqueue_wait(cl_command_queue queue, cl_uint count,
+			   const cl_semaphore_khr *semaphores,
+			   const cl_semaphore_payload_khr *payloads, cl_uint wait_count,
+			   const cl_event *wait_list, cl_event *event)
+{
+	struct ferry_request request = { queue, CL_COMMAND_SEMAPHORE_WAIT_KHR, wait_count,
+					 wait_list, event };
+	cl_int err = check_command(&request, count, semaphores);
+	g_autoptr(GPtrArray) events = g_ptr_array_new();
+	struct wait *wait;
+
+	if (err)
+		return err;
+
+	wait = g_malloc0(sizeof(*wait) + count * sizeof(accel_event));
+	wait->task = (struct ferry_task){ .start = start_wait, .end = end_wait };
+	for (cl_uint i = 0; i < wait_count; i++)
+		g_ptr_array_add(events, wait_list[i]);
+	for (cl_uint i = 0; !err && i < count; i++)
+		err = take_signal(semaphores[i], wait, events);
+
+	request.wait_count = events->len;
+	request.wait_list = (cl_event *)events->pdata;
+	err = err ?: ferry_task_enqueue(&wait->task, &request, 0, NULL);
+	if (err)
+		free_wait(wait);
+	for (cl_uint i = wait_count; i < events->len; i++)
+		queue->dispatch->clReleaseEvent(events->pdata[i]);
+	return err;
+}
+
+static bool is_signalled(cl_semaphore_khr semaphore)
+{
+	const struct signal *signal;
+	bool signalled;
+
+	g_mutex_lock(&semaphore->lock);
+	signal = semaphore->signal;
+	signalled = signal && (signal->event ? ferry_event_status(signal->event) == CL_COMPLETE :
+					       !accel_event_status(signal->fence));
+	g_mutex_unlock(&semaphore->lock);
+	return signalled;
+}
+
+/* PoCL's macros need these names for the parameters. */
+static cl_int get_info(cl_semaphore_khr semaphore, cl_semaphore_info_khr param_name,
+		       size_t param_value_size, void *param_value, size_t *param_value_size_ret)
+{
+	static const cl_external_semaphore_handle_type_khr handle = CL_SEMAPHORE_HANDLE_SYNC_FD_KHR;
+
+	if (!is_semaphore(semaphore))
+		return CL_INVALID_SEMAPHORE_KHR;
+
+	switch (param_name) {
+	case CL_SEMAPHORE_CONTEXT_KHR:
+		POCL_RETURN_GETINFO(cl_context, semaphore->context);
+	case CL_SEMAPHORE_REFERENCE_COUNT_KHR:
+		POCL_RETURN_GETINFO(cl_uint, g_atomic_int_get(&semaphore->references));
+	case CL_SEMAPHORE_PROPERTIES_KHR:
+		POCL_RETURN_GETINFO_ARRAY(cl_semaphore_properties_khr, semaphore->is.length,
+					  semaphore->properties);
+	case CL_SEMAPHORE_TYPE_KHR:
+		POCL_RETURN_GETINFO(cl_semaphore_type_khr, CL_SEMAPHORE_TYPE_BINARY_KHR);
+	case CL_SEMAPHORE_PAYLOAD_KHR:
+		POCL_RETURN_GETINFO(cl_semaphore_payload_khr, is_signalled(semaphore));
+	case CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR:
+	case EARLY_DEVICE_LIST:
+		POCL_RETURN_GETINFO(cl_device_id, semaphore->is.device);
+	case CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR:
+		POCL_RETURN_GETINFO_ARRAY(cl_external_semaphore_handle_type_khr,
+					  semaphore->is.exportable, &handle);
+	case CL_SEMAPHORE_EXPORTABLE_KHR:
+		POCL_RETURN_GETINFO(cl_bool, semaphore->is.exportable);
+	default:
+		return CL_INVALID_VALUE;
+	}
+}
+
+/* A sync_file must signal in finite time, so there is none until the driver has the command. */
+static cl_int export(struct ferry_context *context, struct signal *signal, int *result)
+{
+	struct stat status;
+	bool failed;
+	int fd = -1;
+
+	g_mutex_lock(&signal->lock);
+	while (!signal->settled)
+		g_cond_wait(&signal->change, &signal->lock);
+	failed = signal->failed;
+	g_mutex_unlock(&signal->lock);
+
+	if (!failed) {
+		fd = accel_event_export(signal->fence);
+		if (fd < 0)
+			return ferry_context_error(context, fd, "export a semaphore");
+	}
+	/* libaccel gives a socket for a job that failed before it reached the driver. */
+	if (!failed && !fstat(fd, &status) && !S_ISSOCK(status.st_mode)) {
+		*result = fd;
+		return CL_SUCCESS;
+	}
+	if (!failed)
+		close(fd);
+	ferry_context_report(context, "cannot export a semaphore: its signal has failed");
+	return CL_OUT_OF_RESOURCES;
+}
+
+static cl_int get_handle(cl_semaphore_khr semaphore, cl_device_id device,
+			 cl_external_semaphore_handle_type_khr type, size_t size, void *handle,
+			 size_t *size_ret)
+{
+	struct signal *signal;
+	cl_int err;
+
+	if (!is_semaphore(semaphore))
+		return CL_INVALID_SEMAPHORE_KHR;
+	if (device != semaphore->is.device)
+		return CL_INVALID_DEVICE;
+	if (type != CL_SEMAPHORE_HANDLE_SYNC_FD_KHR || !semaphore->is.exportable ||
+	    (handle && size < sizeof(int)))
+		return CL_INVALID_VALUE;
+	if (size_ret)
+		*size_ret = sizeof(int);
+	if (!handle)
+		return CL_SUCCESS;
+
+	signal = exchange_signal(semaphore, NULL);
+	if (!signal) {
+		ferry_context_report(
+			context_of(semaphore),
+			"cannot export a semaphore that has no signal; call clEnqueueSignalSemaphoresKHR() before each export");
+		return CL_INVALID_OPERATION;
+	}
+	err = export(context_of(semaphore), signal, handle);
+	/* After a shortage of descriptors, the program can try again. */
+	put_signal(err ? exchange_signal(semaphore, signal) : signal);
+	return err;
+}
+
+static cl_int reimport(cl_semaphore_khr semaphore, cl_semaphore_reimport_properties_khr *properties,
+		       int fd)
+{
+	struct signal *signal;
+	cl_int err;
+
+	if (!is_semaphore(semaphore) || !semaphore->is.imports)
+		return CL_INVALID_SEMAPHORE_KHR;
+	if (properties && *properties)
+		return CL_INVALID_VALUE;
+	err = import(context_of(semaphore), fd, CL_INVALID_VALUE, &signal);
+	if (err)
+		return err;
+	abandon_early_waits(semaphore);
+	put_signal(exchange_signal(semaphore, signal));
+	return CL_SUCCESS;
+}
+
+const struct ferry_function ferry_semaphore_functions[] = {
+	{ "clCreateSemaphoreWithPropertiesKHR", create },
+	{ "clRetainSemaphoreKHR", retain },
+	{ "clReleaseSemaphoreKHR", release },
+	{ "clEnqueueSignalSemaphoresKHR", enqueue_signal },
+	{ "clEnqueueWaitSemaphoresKHR", enqueue_wait },
+	{ "clGetSemaphoreInfoKHR", get_info },
+	{ "clGetSemaphoreHandleForTypeKHR", get_handle },
+	{ "clReImportSemaphoreSyncFdKHR", reimport },
+	{ 0 },
+};
