@@ -7,6 +7,8 @@ MESON_FLAGS ?=
 FERRY := $(BUILD)/bin/ferry
 STAGE = ninja -C '$(BUILD)/obj' && meson install -C '$(BUILD)/obj' --no-rebuild --only-changed --quiet
 export BUILD
+# CHIP as one word of the shell.
+CHIP_WORD = '$(subst ','\'',$(CHIP))'
 
 # The steps are parallel inside, and share apt and the terminal.
 .NOTPARALLEL:
@@ -24,7 +26,7 @@ $(BUILD)/obj/build.ninja:
 	meson setup '$(BUILD)/obj' --prefix="$$(realpath -m '$(BUILD)')" $(MESON_FLAGS)
 
 demo: host $(if $(filter-out 0,$(VM)),guest) ## Run the convolution; with VM=1, through the driver; or on a CHIP
-	@scripts/demo $(if $(CHIP),--chip '$(CHIP)') $(if $(filter-out 0,$(VM)),--vm)
+	@scripts/demo $(if $(CHIP),--chip $(CHIP_WORD)) $(if $(filter-out 0,$(VM)),--vm)
 
 packages-%:
 	@scripts/install-packages $*

@@ -5,17 +5,20 @@
 
 #include <glib.h>
 
-#include "chip_file.h"
+#include "chip_list.h"
 
 extern const char *chip_option;
 extern GPtrArray *chip_settings;
 
-/* The chip that the options and the environment describe, once they have been applied. */
-extern struct ferry_chip_spec chip;
+/* The chips that the options and the environment describe, once they have been applied. */
+extern struct ferry_chip_list chips;
 
 void chip_apply_options(void);
 
-/* Describe a chip in the environment, so that programs need none of the files. */
-void chip_export(const struct ferry_chip_spec *spec);
+/* If nothing has set the watchdog's time, give it the default for these chips. */
+void chips_extend_timeout(void);
+
+/* Describe chips in the environment, so that programs need none of the files. */
+void chips_export(const struct ferry_chip_spec *specs, unsigned int count);
 
 #endif /* FERRY_TOOL_CHIP_H */

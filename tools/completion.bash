@@ -18,7 +18,7 @@ _ferry() {
 	elif [ "$previous" = --dma ]; then
 		choices="async deferred blocking"
 	elif [ "$previous" = --chip ]; then
-		choices="manycore cluster fpga rv64 rv64v"
+		choices="host manycore cluster fpga rv64 rv64v rv32"
 	elif [ "$previous" = --device-type ]; then
 		choices="accelerator gpu cpu"
 	elif [[ $word = -* ]]; then

@@ -5,6 +5,7 @@
 
 #include <accel.h>
 
+#include "chip.h"
 #include "ferry.h"
 #include "ferry_hw.h"
 #include "vm/vm.h"
@@ -60,6 +61,7 @@ static void describe(unsigned int index, const struct accel_device_info *info)
 		row("Chip", "%s", info->chip);
 	row("Cores", "%u", info->cores);
 	row("Instruction set", "%s (%s)", info->triple, info->cpu);
+	row("Pointers", "%u bits", info->pointer_bits);
 	size_row("Scratchpad", info->scratchpad_bytes);
 	size_row("Memory", info->memory_bytes);
 	row("Copy engines", "%u", info->copy_engines);
@@ -89,6 +91,7 @@ static int info(char **argv)
 		program_exit(program_run((char *[]){ self, "info", NULL }));
 	}
 
+	chips_extend_timeout();
 	count = accel_device_count();
 	if (count == -ENODEV && (!backend || !*backend)) {
 		puts("There is no device in /dev/accel. This is what \"ferry run\" embeds.\n");

@@ -50,7 +50,7 @@ executable('ferry', tool_sources,
 # A program of its own, so that the other commands do not load LLVM.
 clang_resources = run_command(llvm_bindir / 'clang', '-print-resource-dir', check: true)
 executable('ferry-compile', 'compile/build_options.c', 'compile/front_end.c', 'compile/main.c',
-           'fail.c',
+           'compile/spirv_input.c', 'fail.c',
            c_args: ['-DFERRY_CLANG="@0@"'.format(llvm_bindir / 'clang'),
                     '-DFERRY_CLANG_HEADERS="@0@/include"'.format(clang_resources.stdout().strip())],
            # Only for host_cpu.h, which says what cores the model has on this host.
@@ -78,8 +78,8 @@ executable('ferry-init',
            install_dir: private_dir)
 
 install_data('debug/ferry_commands.py', 'debug/ferry_cores.py', 'debug/ferry_gdb.py',
-             'debug/ferry_images.py', 'debug/ferry_items.py', 'debug/ferry_lines.py',
-             'debug/ferry_running.py', install_dir: private_dir / 'gdb')
+             'debug/ferry_harts.py', 'debug/ferry_images.py', 'debug/ferry_items.py',
+             'debug/ferry_lines.py', 'debug/ferry_running.py', install_dir: private_dir / 'gdb')
 install_man('ferry.1')
 install_data('completion.bash',
              rename: 'ferry',

@@ -20,7 +20,8 @@ static bool perf_map;
 
 static const struct command_option device_options[] = {
 	{ "vm", .help = "run in a QEMU guest, through the kernel's driver", .flag = &vm_wanted },
-	{ "chip", 0, "NAME|FILE", "a chip file, or manycore, cluster, fpga, rv64 or rv64v",
+	{ "chip", 0, "NAME|FILE,...",
+	  "each device's chip: a file, host, manycore, cluster, fpga, rv64, rv64v or rv32",
 	  .text = &chip_option },
 	{ "set", 0, "SECTION.KEY=VALUE", "override one key of the chip", .list = &chip_settings },
 	{ "spmd", .help = "give each work-item its own hardware thread", .variable = "FERRY_SPMD" },
@@ -35,7 +36,7 @@ static const struct command_option device_options[] = {
 	  "FERRY_CONTEXT_MEMORY" },
 	{ "device-type", 0, "TYPE", "for OpenCL: accelerator (default), gpu or cpu",
 	  .text = &device_type },
-	{ "devices", 0, "N", "number of devices (1)", "FERRY_DEVICES" },
+	{ "devices", 0, "N", "number of devices (one for each chip)", "FERRY_DEVICES" },
 	{ "perf-map", .help = "name kernels in \"perf report\"", .flag = &perf_map },
 	{ "timeout", 0, "SECONDS", "end a job that makes no progress (10; 0: never)",
 	  "FERRY_TIMEOUT" },

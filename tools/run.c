@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 
 #include "child.h"
+#include "chip.h"
 #include "ferry.h"
 #include "ferry_device_type.h"
 #include "vm/vm.h"
@@ -20,6 +21,7 @@ void present_device(void)
 		setenv("FERRY_BACKEND", "drm", true);
 	else if (!backend || !*backend)
 		setenv("FERRY_BACKEND", "embedded", true);
+	chips_extend_timeout();
 	setenv("OCL_ICD_VENDORS", driver, true);
 	/* The program sees no other platform, so asking for another type leaves it with nothing. */
 	setenv(FERRY_TYPE_NOTICE_VARIABLE, "1", false);

@@ -1,6 +1,10 @@
 #!/usr/bin/python3
 # SPDX-License-Identifier: MIT
-"""Scripted sessions of "ferry debug". debugged.cl has in[i] = i, and mine = 3 * i + 1 at first."""
+"""
+Scripted sessions of "ferry debug", on the chip that the argument names or on the host's cores.
+
+debugged.cl has in[i] = i, and mine = 3 * i + 1 at first.
+"""
 
 import os
 import pty
@@ -8,7 +12,9 @@ import re
 import select
 import shutil
 import subprocess
+import sys
 import tempfile
+import time
 from pathlib import Path
 
 import tap
@@ -18,6 +24,7 @@ FERRY = os.environ["FERRY"]
 SOURCE = HERE / "debugged.cl"
 LAUNCH = [HERE / "launch.py"]
 PATIENCE = 120
+CHIP = [f"--chip={name}" for name in sys.argv[1:]]
 
 
 def line(mark):
@@ -27,7 +34,7 @@ def line(mark):
 
 def debug(commands, program, options=(), **more):
     words = [word for command in commands for word in ("--gdb-arg", "-ex", "--gdb-arg", command)]
-    return subprocess.run([FERRY, "debug", *options, "--gdb-arg", "-batch", "--gdb-arg", "-nx",
+    return subprocess.run([FERRY, "debug", *CHIP, *options, "--gdb-arg=-batch", "--gdb-arg=-nx",
                            *words, "--", *program], stdin=subprocess.DEVNULL, text=True,
                           stdout=subprocess.PIPE, stderr=subprocess.STDOUT, timeout=PATIENCE,
                           **more).stdout
@@ -77,11 +84,14 @@ expect("a program runs to its end with no breakpoint, and again with one",
        debug(["run", "break k if $get_global_id(0) == 50", "run", "print $get_local_id(0)"],
              LAUNCH + [SOURCE]), r"\[Inferior 1 .* exited normally", "// first", value(2))
 
-for case, words, text in [("struct_copy", "SIGBUS", r"out\[0\] = in"),
-                          ("barrier", "barrier that only some", "// here")]:
+for case, items, words, text in [
+        ("struct_copy", "16", "invalid memory access" if CHIP else "SIGBUS", r"out\[0\] = in"),
+        ("barrier", "64", "barrier that only some", "// here")]:
     expect(f"a fault stops in the kernel: {case}",
-           debug(["run", "print in != 0"], LAUNCH + [HERE / f"cases/{case}.cl"]),
-           f"The kernel has faulted: {words}", r"\[In work-item", text, value(1))
+           debug(["run", "print in != 0", "continue"],
+                 LAUNCH + [HERE / f"cases/{case}.cl", items]),
+           f"The kernel has faulted: {words}", r"\[In work-item", text, value(1),
+           "kernel 'k' failed", r"\[Inferior 1 .* exited with code 01")
 
 LINES = [number for number, text in enumerate(SOURCE.read_text().splitlines(), 1)
          if ";" in text and not text.strip().startswith("local")]
@@ -108,9 +118,11 @@ def interrupt():
 threading.Thread(target=interrupt).start()
 run("kernel void k(volatile global int *in, global int *out) { while (!in[0]) {} }", 1, 1)
 '''
-expect("Ctrl-C selects the kernel that hangs",
-       debug(["run", "print in[5]"], ["/usr/bin/python3", "-c", INTERRUPTED], cwd=HERE),
-       "SIGINT", r"\[In work-item \(0,0,0\)", r"while \(!in", value(5))
+# The program stands still while harts run, so it cannot interrupt itself there.
+if not CHIP:
+    expect("Ctrl-C selects the kernel that hangs",
+           debug(["run", "print in[5]"], ["/usr/bin/python3", "-c", INTERRUPTED], cwd=HERE),
+           "SIGINT", r"\[In work-item \(0,0,0\)", r"while \(!in", value(5))
 
 TWO_DEVICES = r'''
 from launch import run
@@ -138,7 +150,7 @@ with tempfile.TemporaryDirectory(prefix="a b'") as directory:
 
     image = Path(directory, "saxpy.img")
     shutil.copy(HERE.parents[1] / "examples/saxpy.cl", directory)
-    subprocess.run([FERRY, "compile", "--debug", "saxpy.cl", "-o", image], cwd=directory,
+    subprocess.run([FERRY, "compile", *CHIP, "--debug", "saxpy.cl", "-o", image], cwd=directory,
                    check=True)
     expect("a libaccel program, with an image from ferry compile --debug",
            debug(["break saxpy", "ferry item 70", "run", "info args", "list", "continue"],
@@ -175,6 +187,12 @@ with tempfile.TemporaryDirectory(prefix="it's $here") as directory:
     script.chmod(0o755)
     Path(directory, "src/kernels").mkdir(parents=True)
     Path(directory, "src/kernels/two.cl").write_text(TWO_KERNELS)
+    expect("each of many launches stops, and a watchpoint sees a store",
+           debug(["break a", "ferry item 19", "run " + "a " * 30, "continue 29", "delete",
+                  "watch -location out[19]", "set var in[1] = 77", "continue", "delete",
+                  "continue"], [script]),
+           r"\[In work-item \(19,0,0\)", r"\[In work-item \(19,0,0\)", "^New value = 77",
+           r"\[Inferior 1 .* exited normally")
     stops = debug(["break two.cl:3", "break other.cl:3", "ferry item 3", "run b a", "next", "next",
                    "continue"], [script, "old"])
     expect("run takes new arguments", stops, r"^arguments: \['b', 'a'\]")
@@ -184,17 +202,20 @@ with tempfile.TemporaryDirectory(prefix="it's $here") as directory:
            r"Work-item \(3,0,0\) has ended", r"Breakpoint 2 was never set.* called two\.cl\.$")
 
 
-def converse(commands):
-    """Type each command at a terminal once gdb has prompted for it."""
+def converse(commands, source=SOURCE):
+    """Type each command at a terminal once gdb has prompted for it. One that ends in ^C hangs."""
     master, slave = pty.openpty()
-    gdb = subprocess.Popen([FERRY, "debug", "--gdb-arg", "-nx", "--", *LAUNCH, SOURCE], stdin=slave,
-                           stdout=slave, stderr=slave, start_new_session=True,
+    gdb = subprocess.Popen(["setsid", "--ctty", FERRY, "debug", *CHIP, "--gdb-arg=-nx", "--",
+                            *LAUNCH, source], stdin=slave, stdout=slave, stderr=slave,
                            env=os.environ | {"TERM": "dumb"})
     output = ""
     for count, command in enumerate(["set height 0", *commands, "quit"], 1):
         while output.count("(gdb) ") < count and select.select([master], [], [], PATIENCE)[0]:
             output += os.read(master, 4096).decode(errors="replace")
-        os.write(master, f"{command}\n".encode())
+        os.write(master, f"{command.removesuffix('^C')}\n".encode())
+        if command.endswith("^C"):
+            time.sleep(1)
+            os.write(master, b"\x03")
     gdb.kill()
     gdb.wait()
     return output
@@ -205,6 +226,24 @@ expect("the same at a prompt",
                  "print tile[15]", "ferry item 39", "next", "print i", "continue"]),
        r"work-item \(37,0,0\)", "// adds", value(3 * 47 + 1), value(39),
        r"\[Inferior 1 .* exited normally")
+
+expect("Ctrl-C at a terminal",
+       converse(["tbreak k", "run", "continue^C", "print in[5]"], HERE / "cases/hang.cl"),
+       "SIGINT", r"\[In work-item", r"while \(in", value(5))
+
+EMULATOR = r'''
+import glob, pyopencl as cl
+queue = cl.CommandQueue(cl.create_some_context(False))
+cl.Program(queue.context, "kernel void k() {}").build().k(queue, (1,), None).wait()
+for path in glob.glob("/proc/self/task/*/children"):
+    for pid in open(path).read().split():
+        print(open(f"/proc/{pid}/cmdline").read().replace("\0", " "))
+'''
+if CHIP:
+    words = subprocess.run([FERRY, "run", *CHIP, "--", "/usr/bin/python3", "-c", EMULATOR],
+                           env=os.environ | {"FERRY_DEBUG": "1"}, capture_output=True,
+                           text=True).stdout.split()
+    tap.ok("-sandbox" in words and "-gdb" not in words, "without gdb there is no stub", words)
 
 refusal = subprocess.run([FERRY, "debug", "--vm", "--", "true"], capture_output=True, text=True)
 tap.ok(refusal.returncode and "leave out --vm" in refusal.stderr, "--vm is refused", refusal)

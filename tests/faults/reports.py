@@ -2,7 +2,8 @@
 # SPDX-License-Identifier: MIT
 """
 What a plain run says of each kernel in cases/. A line of a case that is marked "here" or "caller"
-must be quoted, and each "says:" is a regular expression that the report must match.
+must be quoted, and each "says:" is a regular expression that the report must match. With
+the argument --32, cases that need 64-bit pointers are left out.
 """
 
 import os
@@ -15,6 +16,7 @@ from launch import run
 
 CASES = Path(__file__).with_name("cases")
 SPMD = os.environ.get("FERRY_SPMD") == "1"
+NAMES = [word for word in sys.argv[1:] if word != "--32"]
 
 
 def expectations(source, file=""):
@@ -34,10 +36,12 @@ def judge(name, report, wanted):
 
 if __name__ == "__main__":
     for case in sorted(CASES.glob("*.cl")):
-        if sys.argv[1:] and case.stem not in sys.argv[1:]:
+        if NAMES and case.stem not in NAMES:
             continue
         text = case.read_text()
         if "// only in SPMD" in text and not SPMD:
+            continue
+        if "// only with 64-bit pointers" in text and "--32" in sys.argv:
             continue
         report = run(text).err
         if os.environ.get("VERBOSE"):

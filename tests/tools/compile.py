@@ -4,12 +4,13 @@
 import os
 import resource
 import signal
+import struct
 import subprocess
 from pathlib import Path
 from typing import Any
 
 import tap
-from command import FAILED, FERRY, SCRATCH, USAGE, ferry, refuses, rows
+from command import BUILD, FAILED, FERRY, SCRATCH, USAGE, ferry, refuses, rows
 from images import FLUSH_DENORMALS, SPMD, Run, run_image
 
 BAD_SOURCE = 1
@@ -125,10 +126,27 @@ def check_options() -> None:
            "the other commands do not load LLVM")
 
 
+def check_variables() -> None:
+    Path("globals.cl").write_text("int n = 40; global int *p = &n; int more[2] = { 1, 2 };"
+                                  "kernel void other(void) { n = more[0]; }\n"
+                                  + SOURCE % "(*p)++ + more[1]")
+    gives(compile_and_run("globals.cl"), 42, "an image brings its program-scope variables")
+    checked = ferry("check", "--", BUILD / "tests/user-run-image", IMAGE, "1", "1")
+    tap.eq((checked.returncode, checked.stdout.split()[-1:]), (0, [b"42"]), "for the checker too")
+    # The note has their size, that of their initial bytes, and one pointer at byte 8.
+    note = struct.pack("<4I", 24, 24, 1, 8)
+    whole = IMAGE.read_bytes()
+    for fields in (24, 24, 1, 20), (24, 24, 1 << 30, 8), (8, 24, 1, 8):
+        IMAGE.write_bytes(whole.replace(note, struct.pack("<4I", *fields)))
+        run = run_image(IMAGE)
+        tap.ok("damaged note of variables" in run.message, f"a note of {fields} is refused", run)
+
+
 (SCRATCH / "work").mkdir()
 os.chdir(SCRATCH / "work")
 Path("k.cl").write_text(SOURCE % 7)
 check_refusals()
 check_files()
 check_options()
+check_variables()
 tap.done()

@@ -3,6 +3,7 @@
 #include "build_options.h"
 
 #include "../ferry.h"
+#include "language.h"
 
 #define VERSION_OPTION "-cl-std="
 
@@ -16,6 +17,7 @@ static const char *const passed_on[] = {
 	"-cl-opt-disable",
 	"-cl-single-precision-constant",
 	"-cl-strict-aliasing",
+	FERRY_UNIFORM_OPTION,
 	"-w",
 	"-Werror",
 	NULL,
@@ -24,9 +26,8 @@ static const char *const passed_on[] = {
 static const char *const relaxing[] = { "-cl-fast-relaxed-math", "-cl-unsafe-math-optimizations",
 					NULL };
 
-/* Work-groups are always uniform, there are no sub-groups, and an image keeps no debugging data. */
-static const char *const without_effect[] = { "-cl-uniform-work-group-size", "-cl-no-subgroup-ifp",
-					      "-g", NULL };
+/* The first only permits something, and an image keeps no debugging data. */
+static const char *const without_effect[] = { "-cl-no-subgroup-ifp", "-g", NULL };
 
 static unsigned int parse_version(const char *name)
 {
@@ -49,6 +50,8 @@ static void pass(struct build_options *options, const char *word, const char *re
 
 void build_options_parse(struct build_options *options, char **words)
 {
+	bool has_version = false;
+
 	*options = (struct build_options){ .for_clang = g_ptr_array_new_with_free_func(g_free),
 					   .version = DEVICE_VERSION };
 
@@ -68,10 +71,13 @@ void build_options_parse(struct build_options *options, char **words)
 			pass(options, "-fdenormal-fp-math=", "positive-zero");
 		} else if (g_str_has_prefix(word, VERSION_OPTION)) {
 			options->version = parse_version(word + strlen(VERSION_OPTION));
+			has_version = true;
 		} else if (!g_strv_contains(without_effect, word)) {
 			fail_usage(
 				"'%s' is no OpenCL build option; after \"--\" come -D, -I, -w, -Werror and -cl-*, each as a word of its own",
 				word);
 		}
 	}
+	if (!has_version)
+		pass(options, FERRY_UNIFORM_OPTION, "");
 }

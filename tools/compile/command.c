@@ -7,6 +7,7 @@
 static bool debug;
 static const char *source, *image, *cpu = "", *local_size = "";
 static bool spmd, no_check;
+static GPtrArray *constants;
 
 static const struct command_option options[] = {
 	{ "output", 'o', "IMAGE", "the kernel image to write", .text = &image },
@@ -22,6 +23,8 @@ static const struct command_option options[] = {
 	  .text = &cpu },
 	{ "debug", .help = "do not optimise, and describe variables for \"ferry debug\"",
 	  .flag = &debug },
+	{ "spec-const", 0, "ID=TYPE:VALUE", "set a specialisation constant of a SPIR-V module",
+	  .list = &constants },
 	{}
 };
 
@@ -36,24 +39,30 @@ static int run(char **build_options)
 			   compile_command.usage);
 
 	chip_apply_options();
+	if (chips.count > 1)
+		fail_usage("an image is for one chip, and %u are listed; give one with --chip",
+			   chips.count);
 	argv = g_new0(const char *, REQUEST_BUILD_OPTIONS + count + 1);
 	argv[0] = tree_path(FERRY_COMPILE_PROGRAM);
 	argv[REQUEST_SOURCE] = source;
 	argv[REQUEST_IMAGE] = image;
 	argv[REQUEST_DEBUG] = debug ? "1" : "";
-	argv[REQUEST_CPU] = *cpu ? cpu : ferry_chip_isa(&chip) ?: "";
+	argv[REQUEST_CPU] = *cpu ? cpu : ferry_chip_isa(chips.specs) ?: "";
 	argv[REQUEST_LOCAL_SIZE] = local_size;
 	argv[REQUEST_SPMD] = spmd ? "1" : "";
 	argv[REQUEST_NO_CHECK] = no_check ? "1" : "";
-	argv[REQUEST_COUNT] = chip.timing.clock_hz ? "1" : "";
+	argv[REQUEST_COUNT] = chips.specs[0].timing.clock_hz ? "1" : "";
+	if (constants)
+		g_ptr_array_add(constants, NULL);
+	argv[REQUEST_CONSTANTS] = constants ? g_strjoinv(" ", (char **)constants->pdata) : "";
 	memcpy(argv + REQUEST_BUILD_OPTIONS, build_options, count * sizeof(*argv));
 	exec_program((char **)argv);
 }
 
 const struct command compile_command = {
 	.name = "compile",
-	.usage = "[OPTIONS] FILE.cl -o IMAGE [-- BUILD OPTIONS]",
-	.summary = "compile OpenCL C kernels to an image for libaccel",
+	.usage = "[OPTIONS] FILE -o IMAGE [-- BUILD OPTIONS]",
+	.summary = "compile OpenCL C or SPIR-V to an image for libaccel",
 	.options = options,
 	.run = run,
 	.source = &source,

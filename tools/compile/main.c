@@ -6,9 +6,9 @@
 #include "../ferry.h"
 #include "ferry_check.h"
 #include "front_end.h"
-#include "ferry_cpus.h"
 #include "host_cpu.h"
 #include "request.h"
+#include "spirv_input.h"
 
 static void parse_local_size(const char *text, size_t size[3])
 {
@@ -115,8 +115,8 @@ static struct ferry_target *find_target(const char *cpu, const char *directory)
 	g_autoptr(GError) error = NULL;
 	struct ferry_target *target;
 
-	if (g_strv_contains((const char *const[]){ FERRY_RISCV64_CPUS, NULL }, cpu)) {
-		target = ferry_target_new(FERRY_RISCV64_TRIPLE, cpu, directory, &error);
+	if (ferry_target_triple(cpu)) {
+		target = ferry_target_new(ferry_target_triple(cpu), cpu, directory, &error);
 		if (!target)
 			fail("%s", error->message);
 		return target;
@@ -169,7 +169,14 @@ int main(int argc, char **argv)
 	check_files(source, argv[REQUEST_IMAGE]);
 
 	target = find_target(argv[REQUEST_CPU], directory);
-	bitcode = front_end_run(target, directory, source, &build);
+	if (spirv_input_matches(source))
+		bitcode = spirv_input_translate(target, source, argv[REQUEST_CONSTANTS]);
+	else if (*argv[REQUEST_CONSTANTS])
+		fail_usage(
+			"--spec-const is for SPIR-V, which '%s' is not; give OpenCL C -D after \"--\"",
+			source);
+	else
+		bitcode = front_end_run(target, directory, source, &build);
 	if (bitcode)
 		image = compile(target, source, bitcode, &options, !*argv[REQUEST_NO_CHECK]);
 	if (image)

@@ -15,6 +15,8 @@ enum compile_request {
 	REQUEST_SPMD,
 	REQUEST_NO_CHECK,
 	REQUEST_COUNT,
+	/* What each --spec-const gave, with spaces between. */
+	REQUEST_CONSTANTS,
 	/* From here to the end. */
 	REQUEST_BUILD_OPTIONS,
 };

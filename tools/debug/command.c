@@ -24,8 +24,6 @@ static void check_device(void)
 		fail_usage("gdb cannot follow a program from a guest to its cores; leave out --vm");
 	if (backend && *backend && g_ascii_strcasecmp(backend, "embedded"))
 		fail_usage("gdb reaches only the embedded device's cores; unset FERRY_BACKEND");
-	if (ferry_chip_isa(&chip))
-		fail_usage("gdb cannot reach RISC-V cores; add --set chip.isa=host");
 }
 
 /*
@@ -42,9 +40,20 @@ static char *wrapper_setting(const char *program)
 	return g_strdup_printf("set exec-wrapper " SHELL " -c %s %s", script, name);
 }
 
+/* Each is the name of its package too. */
+static const char *choose_gdb(void)
+{
+	for (unsigned int i = 0; i < chips.count; i++) {
+		if (ferry_chip_isa(&chips.specs[i]))
+			return "gdb-multiarch";
+	}
+	return "gdb";
+}
+
 static int debug(char **argv)
 {
-	g_autofree char *gdb = g_find_program_in_path("gdb");
+	const char *gdb_name = choose_gdb();
+	g_autofree char *gdb = g_find_program_in_path(gdb_name);
 	g_autofree char *program = g_find_program_in_path(argv[0]);
 	g_autofree char *script = tree_path(FERRY_GDB_SCRIPT);
 	g_autofree char *wrapper = wrapper_setting(argv[0]);
@@ -52,7 +61,7 @@ static int debug(char **argv)
 
 	check_device();
 	if (!gdb)
-		fail("there is no gdb; install the package gdb");
+		fail("there is no %s; install the package %s", gdb_name, gdb_name);
 	/* That fails as "ferry run" does, and before the user has set any breakpoint. */
 	if (!program)
 		exec_program(argv);

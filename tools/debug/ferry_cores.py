@@ -1,10 +1,9 @@
 # SPDX-License-Identifier: MIT
 """The firmware processes as gdb sees them, through the firmware's own variables."""
 
-import struct
 import tempfile
 from dataclasses import dataclass, field
-from typing import Any, Iterator, Optional
+from typing import Any, Callable, Iterator, Optional
 
 import gdb
 
@@ -12,7 +11,8 @@ Id = tuple[int, ...]
 
 
 def quietly(command: str) -> None:
-    gdb.execute(command, to_string=True)
+    with gdb.with_parameter("suppress-cli-notifications", True):
+        gdb.execute(command, to_string=True)
 
 
 def escape(path: str) -> str:
@@ -25,6 +25,12 @@ def spell(numbers: Id) -> str:
 
 def triple(array: gdb.Value) -> Id:
     return tuple(int(array[d]) for d in range(3))
+
+
+def store(variable: gdb.Value, number: int) -> None:
+    size = variable.type.sizeof
+    gdb.selected_inferior().write_memory(variable.address,
+                                         (number % 256**size).to_bytes(size, "little"))
 
 
 def frames() -> Iterator[gdb.Frame]:
@@ -54,7 +60,7 @@ class Item:
 
     def first_id(self) -> Id:
         return tuple(offset + number * size for offset, number, size in
-                     zip(*map(self.group, ["global_offset", "group_id", "local_size"])))
+                     zip(*map(self.group, ["global_offset", "group_id", "enqueued_size"])))
 
     def global_id(self) -> Id:
         return tuple(map(sum, zip(self.first_id(), self.local_id())))
@@ -82,25 +88,33 @@ class Item:
 
 @dataclass
 class Cores:
-    """One firmware process."""
+    """One context's cores: a firmware process, or the harts of an emulator."""
 
     objfile: gdb.Objfile
+    are_harts: bool = False
     # The start, size and file of each image.
     images: list[tuple[int, int, str]] = field(default_factory=list)
     # The start and size of each core's two arenas of stacks.
     arenas: list[tuple[int, int, gdb.Value, bool]] = field(default_factory=list)
+    # The number of the launch in which they were read.
+    arenas_launch: int = 0
     has_faulted: bool = False
     # The start and size of each image that runs in SPMD mode, whose groups the firmware announces.
     announced: list[tuple[int, int]] = field(default_factory=list)
     runs_chosen_group: bool = False
 
     def variable(self, name: str) -> gdb.Value:
-        symbol = self.objfile.lookup_global_symbol(name) or self.objfile.lookup_static_symbol(name)
+        """A global variable, or one of firmware/dispatch.c. Other files may use its name too."""
+        symbol = self.objfile.lookup_global_symbol(name) or next(
+            (symbol for symbol in gdb.lookup_static_symbols(name)
+             if symbol.symtab.filename.endswith("/dispatch.c")), None)
         if not symbol:
             raise gdb.GdbError(f"{self.objfile.filename} has been stripped; install Ferry again")
         return symbol.value()
 
     def find_arenas(self) -> None:
+        self.arenas = []
+        self.arenas_launch = int(self.variable("launch")["number"])
         for number in range(int(self.variable("chip")["cores"])):
             core = self.variable("cores")[number]
             for name in "item_stacks", "group_stack":
@@ -112,9 +126,10 @@ class Cores:
         """One of its threads must be selected."""
         self.runs_chosen_group = bool(chosen) and any(
             Item(core, None).runs(chosen or ()) for _, _, core, _ in self.arenas)
-        gdb.selected_inferior().write_memory(
-            self.variable("debugger_choice").address,
-            struct.pack("?3Q", bool(chosen), *(chosen or (0, 0, 0))))
+        choice = self.variable("debugger_choice")
+        store(choice["made"], bool(chosen))
+        for d, number in enumerate(chosen or ()):
+            store(choice["global_id"][d], number)
 
     def holds(self, address: int) -> bool:
         return any(0 <= address - start < size for start, size, _ in self.images)
@@ -126,6 +141,9 @@ class Cores:
         """The work-item on whose stack the selected thread stands in a kernel."""
         frame = next(self.kernel_frames(), None)
         stack = int(frame.read_register("sp")) if frame else 0
+        # 32-bit harts may share out their stacks anew for a launch.
+        if frame and self.are_harts and self.variable("launch")["number"] != self.arenas_launch:
+            self.find_arenas()
         for start, size, core, of_items in self.arenas:
             if 0 <= stack - start < size:
                 return Item(core, (stack - start) // int(core["item_stacks"]["stride"])
@@ -161,6 +179,10 @@ class Session:
         self.borrowed: Optional[tuple[gdb.InferiorThread, dict[str, int]]] = None
         # Whether gdb has stopped for a reason that is of no interest.
         self.is_passing = False
+        # What that stop is for. It returns whether it has selected harts, which then have the turn.
+        self.errand: Optional[Callable[[], bool]] = None
+        # Whether harts have the turn.
+        self.is_connected = False
         # The command that has let the program go on, until it has been followed up.
         self.command = ""
         # Whether the script itself has let the program go on.

@@ -11,6 +11,7 @@ sys.dont_write_bytecode = True
 
 import ferry_commands  # noqa: E402
 import ferry_cores  # noqa: E402
+import ferry_harts  # noqa: E402
 import ferry_images  # noqa: E402
 import ferry_running  # noqa: E402
 
@@ -24,6 +25,8 @@ SETTINGS = [
     "set print symbol-loading off",
     "set print inferior-events off",
     "set print thread-events off",
+    # On a busy host, an emulator can take long to answer for the first time.
+    "set remotetimeout 60",
     # The signal with which the model halts a core.
     "handle SIG34 nostop noprint pass",
 ]
@@ -32,6 +35,7 @@ for setting in SETTINGS:
     ferry_cores.quietly(setting)
 gdb.events.gdb_exiting.connect(lambda event: ferry_cores.session.directory.cleanup())
 ferry_images.install()
+ferry_harts.install()
 ferry_running.install()
 ferry_commands.install()
 if os.isatty(0):

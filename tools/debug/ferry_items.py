@@ -2,16 +2,17 @@
 """Stopping in one work-item only, and showing one that waits at a barrier."""
 
 import contextlib
-import sys
+from operator import attrgetter
 from typing import Any, Optional
 
 import gdb
-from ferry_cores import Id, current_cores, current_item, quietly, session
+from ferry_cores import Id, current_cores, current_item, frames, quietly, session
 from ferry_lines import disable_strays
 
-# What firmware/host/fiber.S leaves on a waiting work-item's stack, from the lowest address up.
-FIBER_REGISTERS = ["r15", "r14", "r13", "r12", "rbx", "rbp", "rip"]
-WORD_BYTES = 8
+# RISC-V's user mode, as QEMU's register $priv has it.
+USER_MODE = 0
+# The registers that a backtrace needs, and their places in a trap's frame (riscv/monitor.h).
+TRAP_FRAME = {"pc": 0, "ra": 1, "sp": 2, "fp": 8, "s1": 9} | {f"s{n}": 16 + n for n in range(2, 12)}
 
 FILTER = "$_ferry_stops()"
 
@@ -56,6 +57,16 @@ def add_filters() -> None:
                 session.resting.append(location)
 
 
+def tell_choice(inferior: gdb.Inferior) -> None:
+    """Only the first hart is sure to have started, and only user mode sees the cores' memory."""
+    cores = session.processes[inferior.progspace]
+    min(inferior.threads(), key=attrgetter("num")).switch()
+    real = {"priv": int(gdb.newest_frame().read_register("priv"))} if cores.are_harts else {}
+    set_registers(dict.fromkeys(real, USER_MODE))
+    cores.tell_choice(session.chosen)
+    set_registers(real)
+
+
 def choose(chosen: Optional[Id]) -> None:
     session.chosen = chosen
     selected = gdb.selected_thread()
@@ -63,8 +74,7 @@ def choose(chosen: Optional[Id]) -> None:
     for inferior in gdb.inferiors():
         cores = session.processes.get(inferior.progspace)
         if cores and cores.arenas and inferior.threads():
-            inferior.threads()[0].switch()
-            cores.tell_choice(chosen)
+            tell_choice(inferior)
     if selected and frame:
         selected.switch()
         frame.select()
@@ -97,15 +107,21 @@ def give_back() -> None:
         selected.switch()
 
 
-def borrow(fiber: int) -> None:
-    memory = bytes(gdb.selected_inferior().read_memory(fiber, len(FIBER_REGISTERS) * WORD_BYTES))
-    saved = {name: int.from_bytes(memory[i * WORD_BYTES:(i + 1) * WORD_BYTES], sys.byteorder)
-             for i, name in enumerate(FIBER_REGISTERS)}
-    saved["rsp"] = fiber + len(memory)
+def borrow(registers: dict[str, int]) -> None:
     frame = gdb.newest_frame()
+    real = {name: int(frame.read_register(name)) for name in registers}
     session.borrowed = (gdb.selected_thread(),
-                        {name: int(frame.read_register(name)) for name in saved})
-    set_registers(saved)
+                        real | (session.borrowed[1] if session.borrowed else {}))
+    set_registers(registers)
+
+
+def leave_monitor() -> None:
+    """If the selected hart is in the monitor, as when it sleeps, show where it came from."""
+    entry = next((frame.older() for frame in frames() if frame.name() == "monitor_trap"), None)
+    if entry:
+        words = entry.read_register("sp").cast(gdb.lookup_type("unsigned long").pointer())
+        borrow({name: int(words[place]) for name, place in TRAP_FRAME.items()} |
+               {"priv": USER_MODE})
 
 
 def show(global_id: Id) -> bool:
@@ -117,14 +133,16 @@ def show(global_id: Id) -> bool:
     selected = gdb.selected_thread()
     for thread in gdb.selected_inferior().threads():
         thread.switch()
+        if cores.are_harts:
+            leave_monitor()
         item = cores.item()
         index = item.index_of(global_id) if item else None
-        if not item or index is None:
-            continue
-        if not item.runs(global_id):
-            borrow(int(item.core["spmd"]["items"][index]["fiber"]))
-        if cores.select_kernel_frame() and gdb.selected_frame().find_sal().symtab:
-            return True
+        if item and index is not None:
+            if not item.runs(global_id):
+                borrow({"sp": int(item.core["spmd"]["items"][index]["fiber"]),
+                        "pc": int(gdb.parse_and_eval("&fiber_waits"))})
+            if cores.select_kernel_frame() and gdb.selected_frame().find_sal().symtab:
+                return True
         give_back()
     selected.switch()
     return False

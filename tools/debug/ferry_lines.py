@@ -13,6 +13,8 @@ from typing import Any, Iterator, Optional
 import gdb
 from ferry_cores import session
 
+EMULATOR_STARTER = "ferry-harts"
+
 # A brace, or a comment or a literal in which braces do not count.
 TOKEN = re.compile(rb"""[{}]|//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'""", re.S)
 
@@ -45,9 +47,10 @@ def is_stray(location: Any, wanted: int) -> bool:
 
 
 def is_in_firmware(location: Any) -> bool:
-    processes = [session.processes.get(inferior.progspace) for inferior in gdb.inferiors()
-                 if inferior.num in location.thread_groups]
-    return any(cores and not cores.holds(location.address) for cores in processes)
+    spaces = [inferior.progspace for inferior in gdb.inferiors()
+              if inferior.num in location.thread_groups]
+    return any(not session.processes[space].holds(location.address) if space in session.processes
+               else os.path.basename(space.filename or "") == EMULATOR_STARTER for space in spaces)
 
 
 def disable_strays() -> None:

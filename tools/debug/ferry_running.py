@@ -10,6 +10,7 @@ import contextlib
 from typing import Iterator
 
 import gdb
+import ferry_harts
 from ferry_cores import Cores, current_cores, current_item, escape, quietly, session, spell
 from ferry_images import note_breakpoints, restore_breakpoints, shelter_breakpoints
 from ferry_items import FILTER, add_filters, give_back, remove_filters
@@ -37,6 +38,8 @@ class ProcessStart(gdb.Breakpoint):
 
 
 def on_exit(event: gdb.ExitedEvent) -> None:
+    if ferry_harts.are_harts(event.inferior):
+        return
     if session.processes.pop(event.inferior.progspace, None):
         print("[That was the end of one context's cores.]")
     session.is_passing = event.inferior.num != PROGRAM
@@ -56,7 +59,9 @@ def unless_exiting() -> Iterator[None]:
 
 def forget_ended() -> None:
     for inferior in gdb.inferiors():
-        if not inferior.pid and inferior.num not in (PROGRAM, gdb.selected_inferior().num):
+        if (not inferior.pid and inferior.num not in (PROGRAM, gdb.selected_inferior().num)
+                and not ferry_harts.are_alive(inferior)):
+            session.processes.pop(inferior.progspace, None)
             quietly(f"remove-inferiors {inferior.num}")
     shelter_breakpoints()
 
@@ -67,7 +72,10 @@ def go_on() -> None:
         disable_strays()
     session.is_driving = True
     try:
-        gdb.execute("continue")
+        if ferry_harts.emulators:
+            ferry_harts.take_turn()
+        else:
+            gdb.execute("continue")
     finally:
         session.is_driving = False
 
@@ -75,6 +83,7 @@ def go_on() -> None:
 def start_afresh() -> None:
     """Without this, a second "run" would start whatever the selected process last executed."""
     session.borrowed = None
+    ferry_harts.disconnect()
     for inferior in reversed(gdb.inferiors()):
         if inferior.is_valid() and inferior.pid:
             quietly(f"kill inferiors {inferior.num}")
@@ -88,6 +97,11 @@ def start_afresh() -> None:
 def pass_interruptions() -> None:
     while session.is_passing:
         session.is_passing = False
+        errand, session.errand = session.errand, None
+        if errand and errand():
+            go_on()
+            continue
+        ferry_harts.disconnect()
         program = next(inferior for inferior in gdb.inferiors() if inferior.num == PROGRAM)
         if program.threads():
             with unless_exiting():
@@ -126,6 +140,8 @@ def before(command: str) -> None:
     note_breakpoints()
     if command == "run":
         start_afresh()
+    if not ferry_harts.are_harts(gdb.selected_inferior()):
+        ferry_harts.disconnect()
     forget_ended()
     session.is_passing = False
     session.fault = ""

@@ -139,7 +139,7 @@ static int run_for_values(char **argv, int first_status)
 
 		if (!sweep_needs_run(sweep, i))
 			continue;
-		chip_export(&sweep->chips[i]);
+		chips_export(&sweep->chips[i], 1);
 		status = run_once(argv, false);
 		file = end_run();
 		if (status)
@@ -173,6 +173,12 @@ static int trace(char **argv)
 	int status, error;
 
 	session.format = choose_format();
+	for (unsigned int i = 0; chips.count > 1 && i < chips.count; i++) {
+		if (chips.specs[i].timing.clock_hz)
+			fail_usage(
+				"a trace in chip time is of one chip; give '%s' alone, or add --set chip.clock=0",
+				chips.specs[i].timing.name);
+	}
 	if (sweep_options && sweep_options->len > 1)
 		fail_usage("--sweep varies one key; give it once, and the other keys with --set");
 	if (sweep_options)
@@ -182,7 +188,7 @@ static int trace(char **argv)
 	if (!session.out)
 		fail("cannot write '%s': %s", output, g_strerror(errno));
 	session.notes = g_ptr_array_new_with_free_func(g_free);
-	if (lacks_clock(&chip.timing))
+	if (lacks_clock(&chips.specs[0].timing))
 		g_ptr_array_add(
 			session.notes,
 			g_strdup(

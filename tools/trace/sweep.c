@@ -12,11 +12,11 @@ static void read_value(struct sweep *sweep, unsigned int index)
 	struct ferry_chip_spec *spec = &sweep->chips[index];
 	char *error;
 
-	*spec = chip;
+	*spec = chips.specs[0];
 	if (!ferry_chip_set_key(spec, sweep->key, g_strstrip(sweep->values[index]), &error) ||
 	    !ferry_chip_check(spec, &error))
 		fail_usage("--sweep: %s: %s", sweep->key->name, error);
-	if (!spec->timing.clock_hz || !chip.timing.clock_hz)
+	if (!spec->timing.clock_hz || !chips.specs[0].timing.clock_hz)
 		fail_usage(
 			"--sweep needs a chip with a clock; add --chip NAME, or --set chip.clock=1GHz");
 }
@@ -81,7 +81,7 @@ void sweep_request(const struct sweep *sweep, struct trace_file *file)
 bool sweep_needs_run(const struct sweep *sweep, unsigned int index)
 {
 	return !sweep->key->replayable && ferry_chip_get_key(&sweep->chips[index], sweep->key) !=
-						  ferry_chip_get_key(&chip, sweep->key);
+						  ferry_chip_get_key(chips.specs, sweep->key);
 }
 
 static gboolean has_key(const void *kernel, const void *key)

@@ -13,7 +13,7 @@
 
 #include "../child.h"
 #include "channel.h"
-#include "chip_file.h"
+#include "chip_list.h"
 #include "qemu.h"
 
 #define DEFAULT_MEMORY (4ULL << 30)
@@ -81,22 +81,34 @@ char *qemu_device_json(const struct accel_settings *settings, unsigned int index
 	g_autofree char *id = g_strdup_printf("ferry%u", index);
 	g_autofree char *bus = g_strdup_printf("port%u", index);
 	json_object *device = json_object_new_object();
+	g_autofree char *description = NULL;
+	struct ferry_chip_list chips = {};
+	const struct ferry_chip_spec *spec;
+	const char *cpu;
 	char *text;
+
+	/* From the environment, which a sweep changes between its runs. */
+	if (!ferry_chips_read_environment(&chips, &text))
+		fail_usage("%s", text);
+	spec = ferry_chips_at(&chips, index);
+	description = ferry_chip_settings(spec);
+	cpu = ferry_chips_cpu(&chips, index, settings->cpu);
+	if (!description)
+		fail("no memory for the chip's description");
 
 	json_object_object_add(device, "driver", json_object_new_string("ferry"));
 	json_object_object_add(device, "id", json_object_new_string(id));
 	json_object_object_add(device, "bus", json_object_new_string(bus));
-	json_object_object_add(device, "dma", json_object_new_string(dma_modes[settings->dma]));
-	if (*settings->cpu)
-		json_object_object_add(device, "cpu", json_object_new_string(settings->cpu));
-	if (getenv(FERRY_SET_VARIABLE))
-		json_object_object_add(device, "set",
-				       json_object_new_string(getenv(FERRY_SET_VARIABLE)));
-	add_number(device, "cores", settings->cores);
-	add_number(device, "scratchpad", settings->scratchpad_bytes);
-	add_number(device, "memory", settings->memory_bytes);
-	add_number(device, "dma-latency", settings->dma_latency_ns);
-	add_number(device, "dma-bandwidth", settings->dma_bandwidth_mbps);
+	json_object_object_add(device, "dma",
+			       json_object_new_string(dma_modes[spec->info.dma_mode]));
+	if (cpu)
+		json_object_object_add(device, "cpu", json_object_new_string(cpu));
+	json_object_object_add(device, "set", json_object_new_string(description));
+	add_number(device, "cores", spec->info.cores);
+	add_number(device, "scratchpad", spec->info.scratchpad_bytes);
+	add_number(device, "memory", spec->info.memory_bytes);
+	add_number(device, "dma-latency", spec->info.dma_latency_ns);
+	add_number(device, "dma-bandwidth", spec->info.dma_bandwidth_mbps);
 	text = g_strdup(json_object_to_json_string_ext(device, JSON_C_TO_STRING_PLAIN));
 	json_object_put(device);
 	return text;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 // says: a read in work-group \(1,0,0\)
 // says: offset 4503599627370580 of buffer 'in'
+// only with 64-bit pointers
 kernel void k(global int *in, global int *out)
 {
 	size_t i = get_global_id(0);
