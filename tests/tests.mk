@@ -5,7 +5,7 @@
 check: $(if $(CHIP),check-chip,all docs lint test) ## Build, lint and test everything; or test a CHIP
 
 check-chip: all packages-test
-	@tests/run --chip '$(CHIP)' -m tests/kernels/kernels.tests \
+	@tests/run --chip $(CHIP_WORD) -m tests/kernels/kernels.tests \
 		-x kernel-programs -x kernel-large-buffer -x kernel-limits :embedded cases-loops:guest
 
 test: all packages-test packages-docs ## Build, and run the tests, or those that match TESTS

@@ -2,7 +2,8 @@
 """An ordinary OpenCL program: launch.py [--binary] [OPTION]... FILE... runs each file's kernels.
 
 They get the buffers of tests/cases, and further arguments by their names: see argument(). With
---binary, each program is first saved and loaded again. Other options go to the compiler.
+--binary, each program is first saved and loaded again. Other options go to the compiler, as
+do those of a file's "options:" line.
 """
 
 import array
@@ -35,6 +36,7 @@ def argument(context: cl.Context, name: str, ints: int) -> object:
 def run(context: cl.Context, source: bytes, options: list[str], binary: bool) -> None:
     sizes = re.search(rb"launch: (\d+) (\d+)", source)
     items, group = map(int, sizes.groups()) if sizes else (256, 32)
+    options = options + " ".join(re.findall(r"// options: (.*)", source.decode())).split()
     ints = max(4096, 16 * items)
     queue = cl.CommandQueue(context)
     # PyOpenCL's own cache would stand between the source and the device's.

@@ -17,7 +17,7 @@ kernel void before_a_local_argument(global const int *in, global int *out, local
 
 kernel void far_past_a_buffer(global const int *in, global int *out)
 {
-	out[(size_t)in[1] << 40] = 1; // out-of-bounds
+	out[(size_t)in[1] << (sizeof(size_t) == 8 ? 40 : 26)] = 1; // out-of-bounds
 }
 
 kernel void chosen_pointer(global const int *in, global int *out)

@@ -19,7 +19,6 @@ class Suite:
     sample: str = ""
     list_option: str = "-h"
     devices: int = 1
-    sampled: tuple[str, ...] = ("*",)
 
 
 def images(program: str, *variants: str) -> Suite:
@@ -29,16 +28,18 @@ def images(program: str, *variants: str) -> Suite:
 LAYOUTS = ("", "use_pitches", "max_images")
 
 SUITES = {
-    # Its copy tests take buffers of hundreds of times the local memory.
-    "basic": Suite("test_basic", sample="FERRY_SCRATCHPAD=32K FERRY_MEMORY=64M",
-                   sampled=("async*",)),
+    "basic": Suite("test_basic"),
     "buffers": Suite("test_buffers", devices=2),
     **{name: Suite(f"test_{name}") for name in (
         "computeinfo", "api", "compiler", "events", "profiling", "printf",
         "atomics", "mem_host_flags", "device_timer", "vectors", "commonfns", "geometrics",
-        "relationals", "integer_ops", "contractions")},
+        "relationals", "integer_ops", "contractions", "workgroups",
+        "non_uniform_work_group", "subgroups", "spirv_new",
+        "cl_khr_command_buffer", "cl_khr_semaphore")},
     "c11_atomics": Suite("test_c11_atomics",
                          sample="-internalIterations 100 -noGenericAddressSpace"),
+    "generic_address_space": Suite("test_generic_address_space"),
+    "SVM": Suite("test_svm", devices=2),
     "multiple_device_context": Suite("test_multiples", devices=2),
     "allocations": Suite("test_allocations", ("single", "multiple"), "10%"),
     "thread_dimensions": Suite("test_thread_dimensions", sample="-n 256"),
@@ -51,10 +52,11 @@ SUITES = {
     "images/clCopyImage": images("test_cl_copy_images", "", "max_images"),
     "images/clFillImage": images("test_cl_fill_images", *LAYOUTS),
     "images/clReadWriteImage": images("test_cl_read_write_images", *LAYOUTS),
-    "images/samplerlessReads": images("test_samplerless_reads", *LAYOUTS),
-    "images/kernel_read_write": Suite("test_image_streams",
-                                      tuple(f"CL_FILTER_NEAREST {layout}" for layout in LAYOUTS),
-                                      "CL_RGBA CL_UNORM_INT8"),
+    "images/samplerlessReads": images("test_samplerless_reads", *LAYOUTS, "read_write"),
+    "images/kernel_read_write": Suite(
+        "test_image_streams",
+        tuple(f"CL_FILTER_NEAREST {variant}" for variant in (*LAYOUTS, "read_write")),
+        "CL_RGBA CL_UNORM_INT8"),
 }
 
 # Tests of v2024-12-17-00 that are wrong in themselves: the output that shows it, and the fault.
@@ -63,12 +65,20 @@ BROKEN = {
         r"extensions:\nFAIL: Extension cl_khr_async_work_group_copy_fence is not .*\n\S+ FAILED$",
         "its list of Khronos's extensions lacks cl_khr_async_work_group_copy_fence"),
     "profiling/read_array_half": (r"casting to type 'half' is not allowed",
-                                  "it assumes cl_khr_fp16"),
-    "profiling/write_array_half": (r"unknown type name 'half2'", "it assumes cl_khr_fp16"),
+                                  "it uses cl_khr_fp16 without enabling it"),
+    "profiling/write_array_half": (r"half1 data failed to verify",
+                                   "it takes its kernel's floats for halves"),
     # That crashes before it prints anything.
     "profiling/execute_multipass": (r"^execute_multipass\.\.\.\n\Z",
                                     "it reads 16 MiB into an array of 4 MiB"),
+    "cl_khr_command_buffer/negative_create_command_buffer_not_supported_properties": (
+        r"Got CL_SUCCESS, expected CL_INVALID_PROPERTY",
+        "it takes simultaneous use for unsupported without asking the device"),
 }
+
+# Tests that run after another in one process. Until a program has shown which prototypes it has,
+# this one's wrong call is the same as a right one with Debian 12's headers.
+AFTER = {"negative_command_buffer_barrier_mutable_handle_not_null": ["copy_buffer"]}
 
 NOT_APPLICABLE = [
     r"^\S+ test (not supported|currently not implemented)$",
@@ -80,7 +90,7 @@ NOT_APPLICABLE = [
 ]
 
 INTEGERS = ("uchar", "char", "ushort", "short", "uint", "int", "ulong", "long")
-NUMBERS = (*INTEGERS, "float", "double")
+NUMBERS = (*INTEGERS, "half", "float", "double")
 ROUNDINGS = ("", "_rte", "_rtp", "_rtn", "_rtz")
 
 
@@ -101,7 +111,7 @@ def listed(program: Path, suite: Suite) -> dict[str, list[str]]:
     names = re.findall(r"^\t+(\w+)$", text.rpartition("\nTest names")[2], re.MULTILINE)
     if not names:
         raise SystemExit(f"'{program} {suite.list_option}' names no test")
-    return {name: [name] for name in names}
+    return {name: [*AFTER.get(name, []), name] for name in names}
 
 
 def find_programs(build: Path) -> dict[str, Path]:
@@ -113,9 +123,10 @@ def find_programs(build: Path) -> dict[str, Path]:
 
 def environment_of(test: str) -> dict[str, str]:
     environment = {"CL_WIMPY_MODE": "1"}
-    # With more local memory, these skip their cases one by one and then say that they passed.
-    if matches(test, ["basic/async*[23]D"]):
-        environment["FERRY_SCRATCHPAD"] = "32K"
+    # The copy tests take buffers of hundreds of times the local memory. With much of it, the 2D
+    # and 3D ones skip their cases one by one, and then say that they passed.
+    if matches(test, ["basic/async*"]):
+        environment |= {"FERRY_SCRATCHPAD": "32K", "FERRY_MEMORY": "64M"}
     return environment
 
 
@@ -125,10 +136,10 @@ def tests_of(name: str, program: Path, time_limit: float) -> list[Test]:
                  [str(program), *words, *variant.split()],
                  wanted=[r"^PASSED (\d+ of \d+ )?tests?\."], unwanted=[r"^FAILED "],
                  skipped=NOT_APPLICABLE, environment=environment_of(f"{name}/{test}"),
-                 # Its tests of -I look for headers beside the program.
-                 directory=str(program.parent) if name == "compiler" else None,
+                 # They look beside the program, for headers and for the modules in spirv_bin.
+                 directory=str(program.parent) if name in ("compiler", "spirv_new") else None,
                  devices=suite.devices, broken=BROKEN.get(f"{name}/{test}", (None,))[0],
-                 sample=suite.sample.split() if matches(test, list(suite.sampled)) else [],
+                 sample=suite.sample.split(),
                  sample_after=time_limit)
             for test, words in listed(program, suite).items() for variant in suite.variants]
 

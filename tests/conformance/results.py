@@ -3,21 +3,39 @@
 
 import hashlib
 import json
+import os
+from pathlib import Path
 
 from suites import BUILD
 
 VERSION = 1
 DIRECTORY = BUILD / "conformance"
 
+# The variables that describe the chip.
+SETTINGS = [f"FERRY_{name}" for name in ("CHIP", "SET", "CPU", "CORES", "SCRATCHPAD", "MEMORY",
+                                         "DMA", "DMA_LATENCY", "DMA_BANDWIDTH")]
+
+
+def files_under(*paths: Path) -> list[Path]:
+    """Each file once, though links lead to it. Python's caches come and go, and are left out."""
+    return sorted({file.resolve() for path in paths for file in [path, *path.rglob("*")]
+                   if file.is_file() and file.suffix != ".pyc"})
+
 
 def build_of(target: str) -> str:
-    """A digest of the code that a target's results depend on."""
-    paths = [BUILD / "lib/ferry/pocl/lib/libpocl-ferry.so"]
-    if target != "cpu":
-        paths += [BUILD / "lib" / name for name in (
-            "libaccel.so", "ferry/libferry-model.so", "ferry/ferry-firmware",
-            "ferry/pocl/lib/pocl/libpocl-devices-ferry.so")]
-    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:12]
+    """A digest of the code and the chip that a target's results depend on."""
+    digest = hashlib.sha256()
+    if target == "cpu":
+        files = [file for file in files_under(BUILD / "lib/ferry/pocl")
+                 if file.name != "libpocl-devices-ferry.so"]
+    else:
+        files = files_under(BUILD / "bin/ferry", BUILD / "lib/libaccel.so", BUILD / "lib/ferry")
+        if Path(chip := os.environ.get("FERRY_CHIP", "")).is_file():
+            files.append(Path(chip))
+        digest.update(repr([os.environ.get(name) for name in SETTINGS]).encode())
+    for file in files:
+        digest.update(file.read_bytes())
+    return digest.hexdigest()[:12]
 
 
 def load(target: str, build: str | None) -> dict[str, str]:

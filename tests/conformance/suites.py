@@ -61,7 +61,7 @@ class Test:
     environment: dict[str, str] = field(default_factory=dict)
     devices: int = 1
     empty_cache: bool = False
-    # Further arguments, or variables as NAME=VALUE, that make it run a part if the whole is slow.
+    # Further arguments that make it run a part if the whole is slow.
     sample: list[str] = field(default_factory=list)
     sample_after: float = TIME_LIMIT
 
@@ -75,10 +75,7 @@ class Test:
             if not self.sample:
                 output = (expired.output or b"").decode(errors="replace")
                 return "fail", f"{output}\nIt had not ended after {TIME_LIMIT} s."
-        words = [word for word in self.sample if "=" not in word]
-        variables = dict(word.split("=") for word in self.sample if "=" in word)
-        result, output = replace(self, argv=self.argv + words, sample=[],
-                                 environment=self.environment | variables).run(scratch)
+        result, output = replace(self, argv=self.argv + self.sample, sample=[]).run(scratch)
         return ("sample" if result == "pass" else result,
                 f"Sampled with: {' '.join(self.sample)}\n{output}")
 

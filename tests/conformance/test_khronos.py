@@ -69,6 +69,12 @@ status, lines, calls = run("profiling/*")
 tap.ok("profiling 0 0 0 1 1 0" in lines, "only a known failure counts as a broken test", lines)
 tap.eq(run("half/*", "--whole", "--sample-after", "0")[2], ["slow -[4096] 1 0"],
        "a sampled test runs again on request, and a sample may come at once")
+chip = SCRATCH / "own.chip"
+os.environ["FERRY_CHIP"] = str(chip)
+for cores, name in (2, "on another chip"), (3, "after that chip's file has changed"):
+    chip.write_text(f"[chip]\nversion=1\ncores={cores}\n")
+    tap.eq(run("basic/absent")[2], ["absent 1 0"], f"a test runs again {name}")
+tap.eq(run("basic/absent")[2], [], "and then its result is kept")
 status, lines, calls = run(build=SCRATCH / "nothing")
 tap.ok(status and "no program of the Khronos suite" in lines[0], "a wrong DIR is refused", lines)
 tap.done()

@@ -13,13 +13,17 @@ COUNTING_WORDS = 256
 
 @dataclass(frozen=True)
 class Launch:
-    """Each argument is ("input", 0), ("output", bytes), ("local", bytes) or ("uint", value)."""
+    """Each argument is ("input", 0), ("output", bytes), ("local", bytes) or ("uint", value).
+
+    A kernel that needs OpenCL C 3.0 has @last_size: that of the last groups in each dimension.
+    """
 
     kernel: str
     local_size: tuple[int, ...]
     groups: tuple[int, ...]
     offset: tuple[int, ...]
     arguments: list[tuple[str, int]]
+    last_size: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)

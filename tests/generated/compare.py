@@ -20,9 +20,14 @@ def parse_options() -> argparse.Namespace:
     return parser.parse_args()
 
 
+def kernel_of(seed: int, options: argparse.Namespace) -> Kernel:
+    return Kernel(seed, narrow=any(cpu.startswith("rv32") for cpu in options.cpu or []))
+
+
 def describe(seed: int, judge: Worker, device: Worker, outcome: Outcome,
              options: argparse.Namespace) -> str:
-    case = shrink(Kernel(seed), still_fails(judge, device, outcome.failure), options.shrink)
+    case = shrink(kernel_of(seed, options), still_fails(judge, device, outcome.failure),
+                  options.shrink)
     if options.shrink:
         outcome = difference(*judge.run([case]), *device.run([case]))
     return keep(options.keep, case, device, outcome)
@@ -30,7 +35,7 @@ def describe(seed: int, judge: Worker, device: Worker, outcome: Outcome,
 
 def compare(seeds: range, judge: Worker, devices: list[Worker], tally: Tally,
             options: argparse.Namespace) -> None:
-    cases = {seed: Kernel(seed).case() for seed in seeds}
+    cases = {seed: kernel_of(seed, options).case() for seed in seeds}
     expected = dict(zip(seeds, judge.run(list(cases.values()))))
     legal = [seed for seed in seeds if not expected[seed].failure]
     failures = {}

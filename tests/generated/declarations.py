@@ -7,6 +7,8 @@ A name at file scope ends in "@". That becomes the seed, so that many kernels ca
 import math
 from dataclasses import dataclass
 
+import collectives
+import halves
 from plan import Array, Plan, vector_type
 from tree import names_in
 
@@ -30,6 +32,8 @@ class Declarations:
         self.pointers: dict[str, str] = {}
         self.add_ids()
         self.add_variables()
+        self.add_halves()
+        self.add_collectives()
         for array in plan.arrays:
             self.add_array(array)
         fields = " ".join(f"{type}to_{name};" for name, type in self.pointers.items())
@@ -96,6 +100,17 @@ class Declarations:
                                          f"private {type} *{name}")
             self.add_aggregates(name, "private", type, plan.has("private arrays"))
 
+    def add_halves(self) -> None:
+        self.all |= {name: Declaration(text) for name, text in halves.DEFINITIONS.items()}
+        for name in halves.VARIABLES:
+            self.variable("real@", name, self.plan.pick("0", "rounded@(g)", "from_bits@(in[g])",
+                                                        "from_bits@(0x3555 + l * 77)"))
+
+    def add_collectives(self) -> None:
+        self.all |= {name: Declaration(text) for name, text in collectives.DEFINITIONS.items()}
+        self.all["board"] = Declaration(f"local ulong board[{2 * self.plan.items}];",
+                                        "local ulong *board")
+
     def add_array(self, array: Array) -> None:
         name, pointer = array.name, f"{array.space} {array.element} *"
         if array.space == "global":
@@ -112,7 +127,10 @@ class Declarations:
         pointer = f"local {array.element} *"
         fill = f"if (l < {array.length}) " * (array.length < self.plan.items) + \
             f"{name}[l] = ({array.type})(g * {self.plan.pick(3, 77, 0x1234567)} + 5);"
-        if array.length > self.plan.items:
+        if self.plan.has("small groups"):
+            fill = f"for (uint i = l; i < {array.length}; i += {collectives.ITEMS}) " \
+                f"{name}[i] = ({array.type})(g * 77 + i);"
+        elif array.length > self.plan.items:
             fill = f"for (uint i = 0; i < {array.length}; i++) {name}[i] = i + 5;"
         if name.startswith("lent"):
             self.argument(pointer, name, "local", array.bytes, fill)
@@ -121,15 +139,15 @@ class Declarations:
                                          pointer + name, fill=fill)
 
     def add_pair(self, array: Array) -> None:
-        halves = ["ping", self.plan.pick("pong", "lent_pong")]
-        for name in halves:
+        sides = ["ping", self.plan.pick("pong", "lent_pong")]
+        for name in sides:
             self.add_local(name, array)
         self.all["pair@"] = Declaration(
             f"typedef struct {{ local {array.element} *front, *back; }} pair@;")
         self.all["swapped@"] = Declaration(
             "pair@ swapped@(pair@ p)\n{\npair@ q = { p.back, p.front };\nreturn q;\n}")
-        self.all["swap@"] = Declaration("void swap@(pair@ *p)\n{\n*p = swapped@(*p);\n}")
-        self.variable("pair@", "pair", f"{{ {', '.join(halves)} }}")
+        self.all["swap@"] = Declaration("void swap@(private pair@ *p)\n{\n*p = swapped@(*p);\n}")
+        self.variable("pair@", "pair", f"{{ {', '.join(sides)} }}")
 
     def add_aggregates(self, name: str, space: str, element: str, used: bool = True) -> None:
         """The types, functions and variables through which Values.pointer() reaches an array."""
@@ -153,4 +171,4 @@ class Declarations:
         self.variable(f"union_{kind}", f"{name}_union", f"{{ {name} }}")
         self.variable(f"nest_{kind}", f"{name}_nest", f"{{ 7, {{ {{ 0, 0 }}, {{ {name}, 1 }} }} }}")
         self.all[f"{name}_twice"] = Declaration(f"{pointer}{name}_twice[2] = {{ {name}, {name} }};",
-                                                f"{pointer}*{name}_twice")
+                                                f"{pointer}private *{name}_twice")

@@ -42,8 +42,10 @@ class Failed(Exception):
 
 
 class Worker:
-    def __init__(self, name: str, command: list[str], options: str = "") -> None:
-        self.name, self.command, self.options = name, command, options
+    def __init__(self, name: str, command: list[str], options: str = "",
+                 newer: str = "-cl-std=CL3.0") -> None:
+        """@newer is the option for kernels that OpenCL C 1.2 will not do for."""
+        self.name, self.command, self.options, self.newer = name, command, options, newer
         self.process = None
 
     def __enter__(self) -> "Worker":
@@ -101,13 +103,20 @@ class Worker:
         if not self.process:
             self.start()
         self.programs += 1
+        version = self.newer * any(case.launch.last_size for case in cases)
         self.ask("build", {"source": "".join(case.source for case in cases),
-                           "options": f"-w {self.options}"})
+                           "options": f"-w {self.options} {version}"})
 
     def run(self, cases: list[Case]) -> list[Outcome]:
         """The cases share a program, which is cheaper. One's failure does not touch the others."""
         if not cases:
             return []
+        newer = [bool(case.launch.last_size) for case in cases]
+        if any(newer) and not all(newer):
+            # Each version of the language has a program of its own.
+            ran = [iter(self.run([case for case, its in zip(cases, newer) if its == version]))
+                   for version in (False, True)]
+            return [next(ran[version]) for version in newer]
         try:
             self.build(cases)
         except Failed as failed:
@@ -130,12 +139,15 @@ def oracle(all_checks: bool = False) -> Worker:
     """Oclgrind interprets the unoptimised kernel, and reports races and invalid accesses.
 
     With @all_checks it reports uninitialised values too. It has no copy fence and needs none, since
-    it makes the copies in order, at their wait.
+    it makes the copies in order, at their wait. In OpenCL C 3.0, its header needs some features.
     """
+    features = ",".join(f"+__opencl_c_{name}" for name in
+                        ("fp64", "images", "3d_image_writes", "read_write_images"))
     return Worker("Oclgrind", [*UNSANITISED, "oclgrind", "--data-races", "--uniform-writes",
                                *["--uninitialized"] * all_checks,
                                "--num-threads", "1", "--max-errors", str(1 << 30)],
-                  "-cl-opt-disable -DOCLGRIND -Dasync_work_group_copy_fence=(void)")
+                  "-cl-opt-disable -DOCLGRIND -Dasync_work_group_copy_fence=(void)",
+                  f"-cl-std=CL3.0 -cl-ext={features}")
 
 
 def ferry(cpu: str, mode: str) -> Worker:

@@ -2,12 +2,14 @@
 """Makes a kernel from a seed. It is legal and free of races, and so has exactly one result.
 
 In its source, l is a work-item's number in its group and g its number in the launch. u0 and u1
-are the same for the whole group. v0 to v3, the vectors w0 and w1, and the arrays few and many are
-each work-item's own, and end up in out[g]. It may write marks[g] at any time.
+are the same for the whole group. v0 to v3, the vectors w0 and w1, the halves h0 and h1, and the
+arrays few and many are each work-item's own, and end up in out[g]. It may write marks[g] at any
+time.
 """
 
 from dataclasses import replace
 
+import halves
 from case import Case, Launch
 from declarations import Declarations
 from place import Place, Use
@@ -18,8 +20,8 @@ from tree import Block, Node, indented
 
 
 class Kernel:
-    def __init__(self, seed: int) -> None:
-        self.seed, self.plan = seed, Plan(seed)
+    def __init__(self, seed: int, narrow: bool = False) -> None:
+        self.seed, self.plan = seed, Plan(seed, narrow)
         self.declarations = Declarations(self.plan)
         self.tree = self.make_tree()
 
@@ -57,6 +59,8 @@ class Kernel:
                       for index in (0, 1, length - 1)]
         if plan.has("vectors"):
             names += [f"(w0 ^ w1).s{lane:x}" for lane in range(plan.vector[1])]
+        if plan.has("halves"):
+            names += [f"to_bits@({name})" for name in halves.VARIABLES]
         return Block(*(Node(f"hash = hash * 31 + {name};") for name in names))
 
     def case(self) -> Case:
@@ -86,6 +90,7 @@ class Kernel:
             f"kernel void k@({', '.join(each.text for each in arguments)})", "{",
             *(each.text for each in needed if each.parameter and not each.argument),
             *fills, "barrier(CLK_LOCAL_MEM_FENCE);" * bool(fills), body, "}"]
+        newer = plan.has("collectives", "sub-groups", "small groups")
         return Case(Launch(f"k_{self.seed}", plan.local_size, plan.groups, plan.offset,
-                           [each.argument for each in arguments]),
+                           [each.argument for each in arguments], plan.last_size * newer),
                     indented("\n".join(lines)).replace("@", f"_{self.seed}"))

@@ -19,7 +19,8 @@ FEATURES = {
     "barriers": 0.5, "leaders": 0.4, "copies": 0.3, "atomics": 0.15, "aggregates": 0.3,
     "pairs": 0.12, "vectors": 0.2, "parts": 0.15, "private arrays": 0.25, "wraps": 0.35,
     "types": 0.5, "built-ins": 0.3, "divisions": 0.25, "floats": 0.12, "gathers": 0.4,
-    "disguises": 0.4, "offsets": 0.3,
+    "disguises": 0.4, "offsets": 0.3, "halves": 0.2, "collectives": 0.15,
+    "sub-groups": 0.25, "small groups": 0.2,
 }
 LOCAL_SIZES = [
     (8,), (16,), (16,), (32,), (32,), (64,), (128,), (8, 4), (16, 3), (32, 2), (1, 16), (8, 2, 2),
@@ -66,7 +67,10 @@ def swizzle(lanes: str, width: int) -> str:
 
 
 class Plan:
-    def __init__(self, seed: int) -> None:
+    """A narrow plan is for 32-bit cores: no doubles, no 64-bit atomics, and ids below 2^32."""
+
+    def __init__(self, seed: int, narrow: bool = False) -> None:
+        self.narrow = narrow
         self.random = random.Random(seed)
         self.features = {name for name, odds in FEATURES.items() if self.chance(odds)}
         self.statements = self.pick(3, 5, 8, 8, 12, 20, 30)
@@ -76,6 +80,8 @@ class Plan:
         self.local_size = self.pick(*LOCAL_SIZES)
         self.items = math.prod(self.local_size)
         self.groups = self.pick_groups()
+        self.last_size = tuple(self.random.randint(1, size) if self.has("small groups") else size
+                               for size in self.local_size)
         self.offset = tuple(self.pick_offset(size) for size in self.local_size)
         self.leader = self.pick(0, 0, 0, self.items - 1, self.random.randrange(self.items))
 
@@ -117,7 +123,9 @@ class Plan:
     def pick_offset(self, size: int) -> int:
         if not self.has("offsets"):
             return 0
-        return self.pick(1 << 31, 1 << 32, 1 << 32, 300) - self.random.randrange(2 * size)
+        # A dimension has at most three groups.
+        top = (1 << 32) - (3 * size + 1) * self.narrow
+        return self.pick(1 << 31, top, top, 300) - self.random.randrange(2 * size)
 
     def pick_lanes(self, width: int, count: int) -> str:
         return "".join(f"{lane:x}" for lane in self.random.sample(range(width), count))

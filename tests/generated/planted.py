@@ -37,7 +37,8 @@ def plant(seed: int, bug: str) -> Case | None:
     """The kernel of @seed with that bug, if it has a place for one."""
     case, (pattern, replacement) = Kernel(seed).case(), BUGS[bug]
     places = list(re.finditer(pattern, case.source))
-    if not places:
+    # In the place of collectives Oclgrind has barriers, which would hide a bug or get one.
+    if not places or "board" in case.source:
         return None
     place = random.Random(seed).choice(places)
     return replace(case, source=case.source[:place.start()] + place.expand(replacement) +

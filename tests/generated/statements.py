@@ -3,6 +3,7 @@
 
 from collections.abc import Callable
 
+import halves
 from place import Place, Use
 from plan import BITS, Array, Plan, swizzle, unsigned
 from tree import Block, Control, Node
@@ -50,6 +51,9 @@ class Statements:
         return self.update(Node(element.template, *element.children), element.type,
                            self.values.value(place))
 
+    def assign_half(self, place: Place) -> Node:
+        return Node("{0} = {1};", self.pick(*halves.VARIABLES), self.values.half(place, False, 2))
+
     def assign_vector(self, place: Place) -> Node:
         type, width = self.plan.vector
         count = self.pick(*(count for count in (1, 2, 3, 4, 8, 16) if count <= width))
@@ -95,7 +99,7 @@ class Statements:
                         values.value(place))
         if self.chance(0.25):
             return Node("atomic_add(&counts[4], atomic_inc(&counts[5]) * 7 ^ 9);")
-        if self.chance(0.2):
+        if self.chance(0.2) and not self.plan.narrow:
             return Node("atom_add((global ulong *)&counts[6], {0:ulong});", values.value(place))
         slot = self.plan.random.randrange(4)
         return Node(f"atomic_{('add', 'max', 'or', 'xor')[slot]}(&counts[{slot}], {{0:uint}});",
@@ -103,6 +107,9 @@ class Statements:
 
     def mark(self, place: Place) -> Node:
         return self.update("marks[g]", "uint", self.values.value(place))
+
+    def be_there(self, place: Place) -> Node:
+        return Node("{0} ^= is_there@(l);", self.pick(*self.plan.variables))
 
     def lead(self, place: Place) -> Node:
         """Steps that only the leader takes, each behind a test of its own."""
@@ -131,7 +138,8 @@ class Statements:
         type = self.pick("uint", "uint", "uint", "uint", "int", "int", "ushort", "uchar", "char")
         seq, base = self.plan.fresh("seq"), self.plan.fresh("base")
         if self.has("offsets") and self.chance(0.5):
-            start = Node("get_global_offset(0) + get_group_id(0) * get_local_size(0)")
+            start = Node("get_global_offset(0) + get_group_id(0) * {0}", self.plan.local_size[0]
+                         if self.has("small groups") else "get_local_size(0)")
             now = "get_global_id(0)"
         else:
             start, now = self.values.near_limit(type), f"(uint){base} + x"
@@ -221,8 +229,9 @@ class Statements:
             (3, self.assign), (1.5, self.mark), (0.7 * place.together, self.assign_uniform),
             (1.5 * bool(self.values.readable(place, False)), self.load),
             (3 * bool(self.values.usable(place, Use.OWN, Use.MIRRORED)), self.store),
-            (2 * has("private arrays"), self.assign_private),
+            (2 * has("private arrays"), self.assign_private), (4 * has("halves"), self.assign_half),
             (3 * has("vectors"), self.assign_vector), (2 * has("atomics"), self.atomic),
+            (0.7 * has("sub-groups"), self.be_there),
             ((1 + 6 * led) * (has("leaders") and not place.leading), self.lead),
             (3 * (nests and has("wraps")), self.wrap),
             (2.5 * (nests and has("branches")), self.branch),

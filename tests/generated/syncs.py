@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: MIT
-"""Adds the statements that a whole group runs: barriers, copies, copy fences and waits."""
+"""Adds the statements that a whole group runs: barriers, collectives, copies, fences and waits."""
 
 from dataclasses import replace
 
+import collectives
 from case import COUNTING_WORDS
 from place import Place, Use
 from plan import Array
@@ -38,6 +39,36 @@ class GroupStatements(Statements):
     def dead_barrier(self, place: Place) -> Node:
         """No work-item reaches it, so it may stand where they have parted."""
         return Node("if ({0} == 99) {1}", self.values.opaque(0), self.barrier())
+
+    def collective(self, place: Place, scope: str, name: str, joins: object) -> Node:
+        type, target = self.pick(*collectives.types_of(scope)), self.pick(*self.plan.variables)
+        call = f"{scope}_{name}_{type}@(board, l, {{0:{type}}}, {{1:uint}}, {{2}})"
+        return Node(f"{target} ^= {call};", self.values.value(place),
+                    self.values.value(place, True, 0), joins)
+
+    def group_function(self, place: Place) -> Node:
+        return self.collective(place, "work_group", self.pick(*collectives.WHOLE), 1)
+
+    def sub_group_function(self, place: Place) -> Node:
+        """Each sub-group takes part as a whole, or not at all."""
+        name = self.pick(*collectives.WHOLE, *collectives.SHUFFLES, *collectives.SHUFFLES)
+        some = Node(f"(l / {collectives.SUB_GROUP_SIZE} + {{0:uint}}) % 3",
+                    self.values.value(place, True, 0))
+        return self.collective(place, "sub_group", name, self.pick(1, some))
+
+    def partial_function(self, place: Place) -> Node:
+        """Some work-items take part, perhaps in a loop that they leave one by one."""
+        name, i = self.pick(*collectives.PARTIAL), self.plan.fresh("i")
+        if self.chance(0.5):
+            return self.collective(place, "sub_group", name, self.values.condition(place, False))
+        # On the oracle, those that have left go on to the loop's end. Nothing changes for them.
+        target = self.pick(*self.plan.variables)
+        call = f"sub_group_{name}_uint@(board, l, own, 0, {i} < end)"
+        return Node(f"{{{{\nuint end = {{0:uint}} % 4, own = {{1:uint}};\n#ifdef OCLGRIND\n"
+                    f"for (uint {i} = 0; {i} < 3; {i}++)\n#else\n"
+                    f"for (uint {i} = 0; {i} < end; {i}++)\n#endif\n"
+                    f"own = {call} + ({i} < end);\n{target} ^= own;\n}}}}",
+                    self.values.value(place), self.values.value(place))
 
     def with_uses(self, place: Place, uses: dict[str, Use], **changes: object) -> Place:
         """A jump out of here first passes a barrier, since its target expects other uses."""
@@ -128,6 +159,9 @@ class GroupStatements(Statements):
         return super().kinds(place) + [
             (1 * (together and has("barriers")), self.plain_barrier),
             (0.7 * (together and nests and has("barriers")), self.conditional_barriers),
+            (4 * (together and has("collectives")), self.group_function),
+            (4 * (together and has("sub-groups")), self.sub_group_function),
+            (3 * (together and has("sub-groups")), self.partial_function),
             (0.1 * has("barriers"), self.dead_barrier),
             (2 * (free and nests and has("barriers", "leaders", "parts")), self.phases),
             (3 * (free and has("pairs") and not place.in_helper), self.swap),

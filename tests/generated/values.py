@@ -4,6 +4,7 @@
 Where @uniform is true, the expression has one value for the whole group.
 """
 
+import halves
 from case import COUNTING_WORDS, INPUT_WORDS
 from place import Place, Use
 from plan import BITS, TYPES, Array, Plan, swizzle, unsigned, vector_type
@@ -125,11 +126,15 @@ class Values:
         limit = self.pick(1 << BITS[type], 1 << BITS[type] - 1)
         return Value(type, f"({type}){(limit + self.pick(-9, -2, -1, 0, 1)) % (1 << 64):#x}")
 
+    def size(self, text: str) -> Value:
+        """A size_t, as the oracle has it."""
+        return Value("ulong", "(ulong)" * self.plan.narrow + text)
+
     def disguised(self) -> Value:
         """The same for the whole group, though it is computed from a work-item's ids."""
         items, d = self.plan.items, self.plan.random.randrange(len(self.plan.local_size))
         return self.pick(
-            Value("ulong", f"(get_global_id({d}) - get_local_id({d}))"),
+            self.size(f"(get_global_id({d}) - get_local_id({d}))"),
             Value("uint", "(g / {0})", self.opaque(items)), Value("uint", "(g - l)"),
             Value("int", "(l < {0})", self.opaque(items)),
             Value("uint", "in[300 + g / {0}]", self.opaque(items)))
@@ -150,7 +155,7 @@ class Values:
             return Value("", "{0}", self.id(place))
         else:
             name = self.pick("global_id", "local_id")
-        return Value("ulong", f"get_{name}({self.plan.random.randrange(len(self.plan.groups))})")
+        return self.size(f"get_{name}({self.plan.random.randrange(len(self.plan.groups))})")
 
     def leaf(self, place: Place, uniform: bool, depth: int) -> Value:
         uniform = uniform or self.chance(0.2)
@@ -205,8 +210,25 @@ class Values:
 
     def exact_float(self, a: Value, b: Value) -> Value:
         """No step rounds, so it does not matter whether the compiler fuses them."""
-        type = self.pick("float", "double")
+        type = self.pick("float", "float" if self.plan.narrow else "double")
         return Value("int", f"(int)(({type}){{0:short}} * 0.5f + ({type}){{1:uchar}})", a, b)
+
+    def half(self, place: Place, uniform: bool, depth: int) -> Node:
+        """Any half, in the terms of halves.py."""
+        if depth > 0 and self.chance(0.8):
+            template = self.pick(*halves.OPERATIONS)
+            return Node(template, *(self.half(place, uniform, depth - 1)
+                                    for field in ("{0}", "{1}") if field in template))
+        if not uniform and self.chance(0.4):
+            return Node(self.pick(*halves.VARIABLES))
+        return Node(self.pick(*halves.FROM_INTEGER), self.value(place, uniform, 0))
+
+    def of_halves(self, place: Place, uniform: bool, depth: int) -> Value:
+        a = self.half(place, uniform, depth)
+        if self.chance(0.3):
+            return Value("int", f"({{0}} {self.pick(*COMPARISONS)} {{1}})", a,
+                         self.half(place, uniform, 0))
+        return Value("int", self.pick(*halves.TO_INTEGER), a)
 
     def value(self, place: Place, uniform: bool = False, depth: int | None = None) -> Value:
         depth = self.plan.value_depth if depth is None else depth
@@ -224,6 +246,7 @@ class Values:
             (2 * self.has("wraps"), lambda: self.extension(operand())),
             (2 * self.has("divisions"), lambda: self.division(operand(), operand())),
             (4 * self.has("built-ins"), lambda: self.built_in([operand() for _ in range(3)])),
+            (4 * self.has("halves"), lambda: self.of_halves(place, uniform, depth)),
             (2 * self.has("floats"), lambda: self.exact_float(operand(), operand())))()
 
     def near_limit(self, type: str) -> Node:

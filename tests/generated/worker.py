@@ -101,7 +101,8 @@ class Device:
                 outputs.append((value, number))
             call("clSetKernelArg", kernel, index, c_size_t(ctypes.sizeof(value)), byref(value))
 
-        whole = [size * count for size, count in zip(launch.local_size, launch.groups)]
+        whole = [size * (count - 1) + last for size, count, last in
+                 zip(launch.local_size, launch.groups, launch.last_size or launch.local_size)]
         call("clEnqueueNDRangeKernel", self.queue, kernel, len(whole), sizes(launch.offset),
              sizes(whole), sizes(launch.local_size), 0, None, byref(event))
         call("clWaitForEvents", 1, byref(event))

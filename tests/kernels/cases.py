@@ -3,6 +3,7 @@
 
 Each is k(in, out), with in[i] = 3 * i + 1 and out zeroed. "launch:" gives the global and local
 size, "out:" gives out[i] as a Python expression, and each "prints:" one line of output.
+A device with no doubles has to refuse a kernel that uses them.
 """
 
 import ctypes
@@ -18,6 +19,7 @@ from capture import capture
 # Not PyOpenCL: importing NumPy takes an emulated guest longer than all of the cases.
 CL = ctypes.CDLL("libOpenCL.so.1")
 DEVICE_TYPE_ALL = 0xFFFFFFFF
+DEVICE_DOUBLE_FP_CONFIG = 0x1032
 MEM_COPY_HOST_PTR = 1 << 5
 
 
@@ -41,10 +43,16 @@ class Device:
         call("clGetDeviceIDs", platform, c_uint64(DEVICE_TYPE_ALL), 1, byref(device), None)
         self.context = create("clCreateContext", None, 1, byref(device), None, None)
         self.queue = create("clCreateCommandQueueWithProperties", self.context, device, None)
+        config = c_uint64()
+        call("clGetDeviceInfo", device, DEVICE_DOUBLE_FP_CONFIG, c_size_t(8), byref(config), None)
+        self.has_doubles = bool(config.value)
+
+    def program(self, source: str) -> c_void_p:
+        text = ctypes.c_char_p(source.encode())
+        return create("clCreateProgramWithSource", self.context, 1, byref(text), None)
 
     def run(self, source: str, items: int, group: int) -> list[int]:
-        text = ctypes.c_char_p(source.encode())
-        program = create("clCreateProgramWithSource", self.context, 1, byref(text), None)
+        program = self.program(source)
         call("clBuildProgram", program, 0, None, None, None, None)
         kernel = create("clCreateKernel", program, b"k")
         count = max(4096, 16 * items)
@@ -65,6 +73,10 @@ def header(source: str, name: str) -> list[str]:
 
 def check(device: Device, path: Path) -> None:
     source = path.read_text()
+    if not device.has_doubles and re.search(r"\bdouble\d*\b", re.sub(r"//.*", "", source)):
+        tap.ok(CL.clBuildProgram(device.program(source), 0, None, None, None, None),
+               f"{path.stem} is refused, since it uses doubles")
+        return
     items, group = map(int, header(source, "launch")[0].split())
     with capture(1) as printed:
         out = device.run(source, items, group)

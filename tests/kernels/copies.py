@@ -48,8 +48,8 @@ kernel void same_event(global const int *in, global int *out)
     local int tile[2];
     event_t first = async_work_group_copy(tile, in, 1, 0);
     event_t both[2] = { first, async_work_group_copy(tile + 1, in, 1, first) };
-    out[get_global_id(0)] = ((private ulong *)both)[0];
-    out[get_global_id(0) + 64] = ((private ulong *)both)[1];
+    out[get_global_id(0)] = ((private size_t *)both)[0];
+    out[get_global_id(0) + 64] = ((private size_t *)both)[1];
     wait_group_events(2, both);
 }
 
@@ -85,12 +85,14 @@ kernel void boxes(global const int *in, global int *out)
 
 def test_every_type(device: Device) -> None:
     data = np.random.default_rng(1).integers(1, 256, SHARE, np.uint8)
+    scalars = {name: size for name, size in SCALARS.items()
+               if name != "double" or device.has_doubles}
     program = device.build(EVERY_TYPE + "".join(
         f"kernel void k_{scalar}(global const char *in, global char *out) {{"
         "local long16 scratch[10];"
         + "".join(f"COPIES({scalar}{width}, {n})" for n, width in enumerate(WIDTHS)) + "}\n"
-        for scalar in SCALARS), f"-DSHARE={SHARE}")
-    for scalar, size in SCALARS.items():
+        for scalar in scalars), f"-DSHARE={SHARE}")
+    for scalar, size in scalars.items():
         out = np.zeros((len(WIDTHS), SHARE), np.uint8)
         device.run(getattr(program, f"k_{scalar}"), 8, 8, data, out)
         expected = np.zeros_like(out)

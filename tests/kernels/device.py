@@ -15,6 +15,8 @@ class Device:
         self.device = cl.get_platforms()[0].get_devices()[0]
         self.context = cl.Context([self.device])
         self.queue = cl.CommandQueue(self.context)
+        self.has_doubles = "cl_khr_fp64" in self.device.extensions
+        self.has_wide_atomics = "cl_khr_int64_base_atomics" in self.device.extensions
 
     def build(self, source: str, options: str = "") -> Any:
         # PyOpenCL's own cache would stand between the source and the device's.

@@ -15,22 +15,33 @@ kernel void ids(global ulong *out)
 	}
 }
 
-kernel void old_atomics(global int *narrow, global long *wide)
+/* The widest type that has atomic functions, and a shift that takes a count well into it. */
+#ifdef cl_khr_int64_base_atomics
+typedef long wide_t;
+#define atomic_wide atomic_long
+#define SHIFT 32
+#else
+typedef int wide_t;
+#define atomic_wide atomic_int
+#define SHIFT 8
+#endif
+
+kernel void old_atomics(global int *narrow, global wide_t *wide)
 {
 	int i = get_global_id(0);
-	local long wide_sum;
+	local wide_t wide_sum;
 	local int sum;
 
 	if (!get_local_id(0))
 		sum = wide_sum = 0;
 	barrier(CLK_LOCAL_MEM_FENCE);
 	atomic_inc(&sum);
-	atom_add(&wide_sum, 1L << 32);
+	atom_add(&wide_sum, (wide_t)1 << SHIFT);
 	atomic_max(narrow + 1, i);
 	atomic_xor(narrow + 2, i + 1);
 	atomic_sub(narrow + 3, 2);
-	atom_min(wide + 1, -((long)i << 32));
-	for (long seen = 0, was; (was = atom_cmpxchg(wide + 2, seen, seen + 3)) != seen;)
+	atom_min(wide + 1, -((wide_t)i << SHIFT));
+	for (wide_t seen = 0, was; (was = atom_cmpxchg(wide + 2, seen, seen + 3)) != seen;)
 		seen = was;
 	barrier(CLK_LOCAL_MEM_FENCE);
 	if (!get_local_id(0)) {
@@ -39,12 +50,12 @@ kernel void old_atomics(global int *narrow, global long *wide)
 	}
 }
 
-kernel void c11_atomics(global atomic_int *narrow, global atomic_long *wide)
+kernel void c11_atomics(global atomic_int *narrow, global atomic_wide *wide)
 {
 	int i = get_global_id(0);
-	local atomic_long wide_sum;
+	local atomic_wide wide_sum;
 	local atomic_int sum;
-	long seen = 0;
+	wide_t seen = 0;
 
 	if (!get_local_id(0)) {
 		atomic_init(&sum, 0);
@@ -52,11 +63,11 @@ kernel void c11_atomics(global atomic_int *narrow, global atomic_long *wide)
 	}
 	work_group_barrier(CLK_LOCAL_MEM_FENCE);
 	atomic_fetch_add_explicit(&sum, 1, memory_order_relaxed, memory_scope_work_group);
-	atomic_fetch_add(&wide_sum, 1L << 32);
+	atomic_fetch_add(&wide_sum, (wide_t)1 << SHIFT);
 	atomic_fetch_max(narrow + 1, i);
 	atomic_fetch_xor_explicit(narrow + 2, i + 1, memory_order_acq_rel);
 	atomic_fetch_sub(narrow + 3, 2);
-	atomic_fetch_min(wide + 1, -((long)i << 32));
+	atomic_fetch_min(wide + 1, -((wide_t)i << SHIFT));
 	while (!atomic_compare_exchange_weak(wide + 2, &seen, seen + 3))
 		;
 	atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_seq_cst, memory_scope_device);
@@ -116,7 +127,7 @@ kernel void restricted(global const int *restrict in, global int *restrict out)
 
 struct mixed {
 	char small;
-	double wide;
+	long wide;
 	short list[3];
 };
 

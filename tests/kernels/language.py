@@ -32,12 +32,14 @@ def test_ids(device: Device, program: Any) -> None:
 
 def test_atomics(device: Device, program: Any) -> None:
     items = 1 << 18
+    wide_type, shift = (np.int64, 32) if device.has_wide_atomics else (np.int32, 8)
     for name in ("old_atomics", "c11_atomics"):
-        narrow, wide = np.zeros(4, np.int32), np.zeros(3, np.int64)
+        narrow, wide = np.zeros(4, np.int32), np.zeros(3, wide_type)
         device.run(getattr(program, name), items, 64, narrow, wide)
         tap.eq(narrow.tolist() + wide.tolist(),
                [items, items - 1, functools.reduce(operator.xor, range(items + 1)), -2 * items,
-                items << 32, (1 - items) << 32, 3 * items], f"{name} hold across groups")
+                items << shift, (1 - items) << shift, 3 * items],
+               f"{name} hold across groups")
 
     state = np.zeros(3, np.int32)
     device.run(program.chain, 200 * 8, 8, state)
@@ -71,8 +73,8 @@ def test_memory(device: Device, program: Any) -> None:
 
 
 def test_arguments(device: Device, program: Any) -> None:
-    mixed = np.array((2, 30.0, (400, 0, 0)),
-                     np.dtype([("small", "i1"), ("wide", "f8"), ("list", "i2", 3)], align=True))
+    mixed = np.array((2, 30, (400, 0, 0)),
+                     np.dtype([("small", "i1"), ("wide", "i8"), ("list", "i2", 3)], align=True))
     out = np.zeros(4, np.int64)
     device.run(program.arguments, 4, 4, np.int8(1), mixed.tobytes(),
                cltypes.make_float3(0, 0, 5000).tobytes(), cl.LocalMemory(5),

@@ -25,11 +25,11 @@ def c_format(conversion: str, value: Any) -> str:
     return text.value.decode()
 
 
-def random_call(rng: random.Random, data: bytearray) -> tuple[str, str]:
+def random_call(rng: random.Random, data: bytearray, has_doubles: bool) -> tuple[str, str]:
     """A call whose argument this adds to the data, and the text that it should print."""
     specifier = rng.choice("diouxXfFeEgGaA")
     real = specifier not in "diouxX"
-    length = rng.choice(["hl", "l"] if real else list(INTEGERS))
+    length = rng.choice(["hl", "l" if has_doubles else "hl"] if real else list(INTEGERS))
     name, bits = INTEGERS[length]
     lanes = rng.choice([1, 1, 2, 3, 4, 8, 16])
     field = ("%" + "".join(rng.sample("-+ #0", rng.randrange(4))) + rng.choice(["", "1", "9", "24"])
@@ -67,7 +67,7 @@ def printed(device: Device, body: str, data: bytes = b"\0", before: str = "") ->
 
 def test_against_c(device: Device) -> None:
     rng, data = random.Random(1), bytearray()
-    calls = [random_call(rng, data) for _ in range(CALLS)]
+    calls = [random_call(rng, data, device.has_doubles) for _ in range(CALLS)]
     lines = printed(device, "\n".join(call for call, _ in calls), data).splitlines()
     wrong = [f"{call} gave {line}, not {text}" for (call, text), line in zip(calls, lines)
              if line != text]
@@ -79,7 +79,7 @@ def test_forms(device: Device) -> None:
     forms = {
         r'printf("%c|%3c|%-3c|\n", 97, 98, 99);': "a|  b|c  |",
         r'printf("%s|%5s|%-5s|%.2s|%s|\n", "one", "ab", "ab", "abc", "");': "one|   ab|ab   |ab||",
-        r'printf("%s %.1e\n", (constant char *)0, 1.25e15);': "(null) 1.2e+15",
+        r'printf("%s %.1e\n", (constant char *)0, 1.5e15);': "(null) 1.5e+15",
         r'printf("%s %.3s %s\n", data[0] ? "yes" : "no", data, named);': "yes wor name",
         r'printf(data[0] ? "first %d\n" : "second %d\n", 4);': "first 4",
         r'say("helper %d\n", 5);': "helper 5",

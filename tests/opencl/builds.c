@@ -7,6 +7,7 @@
 
 static const char product[] = "kernel void k(global int *out) { *out = A * B; }";
 static cl_device_id devices[2];
+static cl_command_queue queues[2];
 static struct ocl ocl;
 
 static cl_program create(const char *source)
@@ -35,7 +36,7 @@ static cl_int build_error(const char *options)
 	return clBuildProgram(create(product), 0, NULL, options, NULL, NULL);
 }
 
-static bool gives(cl_program program, cl_int value)
+static bool gives_on(cl_command_queue queue, cl_program program, cl_int value)
 {
 	cl_mem out = fixture_filled(&ocl, 1, 0);
 	cl_kernel kernel = program ? clCreateKernel(program, "k", NULL) : NULL;
@@ -43,9 +44,14 @@ static bool gives(cl_program program, cl_int value)
 	if (!kernel)
 		return false;
 	OCL_ARG(kernel, 0, out);
-	fixture_launch(ocl.queue, kernel, 1, NULL);
+	fixture_launch(queue, kernel, 1, NULL);
 	OCL_CHECK(clReleaseKernel(kernel));
-	return fixture_holds(ocl.queue, out, value);
+	return fixture_holds(queue, out, value);
+}
+
+static bool gives(cl_program program, cl_int value)
+{
+	return gives_on(ocl.queue, program, value);
 }
 
 static bool builds_42(const char *options)
@@ -126,9 +132,23 @@ static void test_options(void)
 	tap_eq(build_error("-DA=6 -D"), CL_INVALID_BUILD_OPTIONS, "and a -D with no name");
 	tap_eq(clCompileProgram(create(product), 0, NULL, "-I \t", 0, NULL, NULL, NULL, NULL),
 	       CL_INVALID_COMPILER_OPTIONS, "and a -I with no directory");
+	tap_ok(builds_42("-DA=sizeof(\\\"ferry\\\") -DB=\"sizeof(\\\"a boat\\\")\""),
+	       "a quote after a backslash is part of a definition");
+	tap_eq(build_error("-DA=6 -DB=\"7"), CL_INVALID_BUILD_OPTIONS,
+	       "a quote that is not closed is refused");
 	for (int i = 0; i < 150; i++)
 		strcat(many, " -cl-denorms-are-zero");
 	tap_ok(builds_42(many), "an option may be given many times");
+}
+
+static void test_options_as_given(void)
+{
+	const char *given = "-g -cl-denorms-are-zero\t-DA=6 -DB=7";
+	char got[256];
+
+	OCL_CHECK(clGetProgramBuildInfo(ocl_build(&ocl, product, given), devices[0],
+					CL_PROGRAM_BUILD_OPTIONS, sizeof(got), got, NULL));
+	tap_ok(!strcmp(got, given), "a build's options are read back as they were given");
 }
 
 static void test_headers(void)
@@ -149,16 +169,25 @@ static void test_headers(void)
 	tap_ok(gives(link_one(program, NULL, NULL), 42), "and a name may lead upwards");
 }
 
-static cl_program from_binary(const char *options)
+/* A program whose binary for each device was built with options of its own. */
+static cl_program from_binaries(const char *first, const char *second)
 {
-	cl_program program = ocl_build(&ocl, product, options);
 	unsigned char *binaries[2];
+	cl_program program;
 	size_t sizes[2];
 
-	OCL_CHECK(clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof(sizes), sizes, NULL));
-	for (int i = 0; i < 2; i++)
-		binaries[i] = malloc(sizes[i]);
-	OCL_CHECK(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof(binaries), binaries, NULL));
+	for (int i = 0; i < 2; i++) {
+		unsigned char *wanted[2] = { NULL };
+		size_t all[2];
+
+		program = ocl_build(&ocl, product, i ? second : first);
+		OCL_CHECK(
+			clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof(all), all, NULL));
+		sizes[i] = all[i];
+		binaries[i] = wanted[i] = malloc(all[i]);
+		OCL_CHECK(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof(wanted), wanted,
+					   NULL));
+	}
 	program = clCreateProgramWithBinary(ocl.context, 2, devices, sizes,
 					    (const unsigned char **)binaries, NULL, NULL);
 	tap_require(program);
@@ -169,12 +198,45 @@ static cl_program from_binary(const char *options)
 
 static void test_rebuilt_binaries(void)
 {
-	cl_program programs[] = { from_binary("-DA=6 -DB=7"), from_binary("-DA=5 -DB=5") };
+	cl_program programs[] = { from_binaries("-DA=6 -DB=7", "-DA=5 -DB=5"),
+				  from_binaries("-DA=5 -DB=5", "-DA=6 -DB=7") };
+	const cl_device_id backwards[] = { devices[1], devices[0] };
 
 	for (int i = 0; i < 4; i++)
 		OCL_CHECK(clBuildProgram(programs[i % 2], 0, NULL, NULL, NULL, NULL));
 	tap_ok(gives(programs[0], 42) && gives(programs[1], 25),
 	       "binaries that are built twice keep their own kernels");
+
+	OCL_CHECK(clBuildProgram(programs[0], 1, &devices[1], NULL, NULL, NULL));
+	tap_ok(gives_on(queues[1], programs[0], 25), "a device that is built alone has its binary");
+	OCL_CHECK(clBuildProgram(programs[1], 2, backwards, NULL, NULL, NULL));
+	tap_ok(gives(programs[1], 25) && gives_on(queues[1], programs[1], 42),
+	       "and so have devices that are listed in another order");
+}
+
+static void test_devices_in_turn(void)
+{
+	cl_program program = create(product);
+	const char *source = product;
+	cl_build_status status;
+	struct ocl alone;
+
+	OCL_CHECK(clBuildProgram(program, 1, &devices[0], "-DA=6 -DB=7", NULL, NULL));
+	OCL_CHECK(clGetProgramBuildInfo(program, devices[1], CL_PROGRAM_BUILD_STATUS,
+					sizeof(status), &status, NULL));
+	tap_eq(status, CL_BUILD_NONE, "a device that a build leaves out is not built");
+	OCL_CHECK(clBuildProgram(program, 1, &devices[1], "-DA=6 -DB=7", NULL, NULL));
+	tap_ok(gives(program, 42) && gives_on(queues[1], program, 42),
+	       "a program may be built for one device after another");
+	OCL_CHECK(clBuildProgram(program, 4,
+				 (cl_device_id[]){ devices[0], devices[1], devices[1], devices[0] },
+				 "-DA=5 -DB=5", NULL, NULL));
+	tap_ok(gives_on(queues[1], program, 25), "or for a list that repeats its devices");
+
+	ocl_open_device(&alone, devices[0]);
+	program = clCreateProgramWithSource(alone.context, 1, &source, NULL, NULL);
+	tap_eq(clBuildProgram(program, 2, devices, NULL, NULL, NULL), CL_INVALID_DEVICE,
+	       "but not for one outside its context");
 }
 
 static void test_one_device(void)
@@ -226,8 +288,6 @@ static void test_hidden_copies(void)
 
 int main(void)
 {
-	cl_command_queue queues[2];
-
 	tap_require(fixture_open_all(&ocl, queues, ARRAY_SIZE(queues)) == 2);
 	OCL_CHECK(
 		clGetContextInfo(ocl.context, CL_CONTEXT_DEVICES, sizeof(devices), devices, NULL));
@@ -236,7 +296,9 @@ int main(void)
 	test_headers();
 	test_hidden_copies();
 	test_rebuilt_binaries();
+	test_devices_in_turn();
 	test_options();
+	test_options_as_given();
 	test_one_device();
 	return tap_done();
 }

@@ -210,6 +210,42 @@ static void test_blocked_report(void)
 	hear(&reported);
 }
 
+static void CL_CALLBACK context_destroyed(cl_context context, void *heard)
+{
+	/* Once for the start, and once for the end. */
+	sem_post(&((struct heard *)heard)->called);
+	pass_lock(heard, CL_SUCCESS);
+}
+
+static void test_blocked_context_destructor(void)
+{
+	struct heard destroyed;
+	struct ocl own;
+	cl_event gate;
+
+	sem_init(&destroyed.called, 0, 0);
+	ocl_open_device(&own, ocl.device);
+	OCL_CHECK(clSetContextDestructorCallback(own.context, context_destroyed, &destroyed));
+	gate = fixture_user_event(&own);
+	/* So many that the last of them is the last to hold the context. */
+	for (int i = 0; i < 200 * ROUNDS; i++)
+		OCL_CHECK(clEnqueueMarkerWithWaitList(own.queue, !i, i ? NULL : &gate, NULL));
+	OCL_CHECK(clReleaseCommandQueue(own.queue));
+	OCL_CHECK(clReleaseContext(own.context));
+
+	open_gate(gate);
+	OCL_CHECK(clReleaseEvent(gate));
+	pthread_mutex_lock(&lock);
+	hear(&destroyed);
+	gate = fixture_user_event(&ocl);
+	marker(ocl.queue, gate);
+	open_gate(gate);
+	tap_eq(clFinish(ocl.queue), CL_SUCCESS,
+	       "commands go on while another context's destructor is blocked");
+	pthread_mutex_unlock(&lock);
+	hear(&destroyed);
+}
+
 static void CL_CALLBACK release_event(cl_event event, cl_int status, void *called)
 {
 	OCL_CHECK(clReleaseEvent(event));
@@ -364,6 +400,7 @@ int main(void)
 	test_order_of_statuses();
 	test_blocked();
 	test_blocked_report();
+	test_blocked_context_destructor();
 	test_release();
 	test_skipped_status();
 	test_finish(0, "in order");

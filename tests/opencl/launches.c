@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The sizes that a launch may have. */
+/* The sizes and the objects that a launch may have. */
 
 #include <stdint.h>
 #include <stdio.h>
@@ -102,11 +102,47 @@ static void test_argument_limit(void)
 	       "one byte more is refused");
 }
 
+static void test_wrong_objects(void)
+{
+	const char *source = "kernel void k(global int *p, read_only image1d_t i, sampler_t s) {}";
+	const cl_image_desc desc = { .image_type = CL_MEM_OBJECT_IMAGE1D, .image_width = 4 };
+	const cl_image_format format = { CL_R, CL_FLOAT };
+	cl_kernel kernel = ocl_kernel(ocl_build(&ocl, source, NULL), "k");
+	cl_mem image = fixture_image(&ocl, 0, &format, &desc, NULL);
+	cl_mem buffer = fixture_filled(&ocl, 4, 0), foreign, none = NULL;
+	const size_t one = 1;
+	struct ocl other;
+	cl_event event;
+
+	ocl_open_device(&other, ocl.device);
+	foreign = fixture_filled(&other, 4, 0);
+	tap_eq(clSetKernelArg(kernel, 0, sizeof(cl_mem), &image), CL_INVALID_MEM_OBJECT,
+	       "an image is refused for a pointer");
+	tap_eq(clSetKernelArg(kernel, 0, sizeof(cl_mem), &foreign), CL_INVALID_MEM_OBJECT,
+	       "and so is another context's buffer");
+	tap_eq(clSetKernelArg(kernel, 1, sizeof(cl_mem), &buffer), CL_INVALID_MEM_OBJECT,
+	       "a buffer is refused for an image");
+	tap_eq(clSetKernelArg(kernel, 1, sizeof(cl_mem), &none), CL_INVALID_MEM_OBJECT,
+	       "and so is NULL");
+	tap_eq(clSetKernelArg(kernel, 2, sizeof(cl_sampler), &none), CL_INVALID_SAMPLER,
+	       "NULL is no sampler");
+
+	kernel = ocl_kernel(ocl_build(&ocl, "kernel void k(void) {}", NULL), "k");
+	event = fixture_user_event(&other);
+	tap_eq(clEnqueueNDRangeKernel(ocl.queue, kernel, 1, NULL, &one, NULL, 1, &event, NULL),
+	       CL_INVALID_CONTEXT, "a launch may not wait for another context's event");
+	tap_eq(clEnqueueNDRangeKernel(ocl.queue, kernel, 1, NULL, &one, NULL, 1, NULL, NULL),
+	       CL_INVALID_EVENT_WAIT_LIST, "nor for a list that is not there");
+	tap_eq(clEnqueueNDRangeKernel(ocl.queue, NULL, 1, NULL, &one, NULL, 0, NULL, NULL),
+	       CL_INVALID_KERNEL, "and needs a kernel");
+}
+
 int main(void)
 {
 	ocl_open(&ocl);
 	test_arguments();
 	test_argument_limit();
 	test_grids();
+	test_wrong_objects();
 	return tap_done();
 }

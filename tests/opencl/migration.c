@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* A memory object's contents between two devices and the host, whatever order commands run in. */
+/*
+ * A memory object's contents between two devices and the host, whatever order commands run in.
+ * With an argument, the second device is another driver's, and only what holds there is tested.
+ */
 
 #include <string.h>
 
@@ -98,6 +101,30 @@ static void test_mapping(void)
 	tap_ok(fixture_holds(second, low, 2), "and what the host wrote there lasts");
 }
 
+static void test_image_mapping(void)
+{
+	const cl_image_desc desc = { .image_type = CL_MEM_OBJECT_IMAGE2D,
+				     .image_width = 2,
+				     .image_height = 2 };
+	const size_t left[3] = { 0 }, right[3] = { 1 }, column[3] = { 1, 2, 1 };
+	const size_t whole[3] = { 2, 2, 1 };
+	const cl_uint color[4] = { 1 };
+	cl_mem image = fixture_image(&ocl, 0, &format, &desc, NULL);
+	cl_uint *mapped, got[4];
+	size_t pitch;
+
+	OCL_CHECK(clEnqueueFillImage(first, image, color, left, whole, 0, NULL, NULL));
+	mapped = clEnqueueMapImage(first, image, CL_TRUE, CL_MAP_WRITE, right, column, &pitch, NULL,
+				   0, NULL, NULL, NULL);
+	tap_require(mapped);
+	mapped[pitch / sizeof(*mapped)] = 2;
+	OCL_CHECK(
+		clEnqueueReadImage(second, image, CL_TRUE, left, column, 0, 0, got, 0, NULL, NULL));
+	OCL_CHECK(clEnqueueUnmapMemObject(first, image, mapped, 0, NULL, NULL));
+	OCL_CHECK(clEnqueueReadImage(first, image, CL_TRUE, left, whole, 0, 0, got, 0, NULL, NULL));
+	tap_ok(got[1] == 1 && got[2] == 1 && got[3] == 2, "as it does in an image's column");
+}
+
 static void test_halves(void)
 {
 	cl_kernel affine = fixture_kernel(&ocl, "affine");
@@ -188,18 +215,25 @@ static void test_beside_a_kernel(void)
 	OCL_CHECK(clFinish(second));
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
 	cl_command_queue queues[2];
 
+	fixture_capture_begin();
 	tap_require(fixture_open_all(&ocl, queues, ARRAY_SIZE(queues)) == 2);
+	tap_eq(!!strstr(fixture_capture_end(), "may see old data"), argc > 1,
+	       "there is a warning only if the context mixes drivers");
 	first = queues[0];
 	second = queues[1];
+	test_mapping();
+	test_image_mapping();
+	test_discard();
+	if (argc > 1)
+		return tap_done();
+
 	test_wait_list();
 	test_overtaking();
-	test_mapping();
 	test_halves();
-	test_discard();
 	test_written_image();
 	test_to_host();
 	test_beside_a_kernel();

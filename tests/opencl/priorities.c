@@ -5,10 +5,10 @@
 #include <unistd.h>
 
 #include "fixture.h"
+#include "nobody.h"
 
 #include <CL/cl_ext.h>
 
-#define NOBODY 65534
 #define GROUPS (1 << 17)
 
 /* Until "release" has run, the groups of "slog" take minutes in all. */

@@ -31,33 +31,33 @@ static void test_absent_features(void)
 	};
 	cl_int error;
 
-	EXPECT(CL_DEVICE_SVM_CAPABILITIES, 0);
-	tap_ok(!clSVMAlloc(ocl.context, CL_MEM_READ_WRITE, 64, 0), "and clSVMAlloc refuses");
+	EXPECT(CL_DEVICE_SVM_CAPABILITIES, CL_DEVICE_SVM_COARSE_GRAIN_BUFFER);
+	tap_ok(!clSVMAlloc(ocl.context, CL_MEM_SVM_FINE_GRAIN_BUFFER, 64, 0),
+	       "and clSVMAlloc refuses a finer grain");
 	EXPECT(CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES, 0);
 	clCreateCommandQueueWithProperties(ocl.context, ocl.device, on_device, &error);
 	tap_eq(error, CL_INVALID_QUEUE_PROPERTIES, "and such a queue is refused");
 }
 
-static void test_absent_language_features(void)
+static void test_not_spirv(void)
 {
 	cl_program program = ocl_build(&ocl, "kernel void k(void) {}", NULL);
-	cl_device_fp_config config;
 	cl_uint count = 1;
 	cl_int error;
 
-	EXPECT(CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS, 0);
-	OCL_CHECK(clGetSupportedImageFormats(ocl.context, CL_MEM_KERNEL_READ_AND_WRITE,
-					     CL_MEM_OBJECT_IMAGE2D, 0, NULL, &count));
-	tap_eq(count, 0, "and no format is for them");
 	clCreateProgramWithIL(ocl.context, &count, sizeof(count), &error);
-	tap_eq(error, CL_INVALID_OPERATION, "there is no intermediate language");
+	tap_eq(error, CL_INVALID_VALUE, "one word is no SPIR-V module");
 	tap_eq(clSetProgramSpecializationConstant(program, 0, sizeof(count), &count),
-	       CL_INVALID_OPERATION, "and so no specialization constant");
-	EXPECT(CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF, 0);
-	EXPECT(CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF, 0);
-	tap_eq(clGetDeviceInfo(ocl.device, CL_DEVICE_HALF_FP_CONFIG, sizeof(config), &config, NULL),
-	       CL_INVALID_VALUE, "and halves have no configuration");
+	       CL_INVALID_PROGRAM, "a source has no specialisation constant");
 	OCL_CHECK(clReleaseProgram(program));
+}
+
+static void test_halves(void)
+{
+	EXPECT(CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF, 1);
+	EXPECT(CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF, 1);
+	EXPECT(CL_DEVICE_HALF_FP_CONFIG,
+	       CL_FP_FMA | CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN | CL_FP_DENORM);
 }
 
 static void test_absent_calls(void)
@@ -78,6 +78,26 @@ static void test_attributes(void)
 
 	OCL_CHECK(clGetKernelInfo(kernel, CL_KERNEL_ATTRIBUTES, sizeof(text), text, NULL));
 	tap_ok(!strcmp(text, "reqd_work_group_size(4,2,1)"), "attributes read as they are written");
+}
+
+static void test_uuids(void)
+{
+	cl_uchar own[2][CL_UUID_SIZE_KHR], driver[2][CL_UUID_SIZE_KHR];
+	cl_device_id devices[2];
+
+	OCL_CHECK(clGetDeviceIDs(ocl.platform, CL_DEVICE_TYPE_ALL, 2, devices, NULL));
+	for (int i = 0; i < 2; i++) {
+		OCL_CHECK(clGetDeviceInfo(devices[i], CL_DEVICE_UUID_KHR, sizeof(own[i]), own[i],
+					  NULL));
+		OCL_CHECK(clGetDeviceInfo(devices[i], CL_DRIVER_UUID_KHR, sizeof(driver[i]),
+					  driver[i], NULL));
+	}
+	tap_ok(memcmp(own[0], own[1], CL_UUID_SIZE_KHR) != 0, "two devices have different UUIDs");
+	tap_ok(!memcmp(driver[0], driver[1], CL_UUID_SIZE_KHR), "and the same driver");
+	tap_eq(own[0][6] >> 4, 5, "a UUID is made from a name, so it lasts");
+	tap_eq(clGetDeviceInfo(ocl.device, CL_DEVICE_UUID_KHR, 8, own[0], NULL), CL_INVALID_VALUE,
+	       "too little room for one is refused");
+	EXPECT(CL_DEVICE_LUID_VALID_KHR, CL_FALSE);
 }
 
 int main(void)
@@ -107,9 +127,11 @@ int main(void)
 	EXPECT(CL_DEVICE_HOST_UNIFIED_MEMORY, CL_FALSE);
 	EXPECT(CL_DEVICE_EXECUTION_CAPABILITIES, CL_EXEC_KERNEL);
 	test_absent_features();
-	test_absent_language_features();
+	test_not_spirv();
+	test_halves();
 	test_absent_calls();
 	test_attributes();
+	test_uuids();
 
 	accel_device_close(device);
 	ocl_close(&ocl);

@@ -14,6 +14,14 @@
 #define ORIGIN XYZ(0, 0, 0)
 #define NO_EVENTS 0, NULL, NULL
 
+/* Of the images that are mapped at random. */
+#define SIDE 4
+
+struct box {
+	size_t origin[3], region[3];
+	void *mapped;
+};
+
 /* A pixel is one cl_uint. */
 static const cl_image_format format = { CL_R, CL_UNSIGNED_INT32 };
 static cl_uint ramp[WORDS], got[WORDS];
@@ -156,6 +164,113 @@ static void test_many_maps(void)
 	tap_eq(wrong, 0, "each of many mappings is unmapped exactly once, in any order");
 }
 
+/* Mark a box's pixels as @taken. Returns whether any was taken before. */
+static bool mark_box(bool pixels[SIDE][SIDE][SIDE], const struct box *box, bool taken)
+{
+	bool any = false;
+
+	for (size_t i = 0; i < box->region[0] * box->region[1] * box->region[2]; i++) {
+		bool *pixel = &pixels[box->origin[0] + i % box->region[0]]
+				     [box->origin[1] + i / box->region[0] % box->region[1]]
+				     [box->origin[2] + i / box->region[0] / box->region[1]];
+
+		any |= *pixel;
+		*pixel = taken;
+	}
+	return any;
+}
+
+/* Random maps for writing, and unmaps, against a flag for each pixel. */
+static void test_many_boxes(cl_mem_object_type type, const size_t size[3], const char *name)
+{
+	const cl_image_desc desc = { .image_type = type,
+				     .image_width = SIDE,
+				     .image_height = SIDE,
+				     .image_depth = SIDE,
+				     .image_array_size = SIDE };
+	cl_mem image = fixture_image(&ocl, 0, &format, &desc, NULL);
+	bool pixels[SIDE][SIDE][SIDE] = { 0 }, trial[SIDE][SIDE][SIDE];
+	struct box boxes[4] = { 0 };
+	unsigned int wrong = 0;
+	size_t row, slice;
+
+	fixture_seed(type);
+	for (int step = 0; step < 1000; step++) {
+		struct box *box = &boxes[fixture_random(ARRAY_SIZE(boxes))];
+
+		if (box->mapped) {
+			OCL_CHECK(
+				clEnqueueUnmapMemObject(ocl.queue, image, box->mapped, NO_EVENTS));
+			mark_box(pixels, box, false);
+		}
+		for (int i = 0; i < 3; i++) {
+			box->region[i] = 1 + fixture_random(size[i]);
+			box->origin[i] = fixture_random(size[i] - box->region[i] + 1);
+		}
+		box->mapped = clEnqueueMapImage(ocl.queue, image, CL_FALSE, CL_MAP_WRITE,
+						box->origin, box->region, &row, &slice, NO_EVENTS,
+						NULL);
+		memcpy(trial, pixels, sizeof(trial));
+		wrong += mark_box(trial, box, true) != !box->mapped;
+		if (box->mapped)
+			mark_box(pixels, box, true);
+	}
+	tap_eq(wrong, 0, "a map of %s is refused just when it shares a pixel", name);
+}
+
+static void test_map_flags(void)
+{
+	const cl_map_flags both = CL_MAP_READ | CL_MAP_WRITE_INVALIDATE_REGION;
+	size_t row;
+	cl_int error;
+
+	tap_eq(map_error(ramp_buffer(), both, 0, 4), CL_INVALID_VALUE,
+	       "a map cannot both read and discard a buffer's bytes");
+	clEnqueueMapImage(ocl.queue, square(CL_MEM_OBJECT_IMAGE2D), CL_TRUE, both, ORIGIN,
+			  XYZ(1, 1, 1), &row, NULL, NO_EVENTS, &error);
+	tap_eq(error, CL_INVALID_VALUE, "nor an image's");
+}
+
+static cl_int image_error(cl_image_format wanted, size_t width, size_t row_pitch)
+{
+	const cl_image_desc desc = { .image_type = CL_MEM_OBJECT_IMAGE2D,
+				     .image_width = width,
+				     .image_height = 4,
+				     .image_row_pitch = row_pitch };
+	cl_int error;
+
+	clCreateImage(ocl.context, CL_MEM_USE_HOST_PTR, &wanted, &desc, ramp, &error);
+	return error;
+}
+
+static void test_impossible_images(void)
+{
+	const cl_image_desc line = { .image_type = CL_MEM_OBJECT_IMAGE1D_BUFFER,
+				     .image_width = 4,
+				     .buffer = ramp_buffer() };
+	cl_mem array = square(CL_MEM_OBJECT_IMAGE2D_ARRAY);
+	cl_int error;
+
+	clCreateImage(ocl.context, CL_MEM_COPY_HOST_PTR, &format, &line, ramp, &error);
+	tap_eq(error, CL_INVALID_VALUE, "an image of a buffer takes no pixels from the host");
+	tap_eq(image_error((cl_image_format){ CL_RGB, CL_UNORM_SHORT_565 }, 4, 0),
+	       CL_IMAGE_FORMAT_NOT_SUPPORTED, "an image's error blames its format");
+	tap_eq(image_error(format, 1 << 30, 0), CL_INVALID_IMAGE_SIZE, "or its size");
+	tap_eq(image_error(format, 4, SIZE_MAX / 4 + 17), CL_INVALID_IMAGE_DESCRIPTOR,
+	       "or a pitch that makes its size wrap round");
+	tap_eq(clEnqueueWriteImage(ocl.queue, array, CL_TRUE, ORIGIN, XYZ(4, 4, 2), 8, 0, ramp,
+				   NO_EVENTS),
+	       CL_INVALID_VALUE, "the host's rows may not overlap");
+	tap_eq(clEnqueueReadImage(ocl.queue, array, CL_TRUE, ORIGIN, XYZ(4, 4, 2), 20, 64, got,
+				  NO_EVENTS),
+	       CL_INVALID_VALUE, "nor its slices");
+	tap_eq(clEnqueueCopyImage(ocl.queue, array, NULL, ORIGIN, ORIGIN, XYZ(1, 1, 1), NO_EVENTS),
+	       CL_INVALID_MEM_OBJECT, "a copy needs an image to go to");
+	tap_eq(clEnqueueCopyImageToBuffer(ocl.queue, array, NULL, ORIGIN, XYZ(1, 1, 1), 0,
+					  NO_EVENTS),
+	       CL_INVALID_MEM_OBJECT, "or a buffer");
+}
+
 static void test_buffer_bounds(void)
 {
 	cl_mem whole = ramp_buffer(), part = quarter(ramp_buffer(), 1);
@@ -282,6 +397,11 @@ int main(void)
 	ocl_open(&ocl);
 	test_write_maps();
 	test_many_maps();
+	test_many_boxes(CL_MEM_OBJECT_IMAGE1D_ARRAY, XYZ(SIDE, SIDE, 1), "a 1D array");
+	test_many_boxes(CL_MEM_OBJECT_IMAGE2D, XYZ(SIDE, SIDE, 1), "a 2D image");
+	test_many_boxes(CL_MEM_OBJECT_IMAGE3D, XYZ(SIDE, SIDE, SIDE), "a 3D image");
+	test_map_flags();
+	test_impossible_images();
 	test_buffer_bounds();
 	test_image_bounds();
 	test_line_array();

@@ -1,17 +1,20 @@
 # SPDX-License-Identifier: MIT
 """What the calling convention, the firmware's own imports or the emulator could get wrong."""
 
+import contextlib
 import sys
 from pathlib import Path
 
 import numpy as np
+import pyopencl as cl
 
 import tap
 
 sys.path.append(str(Path(__file__).parents[1] / "kernels"))
+from capture import capture  # noqa: E402
 from device import Device  # noqa: E402
 
-TYPES = {"char": np.int8, "short": np.int16, "int": np.int32, "double": np.float64}
+TYPES = {"char": np.int8, "short": np.int16, "int": np.int32, "long": np.int64}
 RANDOM = np.random.default_rng(1)
 
 
@@ -30,6 +33,32 @@ def test_vector_accesses(device):
             tap.eq(out.tolist(), given.tolist(), f"vload{n} and vstore{n} of {name}")
 
 
+def test_vector_widths(device):
+    lanes = 4 if "--vectors" in sys.argv else 1
+    tap.eq((device.device.native_vector_width_float, device.device.preferred_vector_width_int),
+           (lanes, lanes), "vector widths are the cores' own")
+
+
+def test_large_recursive_frames(device):
+    """LLVM cannot probe the stack here, so such a frame would reach into the next stack."""
+    source = """int f(int depth, global int *in) {
+            volatile int a[N];
+            a[in[0]] = 2;
+            return depth ? f(depth - 1, in) * a[in[0]] + a[in[0]] : 0;
+        }
+        kernel void k(global int *in) { in[2] = f(in[1], in); }"""
+    data = np.array([0, 3, 0], np.int32)
+    device.run(device.build(source, "-DN=1000").k, 1, 1, data)
+    tap.eq(int(data[2]), 14, "recursion with small frames works")
+    with capture(2) as said, contextlib.suppress(cl.Error):
+        device.run(device.build(source, "-DN=40000").k, 1, 1, data)
+    tap.ok("does not allow recursion" in said.text, "with large ones it is refused", said.text)
+
+
+def widest_real(device):
+    return "double" if device.has_doubles else "float"
+
+
 def same_floats(got, expected, name):
     bits = f"u{got.itemsize}"
     wrong = (got.view(bits) != expected.view(bits)) & ~(np.isnan(got) & np.isnan(expected))
@@ -45,9 +74,9 @@ def test_halves(device):
         kernel void there_and_back(global half *h, global half *again) {
             vstore_half4(vload_half4(get_global_id(0), h), get_global_id(0), again);
         }
-        kernel void narrow(global double *d, global half *h) {
+        kernel void narrow(global REAL *d, global half *h) {
             __builtin_store_half(d[get_global_id(0)], h + get_global_id(0));
-        }""")
+        }""", f"-DREAL={widest_real(device)}")
     halves = np.arange(1 << 16, dtype=np.uint16).view(np.float16)
     floats = np.zeros(halves.size, np.float32)
     device.run(program.widen, halves.size, 64, halves, floats)
@@ -61,6 +90,7 @@ def test_halves(device):
         ties = (exact + np.roll(exact, 1)) / 2
         doubles = np.concatenate([exact, ties, np.nextafter(ties, 0), np.nextafter(ties, np.inf),
                                   np.resize([65519.9, 65520, 1e300, -1e-300], 64)])
+        doubles = doubles if device.has_doubles else doubles.astype(np.float32)
         out = np.zeros(doubles.size, np.float16)
         device.run(program.narrow, doubles.size, 64, doubles, out)
         same_floats(out, doubles.astype(np.float16), "doubles round to the nearest half")
@@ -73,8 +103,8 @@ def test_truncations(device):
             size_t n = get_global_id(0);
             i[n] = (int)x[n];
             t[n] = trunc(x[n]);
-            l[n] = convert_long4((double4)(1, 2, 4, 8) * (double)x[n]);
-        }""")
+            l[n] = convert_long4((REAL4)(1, 2, 4, 8) * (REAL)x[n]);
+        }""".replace("REAL", widest_real(device)))
     x = RANDOM.uniform(-1000, 1000, 1024).astype(np.float32)
     ints, whole, longs = np.zeros(1024, np.int32), np.zeros_like(x), np.zeros((1024, 4), np.int64)
     device.run(program.k, 1024, 64, x, ints, whole, longs)
@@ -85,6 +115,7 @@ def test_truncations(device):
 
 
 if __name__ == "__main__":
-    for test in test_vector_accesses, test_halves, test_truncations:
+    for test in (test_vector_accesses, test_vector_widths, test_large_recursive_frames,
+                 test_halves, test_truncations):
         test(Device())
     tap.done()
