@@ -118,7 +118,17 @@ static void run_kernels(int size)
 	free(kernels);
 }
 
-/* The last one mapped is the first to be unmapped. */
+/* End a measurement of maps. The last one mapped is the first to be unmapped. */
+static void unmap_all(cl_mem mem, void **mapped, int size)
+{
+	for (int i = size - 1; i >= 0; i--)
+		OCL_CHECK(clEnqueueUnmapMemObject(ocl.queue, mem, mapped[i], 0, NULL, NULL));
+	OCL_CHECK(clFinish(ocl.queue));
+	stop_clocks();
+	OCL_CHECK(clReleaseMemObject(mem));
+	free(mapped);
+}
+
 static void run_maps(int size)
 {
 	cl_mem buffer = clCreateBuffer(ocl.context, 0, size, NULL, NULL);
@@ -131,12 +141,31 @@ static void run_maps(int size)
 					       NULL, NULL, &error);
 		OCL_CHECK(error);
 	}
-	for (int i = size - 1; i >= 0; i--)
-		OCL_CHECK(clEnqueueUnmapMemObject(ocl.queue, buffer, mapped[i], 0, NULL, NULL));
-	OCL_CHECK(clFinish(ocl.queue));
-	stop_clocks();
-	OCL_CHECK(clReleaseMemObject(buffer));
-	free(mapped);
+	unmap_all(buffer, mapped, size);
+}
+
+/* Each map is one pixel, and they fill the image's rows. */
+static void run_image_maps(int size)
+{
+	const size_t width = 100, pixel[3] = { 1, 1, 1 };
+	const cl_image_format format = { CL_R, CL_UNSIGNED_INT8 };
+	const cl_image_desc desc = { .image_type = CL_MEM_OBJECT_IMAGE2D,
+				     .image_width = width,
+				     .image_height = size / width };
+	cl_mem image = clCreateImage(ocl.context, 0, &format, &desc, NULL, NULL);
+	void **mapped = array_of(size, sizeof(void *));
+	size_t pitch;
+	cl_int error;
+
+	start_clocks();
+	for (int i = 0; i < size; i++) {
+		const size_t origin[3] = { i % width, i / width };
+
+		mapped[i] = clEnqueueMapImage(ocl.queue, image, CL_FALSE, CL_MAP_WRITE, origin,
+					      pixel, &pitch, NULL, 0, NULL, NULL, &error);
+		OCL_CHECK(error);
+	}
+	unmap_all(image, mapped, size);
 }
 
 static void run_wait_list(int size)
@@ -249,10 +278,15 @@ static void measure(const struct measurement *measurement)
 int main(int argc, char **argv)
 {
 	static const struct measurement measurements[] = {
-		{ "barriers", run_barriers, 200 },    { "markers", run_markers, 200 },
-		{ "kernels", run_kernels, 2000 },     { "maps", run_maps, 2000 },
-		{ "wait-list", run_wait_list, 2000 }, { "command-list", run_command_list, 2000 },
-		{ "threads", run_threads, 4 },	      { "sharing-threads", run_sharing_threads, 4 },
+		{ "barriers", run_barriers, 200 },
+		{ "markers", run_markers, 200 },
+		{ "kernels", run_kernels, 2000 },
+		{ "maps", run_maps, 2000 },
+		{ "wait-list", run_wait_list, 2000 },
+		{ "command-list", run_command_list, 2000 },
+		{ "threads", run_threads, 4 },
+		{ "sharing-threads", run_sharing_threads, 4 },
+		{ "image-maps", run_image_maps, 2000 },
 	};
 
 	for (size_t i = 0; argc == 2 && i < sizeof(measurements) / sizeof(*measurements); i++) {
@@ -262,5 +296,5 @@ int main(int argc, char **argv)
 		}
 	}
 	errx(EXIT_FAILURE,
-	     "usage: growth barriers|markers|kernels|maps|wait-list|command-list|threads|sharing-threads");
+	     "usage: growth barriers|markers|kernels|maps|image-maps|wait-list|command-list|threads|sharing-threads");
 }

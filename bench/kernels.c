@@ -101,6 +101,7 @@ static const struct job {
 	{ "stream", stream, FLOATS, { FLOATS / TILES / 4, 1 }, { 256, 1 } },
 	{ "arithmetic", arithmetic, CHURNED, { CHURNED, 1 }, { 256, 1 } },
 	{ "reduction", reduction, FLOATS / 4 / SUMMED, { FLOATS / 4, 1 }, { SUMMED, 1 } },
+	{ "collective", reduction, FLOATS / 4 / SUMMED, { FLOATS / 4, 1 }, { SUMMED, 1 } },
 	{ "print", NULL, 0, { PRINTED, 1 }, { 64, 1 } },
 };
 

@@ -107,6 +107,16 @@ kernel void reduction(global const float *in, global float *out)
 		out[get_group_id(0)] = sums[0];
 }
 
+#ifdef __opencl_c_work_group_collective_functions
+kernel void collective(global const float *in, global float *out)
+{
+	float sum = work_group_reduce_add(in[get_global_id(0)]);
+
+	if (!get_local_id(0))
+		out[get_group_id(0)] = sum;
+}
+#endif
+
 kernel void print(global const float *in, global float *out)
 {
 	printf("item %d holds %d\n", (int)get_global_id(0), (int)in[get_global_id(0)]);

@@ -8,6 +8,7 @@ executable('opencl', 'opencl.c', dependencies: [blur_dep, dependency('clblast')]
 executable('kernels', 'kernels.c', ocl_embed.process('kernels.cl'), dependencies: ocl_dep,
            kwargs: staged_bench)
 executable('rays', 'rays.c', dependencies: render_dep, kwargs: staged_bench)
+executable('replay', 'replay.c', dependencies: ocl_dep, kwargs: staged_bench)
 executable('driver', 'driver.c', dependencies: fixture_dep, kwargs: staged_bench)
 executable('compile', 'compile.c', dependencies: [ocl_dep, dependency('glib-2.0')],
            kwargs: staged_bench)

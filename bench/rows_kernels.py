@@ -30,6 +30,7 @@ def group(titles: dict[str, str], at_most: float) -> list[Row]:
 
 def rows() -> list[Row | Mean]:
     printing = ferry("run", "--", PROGRAM, "print", FERRY_PRINTF_BUFFER="32MiB")
+    summing = ferry("run", "--", PROGRAM, "collective", "reduction")
     # That release now and then loses some of its output, and is far from the fastest here.
     printers = [peer for peer in peers(PROGRAM, "print", key="print") if peer.label != CONDA_LABEL]
     return [
@@ -37,6 +38,9 @@ def rows() -> list[Row | Mean]:
         Mean("kernel-tiled", "Tiled kernels with async copies",
              ["convolution", *map(row_name, TILED)], at_most=0.6),
         *group(PLAIN, 1.05),
+        Row("kernel-collective", "Those sums by work_group_reduce_add()", "ms",
+            Side("Ferry", summing, "collective"), [Side("by halving", summing, "reduction")],
+            at_most=1.0),
         Row("kernel-guest", "That arithmetic in an emulated guest: speed against its CPU", "ms",
             Side("Ferry", ferry("run", "--vm", "--", PROGRAM, "arithmetic"), "arithmetic"),
             [guest_peer(PROGRAM, "arithmetic", key="arithmetic")], "speedup", at_least=10,

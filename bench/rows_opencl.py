@@ -35,6 +35,7 @@ def rows() -> list[Row]:
         # The smaller size is over within a time slice, so another process delays only the larger.
         growth("kernels", "Releasing kernels, in CPU time", "20,000", "2,000", clock="-cpu"),
         growth("maps", "Live maps of one buffer for writing", "20,000", "2,000"),
+        growth("image-maps", "Live maps of one image for writing", "20,000", "2,000"),
         growth("wait-list", "A wait list of user events", "20,000", "2,000"),
         growth("command-list", "A wait list of held commands", "20,000", "2,000"),
         growth("threads", "4,000 launches and waits, from threads with a queue each",
