@@ -222,7 +222,7 @@ static GBytes *run_translator(const char *const *words, GBytes *module, GError *
 }
 
 /* Only the translator's own modules pass validate() and cannot be disassembled. They need no help. */
-static GBytes *mend(GBytes *module, GError **error)
+static GBytes *mend(GBytes *module, GArray *constants, GError **error)
 {
 	static const char *const to_text[] = { "--raw-id", "--no-indent", "--no-color", INPUT_PATH,
 					       NULL };
@@ -230,7 +230,7 @@ static GBytes *mend(GBytes *module, GError **error)
 						 INPUT_PATH,	 NULL };
 	g_autoptr(GError) fault = NULL;
 	g_autoptr(GBytes) assembly = run(&disassembler, to_text, module, &fault);
-	g_autoptr(GBytes) better = assembly ? ferry_spirv_mend(assembly) : NULL;
+	g_autoptr(GBytes) better = assembly ? ferry_spirv_mend(assembly, constants) : NULL;
 	GBytes *mended;
 
 	if (!better && (assembly || is_refusal(fault)))
@@ -323,7 +323,7 @@ GBytes *ferry_spirv_to_spir(GBytes *module, GArray *constants, GError **error)
 				      "-",
 				      INPUT_PATH,
 				      NULL };
-	g_autoptr(GBytes) mended = validate(module, error) ? mend(module, error) : NULL;
+	g_autoptr(GBytes) mended = validate(module, error) ? mend(module, constants, error) : NULL;
 
 	return mended ? run_translator(words, mended, error) : NULL;
 }

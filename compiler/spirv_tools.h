@@ -9,6 +9,6 @@
 GBytes *ferry_spirv_to_spir(GBytes *module, GArray *constants, GError **error);
 
 /* spirv_mend.c: a better text than "spirv-dis --raw-id --no-indent" gave, or NULL if it will do. */
-GBytes *ferry_spirv_mend(GBytes *assembly);
+GBytes *ferry_spirv_mend(GBytes *assembly, GArray *constants);
 
 #endif /* FERRY_SPIRV_TOOLS_H */

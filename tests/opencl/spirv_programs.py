@@ -143,6 +143,47 @@ def test_translator_faults():
         OpStore %own %result""")), [2, 3, 4, 5], "each work-item has its own initialised variable")
 
 
+def test_other_producers():
+    """Clang and the translator write none of these. Each gives the work-item's id."""
+    types = """%pair = OpTypeVector %int 2  %triple = OpTypeVector %int 3
+        %pairs = OpTypeArray %pair %two  %record = OpTypeStruct %int %pairs
+        %empty = OpConstantNull %record  %wide = OpConstant %long 1  %ones = OpConstant %long 255
+        %one_size = OpTypePointer Input %long  %variable = OpVariable %global CrossWorkgroup %two"""
+    reads = "%a = OpLoad %int %variable  %b = OpIMul %int %a %id  %result = OpUDiv %int %b %two"
+    for name, body, names in (
+            ("OpCompositeConstruct", """%a = OpCompositeConstruct %pair %one %id
+                %b = OpCompositeConstruct %triple %two %a  %c = OpVectorShuffle %pair %b %b 0 2
+                %d = OpCompositeConstruct %pairs %a %c  %e = OpCompositeConstruct %record %one %d
+                %result = OpCompositeExtract %int %e 1 1 1""", ""),
+            ("a component in a structure", """%a = OpCompositeInsert %record %id %empty 1 0 1
+                %b = OpCompositeInsert %record %two %a 1 0 0
+                %result = OpCompositeExtract %int %b 1 0 1""", ""),
+            ("OpCopyMemory", """%from = OpVariable %private Function
+                %to = OpVariable %private Function
+                OpStore %from %id  OpCopyMemory %to %from Aligned 4  %result = OpLoad %int %to""",
+             ""),
+            ("a wider shift count", """%a = OpShiftLeftLogical %int %id %wide
+                %result = OpShiftRightArithmetic %int %a %wide""", ""),
+            ("a narrower count of bits", """%a = OpBitCount %int %ones  %b = OpIAdd %int %a %id
+                %result = OpBitwiseXor %int %a %b""", ""),
+            ("a pointer to one id", """%a = OpAccessChain %one_size %ids %zero
+                %b = OpLoad %long %a  %result = OpUConvert %int %b""", ""),
+            ("a long source", reads,
+             '%f = OpString "f"  OpSource OpenCL_C 120 %f "\\"\nOpName"  OpSourceContinued "\n"'),
+            *((f"a variable called {name}", reads, f'OpName %variable "{name}"')
+              for name in ("k", "__spirv_BuiltInWorkDim", "llvm.used"))):
+        tap.eq(result(spirv.kernel_module(body, names=names, values=types)), [0, 1, 2, 3], name)
+
+    program = create(spirv.kernel_module(
+        "%result = OpCopyObject %int %size", values="%size = OpSpecConstant %int 8",
+        names="OpExecutionModeId %k LocalSizeId %size %one %two  OpDecorate %size SpecId 5"))
+    for size in 8, 4:
+        error = build(program)
+        tap.eq(error or cl.Kernel(program, "k").get_work_group_info(
+            cl.kernel_work_group_info.COMPILE_WORK_GROUP_SIZE, DEVICE), [size, 1, 2], "LocalSizeId")
+        set_constant(program, 5, struct.pack("i", 4))
+
+
 def test_refusals():
     for name, module, cause in (
             ("32-bit pointers", spirv.kernel_module("%result = OpCopyObject %int %id", bits=32),
@@ -172,6 +213,6 @@ def test_damage():
 
 
 for test in (test_constants, test_wide_constants, test_link, test_copy, test_translator_faults,
-             test_refusals, test_damage):
+             test_other_producers, test_refusals, test_damage):
     test()
 tap.done()
