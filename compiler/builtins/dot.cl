@@ -25,3 +25,29 @@ DOT(uint, uchar, uchar, uu)
 DOT(int, char, char, ss)
 DOT(int, uchar, char, us)
 DOT(int, char, uchar, su)
+
+/*
+ * The translator leaves SPIR-V's instructions as calls of these, with signed types for all. A packed
+ * form's last argument names its format, of which there is only one.
+ */
+#define INSTRUCTION(name, result, first, second)                                              \
+	result BUILTIN __spirv_##name##KHR_R##result(char4 a, char4 b)                        \
+	{                                                                                     \
+		return dot(as_##first##4(a), as_##second##4(b));                              \
+	}                                                                                     \
+	result BUILTIN __spirv_##name##KHR_R##result(int a, int b, int format)                \
+	{                                                                                     \
+		return dot(as_##first##4(a), as_##second##4(b));                              \
+	}                                                                                     \
+	result BUILTIN __spirv_##name##AccSatKHR_R##result(char4 a, char4 b, int sum)         \
+	{                                                                                     \
+		return dot_acc_sat(as_##first##4(a), as_##second##4(b), (result)sum);         \
+	}                                                                                     \
+	result BUILTIN __spirv_##name##AccSatKHR_R##result(int a, int b, int sum, int format) \
+	{                                                                                     \
+		return dot_acc_sat(as_##first##4(a), as_##second##4(b), (result)sum);         \
+	}
+
+INSTRUCTION(UDot, uint, uchar, uchar)
+INSTRUCTION(SDot, int, char, char)
+INSTRUCTION(SUDot, int, char, uchar)

@@ -99,6 +99,30 @@ def test_group_functions(device):
     tap.eq(x.tolist(), wanted, "work-group functions, with a smaller last group")
 
 
+def test_dot_products(device):
+    """Clang writes only the forms for vectors."""
+    a, b = 0x80FF7F03, 0x80FF0205
+    for name, signs, limit in (("UDot", "BB", 2**32 - 1), ("SDot", "bb", 2**31 - 1),
+                               ("SUDot", "bB", -2**31)):
+        module = spirv.kernel_module(
+            f"""%x = OpBitcast %chars %a  %y = OpBitcast %chars %b
+                %r0 = Op{name} %int %x %y  %r1 = Op{name} %int %a %b PackedVectorFormat4x8Bit
+                %r2 = Op{name}AccSat %int %x %y %limit
+                %r3 = Op{name}AccSat %int %a %b %limit PackedVectorFormat4x8Bit
+                %each = OpCompositeConstruct %ints %r0 %r1 %r2 %r3
+                %result = OpVectorExtractDynamic %int %each %id""",
+            head="""OpCapability DotProduct  OpCapability DotProductInput4x8Bit
+                OpCapability DotProductInput4x8BitPacked
+                OpExtension "SPV_KHR_integer_dot_product" """,
+            values=f"""%chars = OpTypeVector %char 4  %ints = OpTypeVector %int 4
+                %a = OpConstant %int {a}  %b = OpConstant %int {b}
+                %limit = OpConstant %int {limit % 2**32}""", bits=device.device.address_bits)
+        x, y = (np.array([v], np.uint32).view(sign).astype(int) for v, sign in zip((a, b), signs))
+        kernel = cl.Program(device.context, module).build(cache_dir=False).k
+        tap.eq(device.run_case(kernel, 4, 4)[:4].tolist(),
+               np.array([x @ y, x @ y, limit, limit]).astype(np.int32).tolist(), f"Op{name}")
+
+
 def test_flows(device):
     """A doubtful flow has the same module as one with another result, so it may be refused."""
     doubtful = ("a ballot before a break", "that in a macro", "a ballot in a helper's return",
@@ -129,7 +153,8 @@ def main():
     test_ids(device, program)
     tap.eq(device.run_case(program.spaces, 1, 1)[:4].tolist(), [1, 2, 4, 1],
            "a generic pointer tells its address space")
-    for test in test_halves, test_variables, test_pixels, test_group_functions, test_flows:
+    for test in (test_halves, test_variables, test_pixels, test_group_functions, test_dot_products,
+                 test_flows):
         test(device)
     sub_groups.test_types(device)
     tap.done()
