@@ -30,12 +30,13 @@ static char *build_hash(cl_device_id device)
 			       device->llvm_cpu);
 }
 
+/* With carets, Clang counts its errors on the program's own stderr. The log never has any. */
 static char *init_build(void *data)
 {
 	g_autofree char *header = ferry_private_file(FERRY_BUILTINS_HEADER);
 	const struct ferry_device *device = data;
 
-	return g_strdup_printf(FERRY_CLANG_OPTIONS " %s -include \"%s\"",
+	return g_strdup_printf(FERRY_CLANG_OPTIONS " -fno-caret-diagnostics %s -include \"%s\"",
 			       device->target->clang_options, header);
 }
 

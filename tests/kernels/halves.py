@@ -247,10 +247,10 @@ def test_own_names(device):
                "constant int M_PI_H = 3; int f(void) { return M_PI_H; }"]
     for source in sources + ["int f(void) { return sqrt(9); }"] * (not device.has_doubles):
         out = np.zeros(1, np.int32)
-        with capture(2):
+        with capture(2) as errors:
             program = device.build(source + "kernel void k(global int *out) { *out = f(); }")
         device.run(program.k, 1, 1, out)
-        tap.eq(out[0], 3, source)
+        tap.eq((out[0], errors.text), (3, ""), source)
 
 
 def main():
