@@ -25,6 +25,9 @@
 #define FERRY_INDEX_PREFIX "__ferry_index."
 #define FERRY_DECLARE_NAME "__ferry_declare"
 
+/* The operand of a work-group's reduction, on which each work-item's result depends. */
+#define FERRY_REDUCED_PREFIX FERRY_OPERAND_PREFIX "reduced."
+
 /* Metadata on an atomic instruction whose order OpenCL does not promise. */
 #define FERRY_RELAXED_KIND "ferry.relaxed"
 

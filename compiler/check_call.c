@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "check.h"
+#include "sub_groups.h"
 
 /* Fills the pointers that a kernel leaves unset, so that an unset event is never a good one. */
 #define UNSET_POINTER_BYTE 0xa5
@@ -67,19 +68,73 @@ static void replace_sync(struct ferry_checking *c, const char *name, const LLVMV
 	g_ptr_array_add(c->doomed, call);
 }
 
-/* A lane may bring a value that it never set, if no other takes it. So what is taken counts as set. */
+/* A meeting at the step's place. Those that follow each other there are of the same lanes. */
+static LLVMValueRef meet(struct ferry_checking *c, unsigned int kind, LLVMValueRef value,
+			 LLVMValueRef lane, LLVMValueRef site)
+{
+	struct ferry_unit *u = c->unit;
+	LLVMValueRef args[] = { ir_int(u->i32, kind), value, lane,
+				LLVMGetOperand(c->step->instruction, FERRY_MEET_ORDER), site };
+
+	return ir_call_named(u, "ferry_check_meet", u->i32, args, G_N_ELEMENTS(args));
+}
+
+/* As a shuffle, but it gives 0 also for a lane past the last, which would wrap. */
+static LLVMValueRef take(struct ferry_checking *c, LLVMValueRef value, LLVMValueRef lane,
+			 LLVMValueRef site)
+{
+	struct ferry_unit *u = c->unit;
+	LLVMValueRef exists = LLVMBuildICmp(u->builder, LLVMIntULT, lane,
+					    ir_int(u->i32, FERRY_SUB_GROUP_SIZE), "");
+
+	value = meet(c, FERRY_MEET_SHUFFLE, value, lane, site);
+	return LLVMBuildSelect(u->builder, exists, value, ir_int(u->i32, 0), "");
+}
+
+/*
+ * The shadow goes the way of the value, in meetings of its own. What travels is the bits that are
+ * set, and the source's distance from @site. So a lane that is not there gives no such bit, and
+ * @site for a source.
+ */
+static struct ferry_shadow meet_shadows(struct ferry_checking *c, unsigned int kind,
+					struct ferry_shadow own, LLVMValueRef lane,
+					LLVMValueRef site)
+{
+	struct ferry_unit *u = c->unit;
+	LLVMValueRef here = LLVMConstPtrToInt(site, u->i64), bits = own.bits ?: ir_int(u->i32, 0);
+	LLVMValueRef distance = ir_int(u->i32, 0), source;
+	LLVMBuilderRef b = u->builder;
+
+	if (kind == FERRY_MEET_BALLOT) {
+		bits = meet(c, kind, bits, lane, site);
+		lane = ir_call(u, ir_intrinsic(u, "llvm.cttz", &u->i32, 1),
+			       (LLVMValueRef[]){ bits, ir_int(u->i1, false) });
+	} else {
+		bits = LLVMBuildNot(b, take(c, LLVMBuildNot(b, bits, ""), lane, site), "");
+	}
+	if (own.bits) {
+		distance = LLVMBuildTrunc(b, LLVMBuildSub(b, own.source, here, ""), u->i32, "");
+		distance = take(c, distance, lane, site);
+	}
+	source = LLVMBuildAdd(b, here, LLVMBuildSExt(b, distance, u->i64, ""), "");
+	return (struct ferry_shadow){ bits, ferry_source_if_unset(u, bits, source) };
+}
+
+/* A lane may bring a value that it never set, so that is no finding by itself. */
 static void replace_meeting(struct ferry_checking *c)
 {
-	LLVMValueRef call = c->step->instruction, args[FERRY_MEET_PARAMS + 1];
-	struct ferry_unit *u = c->unit;
+	LLVMValueRef call = c->step->instruction, value = LLVMGetOperand(call, FERRY_MEET_VALUE);
+	LLVMValueRef lane = LLVMGetOperand(call, FERRY_MEET_LANE), site, result;
+	const unsigned int kind = ferry_meeting_kind(call) & ~FERRY_MEET_ALL;
+	const struct ferry_shadow own = ferry_shadow_of(c, value);
 
 	check_arguments(c, FERRY_MEET_LANE, FERRY_MEET_LANE + 1);
-	for (unsigned int i = 0; i < FERRY_MEET_PARAMS; i++)
-		args[i] = LLVMGetOperand(call, i);
-	args[FERRY_MEET_PARAMS] = ferry_site(c, 0);
-	LLVMPositionBuilderBefore(u->builder, call);
-	LLVMReplaceAllUsesWith(call, ir_call_named(u, "ferry_check_meet", u->i32, args,
-						   G_N_ELEMENTS(args)));
+	site = ferry_site(c, kind == FERRY_MEET_SHUFFLE ? FERRY_SITE_SHUFFLE : 0);
+	LLVMPositionBuilderBefore(c->unit->builder, call);
+	result = meet(c, ferry_meeting_kind(call), value, lane, site);
+	if (kind == FERRY_MEET_SHUFFLE || (kind == FERRY_MEET_BALLOT && own.bits))
+		ferry_set_shadow(c, result, meet_shadows(c, kind, own, lane, site));
+	LLVMReplaceAllUsesWith(call, result);
 	g_ptr_array_add(c->doomed, call);
 }
 
@@ -189,6 +244,8 @@ void ferry_instrument_call(struct ferry_checking *c)
 		ferry_instrument_block(c);
 	} else if (ferry_is_unset(call)) {
 		instrument_unset(c);
+	} else if (g_str_has_prefix(callee, FERRY_REDUCED_PREFIX)) {
+		check_arguments(c, 0, 1);
 	} else if (g_str_has_prefix(callee, FERRY_OPERAND_PREFIX)) {
 		if (g_hash_table_contains(c->from_variables, LLVMGetOperand(call, 0)))
 			ferry_check_use(c, LLVMGetOperand(call, 0), FERRY_USE_OPERAND, NULL);

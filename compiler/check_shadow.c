@@ -375,7 +375,7 @@ static bool is_doubtful_source(struct ferry_checking *c, LLVMValueRef instructio
 			 base == LLVMGetParam(c->unit->body, FERRY_BODY_ITEM));
 	}
 	return LLVMIsAAtomicRMWInst(instruction) || LLVMIsAAtomicCmpXchgInst(instruction) ||
-	       ferry_is_unset(instruction);
+	       ferry_is_unset(instruction) || ir_is_meeting(instruction);
 }
 
 /* Adds all that is computed from the members of @values. */

@@ -212,16 +212,18 @@ static void declare_variable(struct ferry_unit *u, LLVMValueRef variable)
 static void mark_operands(struct ferry_unit *u, LLVMValueRef call)
 {
 	const char *callee = ir_callee(call);
+	bool reduces = strstr(callee, "work_group_reduce_") || strstr(callee, "work_group_any") ||
+		       strstr(callee, "work_group_all");
 	/* A broadcast may rightly be given no value by all work-items but one. */
-	bool computes = strstr(callee, "_cl_") || strstr(callee, "work_group_reduce_") ||
-			strstr(callee, "work_group_scan_");
+	bool computes = reduces || strstr(callee, "_cl_") || strstr(callee, "work_group_scan_");
 
 	if (!computes || ir_is_own(LLVMGetCalledValue(call)) || strstr(callee, "Dv") ||
 	    strstr(callee, "PU") || strstr(callee, "select"))
 		return;
 	LLVMPositionBuilderBefore(u->builder, call);
 	for (unsigned int i = 0; i < LLVMGetNumArgOperands(call); i++)
-		call_for_type(u, FERRY_OPERAND_PREFIX, LLVMTypeOf(LLVMGetOperand(call, i)),
+		call_for_type(u, reduces ? FERRY_REDUCED_PREFIX : FERRY_OPERAND_PREFIX,
+			      LLVMTypeOf(LLVMGetOperand(call, i)),
 			      LLVMVoidTypeInContext(u->context), LLVMGetOperand(call, i));
 }
 

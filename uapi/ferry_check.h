@@ -109,6 +109,8 @@ struct ferry_site {
 #define FERRY_ACCESS_COMPUTES (1U << 4)
 /* The declaration of a private variable with no initial value. */
 #define FERRY_SITE_DECLARATION (1U << 5)
+/* A sub-group's shuffle. As a source, it has read a work-item that was not there. */
+#define FERRY_SITE_SHUFFLE (1U << 6)
 /* The base 2 logarithm of the alignment that an access needs. */
 #define FERRY_SITE_ALIGN_SHIFT 8
 #define FERRY_SITE_ALIGN_MASK 7U
@@ -352,7 +354,7 @@ void ferry_check_barrier(__u32 flags, const struct ferry_site *site);
  * @order: As there.
  * @site: Its site.
  *
- * Return: As there.
+ * Return: As there, but always 0 for a shuffle from a lane that is not there.
  */
 __u32 ferry_check_meet(__u32 kind, __u32 value, __u32 lane, __u32 order,
 		       const struct ferry_site *site);

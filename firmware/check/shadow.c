@@ -60,6 +60,8 @@ static struct words name_source(const struct checker *checker, const struct ferr
 
 		snprintf(words.text, sizeof(words.text), *name ? "variable '%.64s'" : "a variable",
 			 name);
+	} else if (source && (source->flags & FERRY_SITE_SHUFFLE)) {
+		words = (struct words){ "a shuffle that names a work-item which is not there" };
 	} else if (read && read->access.item == current_item(this_core)) {
 		snprintf(words.text, sizeof(words.text), "byte %llu of %s", read->offset,
 			 name_object(read->access.object).text);
@@ -73,6 +75,8 @@ static const char *mend_for(const struct checker *checker, const struct ferry_si
 {
 	const struct unset_read *read = source ? find_read(checker, source) : NULL;
 
+	if (source && (source->flags & FERRY_SITE_SHUFFLE))
+		return "Use its result only if that work-item makes the same call; the last sub-group may be smaller.";
 	if (read && read->access.object->space == FERRY_SPACE_GLOBAL)
 		return "Write or fill that part of the buffer first; a new buffer holds no zeros.";
 	if (read && read->access.object->space == FERRY_SPACE_LOCAL)
