@@ -26,6 +26,31 @@ static void remember(struct context *context, uint32_t handle)
 		call(context_fd(context), DRM_IOCTL_GEM_CLOSE, &old);
 }
 
+/* Mostly near another buffer, where the search meets both taken ranges and holes. */
+static uint64_t any_least_address(const struct context *context)
+{
+	static const uint64_t rare[] = {
+		0,     1,	  FERRY_HOST_WINDOW - PAGE, FERRY_HOST_WINDOW, INT64_MAX, -2 * MIB,
+		-PAGE, UINT64_MAX
+	};
+
+	if (one_in(8))
+		return ANY_OF(rare);
+	return ANY_OF(context->buffers).address + roll(2 * WINDOW_BYTES) - WINDOW_BYTES;
+}
+
+/* As the ioctl. It ends the process if a buffer lies below the address that was asked for. */
+static int create(struct context *context, struct drm_ferry_buffer_create *args)
+{
+	uint64_t least = args->address;
+	int ret = call(context_fd(context), DRM_IOCTL_FERRY_BUFFER_CREATE, args);
+
+	if (!ret && args->flags & DRM_FERRY_BUFFER_FROM_ADDRESS)
+		must(args->kind == DRM_FERRY_BUFFER_DEVICE && args->address >= least &&
+		     args->address < FERRY_HOST_WINDOW && !(args->address % PAGE));
+	return ret;
+}
+
 void step_buffer_create(struct context *context)
 {
 	/* No size lies between these, since gigabytes of host memory only wake the OOM killer. */
@@ -45,8 +70,12 @@ void step_buffer_create(struct context *context)
 		if (args.size >= WINDOW_BYTES && args.size < UINT32_MAX)
 			args.size = WINDOW_BYTES - PAGE;
 	}
+	if (one_in(args.kind == DRM_FERRY_BUFFER_DEVICE ? 2 : 32)) {
+		args.flags |= DRM_FERRY_BUFFER_FROM_ADDRESS;
+		args.address = any_least_address(context);
+	}
 	maybe_damage((char *)&args + rest, sizeof(args) - rest);
-	if (!call(context_fd(context), DRM_IOCTL_FERRY_BUFFER_CREATE, &args))
+	if (!create(context, &args))
 		remember(context, args.handle);
 }
 
@@ -56,7 +85,11 @@ void step_large_buffer(struct context *context)
 	struct drm_ferry_buffer_create args = { .size = (1 + roll(MOST_LARGE_MIB)) * MIB,
 						.kind = DRM_FERRY_BUFFER_DEVICE };
 
-	if (!call(context_fd(context), DRM_IOCTL_FERRY_BUFFER_CREATE, &args) && !one_in(4))
+	if (one_in(2)) {
+		args.flags = DRM_FERRY_BUFFER_FROM_ADDRESS;
+		args.address = any_least_address(context);
+	}
+	if (!create(context, &args) && !one_in(4))
 		call(context_fd(context), DRM_IOCTL_GEM_CLOSE,
 		     &(struct drm_gem_close){ .handle = args.handle });
 }
