@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -189,6 +190,10 @@ static void test_refusals(void)
 	       CL_INVALID_SYNC_POINT_WAIT_LIST_KHR, "what was refused has no sync point");
 	tap_eq(RECORD(clCommandBarrierWithWaitList, buffer, 0, &unknown, NULL, NULL),
 	       CL_INVALID_SYNC_POINT_WAIT_LIST_KHR, "a list has a length");
+	OCL_ARG(affine, 0, b);
+	tap_eq(KHR(clCommandNDRangeKernel)(buffer, NULL, NULL, affine, 1, NULL, &(size_t){ 7 },
+					   &(size_t){ 4 }, PLAINLY),
+	       CL_INVALID_WORK_GROUP_SIZE, "the groups of OpenCL C 1.2 are uniform");
 	tap_ok(fixture_status(run(buffer)) == CL_COMPLETE && fixture_holds(ocl.queue, b, 2),
 	       "and none of it runs");
 }
@@ -294,6 +299,42 @@ static void test_length(int launches)
 		tap_eq(submitted, 1, "and are one submit");
 }
 
+/* The launches differ in their last groups, and the first use of the variable is a recorded one. */
+static void test_non_uniform(void)
+{
+	static const size_t sizes[][2] = { { 7, 5 }, { 8, 3 }, { 3, 1 } }, local[] = { 4, 2 };
+	cl_kernel kernel = ocl_kernel(ocl_build(&ocl, source, "-cl-std=CL3.0"), "measure");
+	cl_command_buffer_khr buffer = create(ocl.queue, CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR);
+	cl_mem out[ARRAY_SIZE(sizes)];
+	bool right = true;
+
+	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
+		out[i] = fixture_filled(&ocl, INTS, 0);
+		OCL_ARG(kernel, 0, out[i]);
+		OCL_CHECK(KHR(clCommandNDRangeKernel)(buffer, NULL, NULL, kernel, 2, AT(0, i),
+						      sizes[i], local, PLAINLY));
+	}
+	OCL_CHECK(KHR(clFinalizeCommandBuffer)(buffer));
+	replay(buffer, NULL);
+	replay(buffer, NULL);
+	OCL_CHECK(KHR(clReleaseCommandBuffer)(buffer));
+
+	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
+		cl_int got[SIDE][SIDE], want[SIDE][SIDE] = { { 0 } };
+
+		for (size_t y = 0; y < sizes[i][1]; y++) {
+			for (size_t x = 0; x < sizes[i][0]; x++)
+				want[i + y][x] = 2 * MIN(local[0], sizes[i][0] - x + x % local[0]) *
+						 MIN(local[1], sizes[i][1] - y + y % local[1]);
+		}
+		/* It has run once in each replay. */
+		want[i][0] += 100 * (2 * i + ARRAY_SIZE(sizes));
+		ocl_read(&ocl, out[i], sizeof(got), got);
+		right &= !memcmp(got, want, sizeof(got));
+	}
+	tap_ok(right, "launches may have smaller last groups, and share a program's variable");
+}
+
 /* Run a command buffer, and return what it prints. */
 static const char *printed_by(cl_command_buffer_khr buffer, cl_int *status)
 {
@@ -396,6 +437,7 @@ static void test_everything(void)
 	test_devices();
 	test_length(100);
 	test_length(MANY);
+	test_non_uniform();
 	test_printing(false);
 	test_printing(true);
 }
@@ -413,6 +455,7 @@ int main(int argc, char **argv)
 		test_printing(false);
 	} else if (!strcmp(part, "correct")) {
 		test_length(100);
+		test_non_uniform();
 		test_printing(false);
 	} else if (!strcmp(part, "misuse")) {
 		misuse();

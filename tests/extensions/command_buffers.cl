@@ -34,3 +34,17 @@ kernel void careless(global int *data)
 	if (data[get_global_id(0)])
 		data[get_global_id(0)] = 2;
 }
+
+#if __OPENCL_C_VERSION__ >= 300
+int launches;
+
+/* Adds the size of its group to each element, and the number of earlier launches to the first. */
+kernel void measure(global int *out)
+{
+	int size = work_group_reduce_add(1);
+
+	if (!get_global_linear_id())
+		size += 100 * launches++;
+	out[get_global_id(1) * 8 + get_global_id(0)] += size;
+}
+#endif

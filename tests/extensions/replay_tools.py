@@ -31,7 +31,8 @@ tap.eq([(finding["kind"], finding["kernel"])
 passes("replays are traced", "trace", "-o", OUTPUT, "--", PROGRAM, "correct")
 tap.eq({kernel["name"]: kernel["launches"]
         for kernel in json.loads(OUTPUT.read_text())["otherData"]["kernels"]},
-       {"affine": 100, "say": 4, "shout": 3}, "with each of their launches")
+       {"affine": 100, "measure": 6, "say": 4, "shout": 3},
+       "with each of their launches")
 
 passes("they run in SPMD mode", "run", "--spmd", "--", PROGRAM, "correct")
 passes("they have a chip time", "run", "--chip", "fpga", "--", PROGRAM, "timed")
