@@ -74,8 +74,13 @@ int accel_private_buffer_create_from(struct accel_context *context, uint64_t siz
 				     struct accel_buffer **buffer)
 {
 	struct accel_buffer wanted = { .kind = BUFFER_DEVICE, .size = size, .address = least ?: 1 };
-	int error = check_request(size, 0, 0) ?: buffer_new(context, &wanted, buffer);
+	int error = check_request(size, 0, 0);
 
+	/* The checker knows a pointer's buffer by its value, so no end may be another's start. */
+	wanted.size += check_is_on();
+	error = error ?: buffer_new(context, &wanted, buffer);
+	if (!error)
+		(*buffer)->size = size;
 	return error == -ENOMEM ? fail_no_room(&context->device->info, size) : error;
 }
 

@@ -91,7 +91,7 @@ static int set_buffer(struct accel_kernel *to, unsigned int index, cl_mem mem, u
 	return err;
 }
 
-/* One buffer's end may be the next one's start, and the pointer then counts as the next one's. */
+/* Except under the checker, one buffer's end may be the next one's start. It is then the next's. */
 static int set_address(struct accel_kernel *to, unsigned int index, uint64_t address,
 		       const _cl_command_node *node)
 {

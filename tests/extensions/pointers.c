@@ -14,6 +14,7 @@
 #define LISTS 8
 #define LENGTH 5
 #define INTS 64UL
+#define PAGE_INTS 1024
 #define BYTES (INTS * sizeof(cl_int))
 #define FUNCTION(name) clGetExtensionFunctionAddressForPlatform(ocl.platform, name)
 #define PLAINLY 0, NULL, NULL, NULL
@@ -167,6 +168,26 @@ static void test_commands(void)
 	tap_ok(fixture_holds(last, view, 9), "and keeps them after they are freed");
 	OCL_CHECK(clReleaseMemObject(view));
 	clSVMFree(ocl.context, b);
+}
+
+/* Of several that fill their pages, some would lie end to end. */
+static void test_ends(void)
+{
+	cl_int *pages[4], last_ints[INTS];
+	bool right = true;
+
+	for (size_t i = 0; i < ARRAY_SIZE(pages); i++)
+		pages[i] = allocate(PAGE_INTS * sizeof(cl_int));
+	for (size_t i = 0; i < ARRAY_SIZE(pages); i++) {
+		OCL_CHECK(clEnqueueSVMMemFill(first, pages[i], &(cl_int){ 3 }, sizeof(cl_int),
+					      PAGE_INTS * sizeof(cl_int), 0, NULL, NULL));
+		OCL_CHECK(clSetKernelArgSVMPointer(double_before, 0, pages[i] + PAGE_INTS));
+		run(first, double_before, INTS / 2);
+		copy(first, last_ints, pages[i] + PAGE_INTS - INTS, BYTES);
+		right &= halves_are(last_ints, 3, 6);
+		clSVMFree(ocl.context, pages[i]);
+	}
+	tap_ok(right, "a pointer to the end of whole pages is not taken for the next allocation's");
 }
 
 static void test_replay(void)
@@ -413,6 +434,7 @@ int main(int argc, char **argv)
 	}
 	test_lists();
 	test_commands();
+	test_ends();
 	test_replay();
 	test_places();
 	test_freeing();
