@@ -124,6 +124,51 @@ bool ferry_address_is_known(cl_context context, uint64_t address)
 	return item;
 }
 
+/* PoCL has no use for this field where the driver migrates objects. */
+static uint64_t *holders_of(cl_mem mem)
+{
+	return &id_on(mem, 0)->version;
+}
+
+void ferry_address_count_holder(cl_event event, int change)
+{
+	for (size_t i = 0; event->context->driver_migration_data && i < event->num_buffers; i++) {
+		cl_mem mem = event->mem_objs[i];
+
+		if (mem->has_device_address && !ferry_is_svm(mem))
+			__atomic_add_fetch(holders_of(mem), change, __ATOMIC_SEQ_CST);
+	}
+}
+
+static bool is_released(cl_mem mem)
+{
+	bool released;
+
+	POCL_LOCK_OBJ(mem);
+	/* With no reference left, another thread is freeing it. */
+	released = mem->pocl_refcount && __atomic_load_n(holders_of(mem), __ATOMIC_SEQ_CST) ==
+						 (uint64_t)mem->pocl_refcount;
+	POCL_UNLOCK_OBJ(mem);
+	return released;
+}
+
+/* clSVMFree() does this for shared virtual memory. */
+void ferry_address_forget_released(cl_context context)
+{
+	pocl_raw_ptr *item, *next;
+
+	if (!context->driver_migration_data)
+		return;
+	POCL_LOCK_OBJ(context);
+	DL_FOREACH_SAFE(context->raw_ptrs, item, next) {
+		if (!item->vm_ptr && is_released(item->shadow_cl_mem)) {
+			DL_DELETE(context->raw_ptrs, item);
+			free(item);
+		}
+	}
+	POCL_UNLOCK_OBJ(context);
+}
+
 /* PoCL does this itself for the flag of the extension's draft. It frees the entry too. */
 static cl_int fix_address(cl_mem mem)
 {

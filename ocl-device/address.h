@@ -14,7 +14,8 @@
  *
  * A pointer to a fixed buffer can lie in any memory, so every launch has all
  * of its context's for memory objects. They then stay alive, and move between
- * devices, as its arguments do.
+ * devices, as its arguments do. One that only commands still hold is left out of
+ * later launches, or launches that overlap would hand it on for ever.
  */
 
 /* address.c */
@@ -22,6 +23,15 @@ void ferry_address_init_ops(struct pocl_device_ops *ops);
 
 /* Give a buffer that has no device memory yet its fixed address, and memory on all devices. */
 cl_int ferry_address_allocate(cl_mem mem);
+
+/*
+ * Count a command among the holders of its fixed buffers: with 1 once it has retained them, and
+ * with -1 before it releases them.
+ */
+void ferry_address_count_holder(cl_event event, int change);
+
+/* Keep the fixed buffers that the program has released out of later launches. */
+void ferry_address_forget_released(cl_context context);
 
 /* Whether an address lies in one of a context's fixed buffers, or just past it. */
 bool ferry_address_is_known(cl_context context, uint64_t address);

@@ -157,6 +157,7 @@ int ferry_args_set_local(struct accel_kernel *to, cl_kernel kernel,
 bool ferry_args_check_addresses(struct ferry_context *context, cl_kernel kernel,
 				const struct pocl_argument *values)
 {
+	ferry_address_forget_released(kernel->context);
 	for (unsigned int i = 0; i < kernel->meta->num_args; i++) {
 		void *pointer = values[i].is_raw_ptr ? object_in(values[i]) : NULL;
 

@@ -10,7 +10,10 @@ int ferry_args_set_local(struct accel_kernel *to, cl_kernel kernel,
 			 const struct pocl_argument *values);
 int ferry_args_set_all(struct accel_kernel *to, const _cl_command_node *node);
 
-/* Report an argument that was set as a pointer and is in no fixed buffer, and return false then. */
+/*
+ * Settle which fixed buffers a new launch can reach. Report an argument that was set as a pointer
+ * and is in none of them, and return false then.
+ */
 bool ferry_args_check_addresses(struct ferry_context *context, cl_kernel kernel,
 				const struct pocl_argument *values);
 

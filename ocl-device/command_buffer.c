@@ -3,6 +3,8 @@
 
 #include "command_buffer.h"
 
+#include "address.h"
+
 #include "pocl_util.h"
 
 static const char command_buffer_kind[] = "command buffer";
@@ -26,6 +28,7 @@ static void keep(void *data, _cl_command_node *node)
 		pocl_command_discard(node);
 		return;
 	}
+	ferry_address_count_holder(command.event, 1);
 	step.launch = command.launch;
 	g_array_append_val(buffer->steps, step);
 }
@@ -109,6 +112,7 @@ void ferry_command_buffer_free(void *data)
 
 		if (step->launch)
 			ferry_launch_free(step->launch);
+		ferry_address_count_holder(step->node->sync.event.event, -1);
 		pocl_command_discard(step->node);
 	}
 	for (unsigned int i = 0; i < buffer->named->len; i++)

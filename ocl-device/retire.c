@@ -160,6 +160,7 @@ static void end_event(struct ferry_cl_command *command)
 		ferry_svm_free(command);
 	if (command->task && command->task->end)
 		command->task->end(command, status);
+	ferry_address_count_holder(event, -1);
 	pocl_update_event_finished(status, __func__, __LINE__, event, NULL);
 	g_slist_foreach(objects, release_object, command);
 	g_slist_free(objects);

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "address.h"
 #include "interop.h"
 #include "schedule.h"
 
@@ -195,6 +196,7 @@ static void submit(_cl_command_node *node, cl_command_queue queue)
 
 	command->event = event;
 	command->context = queue->data;
+	ferry_address_count_holder(event, 1);
 	if (node->type == CL_COMMAND_NDRANGE_KERNEL)
 		command->error = ferry_launch_create(command);
 	command->task = ferry_task_of(node);

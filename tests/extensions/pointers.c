@@ -4,6 +4,7 @@
  * it makes no wrong call, and with "misuse" only launches that the checker must report.
  */
 #include <stdatomic.h>
+#include <sys/param.h>
 
 #include "extension.h"
 
@@ -387,6 +388,39 @@ static void test_device_addresses(void)
 	OCL_CHECK(clReleaseMemObject(mem));
 }
 
+static void CL_CALLBACK count_destruction(cl_mem mem, void *destroyed)
+{
+	++*(atomic_int *)destroyed;
+}
+
+/* Each launch has a new buffer, and is enqueued before the one before it has ended. */
+static void test_streaming(void)
+{
+	cl_event gate = fixture_user_event(&ocl), before = NULL;
+	cl_mem heads = fixture_filled(&ocl, 2, 0), sums = fixture_filled(&ocl, 1, 0);
+	static atomic_int destroyed;
+	int most = 0;
+
+	OCL_ARG(walk, 0, heads);
+	OCL_ARG(walk, 1, sums);
+	for (int i = 1; i <= 10; i++) {
+		cl_event next = fixture_user_event(&ocl), launched;
+		cl_ulong address;
+		cl_mem mem = fixed_buffer(0, BYTES, NULL, &address);
+
+		OCL_CHECK(clSetMemObjectDestructorCallback(mem, count_destruction, &destroyed));
+		launched = fixture_launch(first, walk, 1, next);
+		OCL_CHECK(clReleaseMemObject(mem) | clSetUserEventStatus(gate, CL_COMPLETE));
+		if (before)
+			OCL_CHECK(clWaitForEvents(1, &before));
+		most = MAX(most, i - destroyed);
+		gate = next;
+		before = launched;
+	}
+	OCL_CHECK(clSetUserEventStatus(gate, CL_COMPLETE) | clFinish(first));
+	tap_eq(most, 1, "a released buffer is not handed on from launch to launch");
+}
+
 /* All lists are the same one, and an argument is used from before its allocation. */
 static void misuse(void)
 {
@@ -427,6 +461,7 @@ int main(int argc, char **argv)
 	tap_eq(capabilities, bits == 64 ? CL_DEVICE_SVM_COARSE_GRAIN_BUFFER : 0,
 	       "cores have shared virtual memory if they have the host's pointers");
 	test_device_addresses();
+	test_streaming();
 	if (!capabilities) {
 		tap_ok(!clSVMAlloc(ocl.context, 0, BYTES, 0),
 		       "without it, there is none to be had");
