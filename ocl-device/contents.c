@@ -111,6 +111,17 @@ static int await_pending(struct accel_queue *queue, accel_event fence)
 	return is_pending(fence) ? accel_queue_depend(queue, 1, &fence) : 0;
 }
 
+/*
+ * A command that is cancelled leaves the object as it was, so its failure must not reach a
+ * migration: every later command would inherit it. An empty job takes it instead.
+ */
+static int follow_pending(struct accel_queue *queue, accel_event fence)
+{
+	if (!is_pending(fence))
+		return 0;
+	return accel_queue_depend(queue, 1, &fence) ?: accel_async_marker(queue, NULL);
+}
+
 static void add_if_pending(GPtrArray *fences, accel_event fence)
 {
 	if (is_pending(fence))
@@ -164,7 +175,7 @@ static int move(cl_mem mem, enum direction direction, unsigned int device, struc
 	} else {
 		err = err ?: await_arrival(*queue, on_device);
 		for (unsigned int i = 0; !err && i < pending->len; i++)
-			err = await_pending(*queue, pending->pdata[i]);
+			err = follow_pending(*queue, pending->pdata[i]);
 		err = err   ?:
 			      accel_async_copy(*queue, accel_host(bytes), there, mem->size,
 					       &arrival);

@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <unistd.h>
 
 #include "contents.h"
@@ -190,8 +191,10 @@ static int start_object(struct ferry_cl_command *command, struct accel_queue *qu
 	if (is_acquire(command->event)) {
 		/* A second acquire must not undo what commands have written since the first. */
 		err = dma_buf->changed ? 0 : start_copy(command, queue, inside, outside, mem->size);
-		if (!err)
+		if (!err && !dma_buf->acquired) {
+			dma_buf->acquirer = command;
 			dma_buf->acquired = true;
+		}
 	} else {
 		err = dma_buf->changed ? start_copy(command, queue, outside, inside, mem->size) : 0;
 		note_release(mem);
@@ -214,15 +217,23 @@ static int start(struct ferry_cl_command *command, struct accel_queue *queue)
 	return err;
 }
 
-/* A release that could not start gives up the changes, so that the next acquire copies again. */
+/*
+ * An acquire that has failed has brought no contents, and a release that could not start gives up
+ * the changes. After either, the next acquire copies again.
+ */
 static void end(struct ferry_cl_command *command, cl_int status)
 {
 	cl_event event = command->event;
+	bool started = command->fence && !command->error;
 
-	if (is_acquire(event) || (command->fence && !command->error))
-		return;
-	for (size_t i = 0; i < event->num_buffers; i++)
-		note_release(event->mem_objs[i]);
+	for (size_t i = 0; i < event->num_buffers; i++) {
+		struct ferry_dma_buf *dma_buf = event->mem_objs[i]->property_data;
+		const struct ferry_cl_command *self = command;
+		bool first = atomic_compare_exchange_strong(&dma_buf->acquirer, &self, NULL);
+
+		if (is_acquire(event) ? first && status != CL_COMPLETE : !started)
+			note_release(event->mem_objs[i]);
+	}
 }
 
 static cl_int enqueue(const struct ferry_request *request, cl_uint count, const cl_mem *objects)

@@ -9,12 +9,14 @@
  * struct ferry_dma_buf - What a memory object's property_data points to.
  * @acquired: An acquire has started, and no release since.
  * @changed: A command that may write to the object has started since the last release.
+ * @acquirer: The command that has set @acquired, until it ends.
  * @count: The length of @imports.
  * @imports: The dma-buf on each of the context's devices, or NULL on one that it is not for.
  */
 struct ferry_dma_buf {
 	_Atomic bool acquired;
 	_Atomic bool changed;
+	const struct ferry_cl_command *_Atomic acquirer;
 	unsigned int count;
 	struct accel_buffer *imports[];
 };

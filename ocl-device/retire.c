@@ -154,7 +154,7 @@ static void end_event(struct ferry_cl_command *command)
 
 	if (status == CL_COMPLETE && ferry_command_is_profiled(command))
 		accel_event_get_times(command->fence, &event->time_start, &event->time_end);
-	if (status != CL_COMPLETE && !command->fence)
+	if (status != CL_COMPLETE)
 		disarm_mapping(event);
 	if (status == CL_COMPLETE && event->command->type == CL_COMMAND_SVM_FREE)
 		ferry_svm_free(command);
