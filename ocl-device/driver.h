@@ -202,6 +202,18 @@ static inline cl_int ferry_event_status(cl_event event)
 	return status;
 }
 
+/*
+ * PoCL forgets a command that has ended, so what is enqueued after a failed wait for a semaphore
+ * would run on data that was never produced. Such a queue has this for its error, and fails every
+ * new command, until clFinish() has told the program.
+ */
+#define FERRY_QUEUE_HALTED CL_INVALID_SEMAPHORE_KHR
+
+static inline bool ferry_is_halted(cl_command_queue queue)
+{
+	return __atomic_load_n(&queue->error, __ATOMIC_RELAXED) == FERRY_QUEUE_HALTED;
+}
+
 /* callback.c */
 void ferry_callback_init_ops(struct pocl_device_ops *ops);
 void ferry_callback_call(void (*function)(void *data), void *data);

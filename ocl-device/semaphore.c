@@ -5,6 +5,9 @@
  * A binary semaphore holds the signal that nothing has waited for yet: a command, or an imported
  * fence. A wait takes that signal when it is enqueued, and depends on it like any other command.
  * An export takes it too. So the device keeps the order, and the host never waits.
+ *
+ * A signal replaces the earlier ones only once it has started. Until then it may be held behind the
+ * very wait that is to take one of those, as when two threads' queues take turns.
  */
 
 #include <errno.h>
@@ -81,7 +84,7 @@ struct description {
  * @properties: As the program gave them.
  * @is: What they say.
  * @lock: Covers the rest.
- * @signal: What the next wait or export takes, or NULL.
+ * @signals: Those that nothing has taken, oldest first.
  * @early_waits: A user event for each wait that was enqueued before its signal, oldest first.
  */
 struct _cl_semaphore_khr {
@@ -91,7 +94,7 @@ struct _cl_semaphore_khr {
 	cl_semaphore_properties_khr *properties;
 	struct description is;
 	GMutex lock;
-	struct signal *signal;
+	GQueue signals;
 	GQueue early_waits;
 };
 
@@ -163,16 +166,47 @@ static struct signal *new_signal(void)
 	return signal;
 }
 
-/* Take over @signal, which may be NULL, and return the one that the semaphore held. */
+static bool is_settled(struct signal *signal)
+{
+	bool settled;
+
+	g_mutex_lock(&signal->lock);
+	settled = signal->settled;
+	g_mutex_unlock(&signal->lock);
+	return settled;
+}
+
+static void put_signals(GQueue *signals)
+{
+	while (signals->length)
+		put_signal(g_queue_pop_head(signals));
+}
+
+/* Move the signals that a later one has replaced to @replaced. The semaphore is locked. */
+static void find_replaced(cl_semaphore_khr semaphore, GQueue *replaced)
+{
+	GQueue *signals = &semaphore->signals;
+
+	while (signals->length > 1 && is_settled(signals->head->next->data))
+		g_queue_push_tail(replaced, g_queue_pop_head(signals));
+}
+
+/* Leave the semaphore only @signal, which is taken over or NULL. Returns its newest until now. */
 static struct signal *exchange_signal(cl_semaphore_khr semaphore, struct signal *signal)
 {
-	struct signal *old;
+	struct signal *newest;
+	GQueue old;
 
 	g_mutex_lock(&semaphore->lock);
-	old = semaphore->signal;
-	semaphore->signal = signal;
+	old = semaphore->signals;
+	g_queue_init(&semaphore->signals);
+	if (signal)
+		g_queue_push_tail(&semaphore->signals, signal);
 	g_mutex_unlock(&semaphore->lock);
-	return old;
+
+	newest = g_queue_pop_tail(&old);
+	put_signals(&old);
+	return newest;
 }
 
 static void CL_CALLBACK end_early_wait(cl_event signal, cl_int status, void *data)
@@ -319,9 +353,9 @@ static cl_semaphore_khr create(cl_context context, const cl_semaphore_properties
 		.context = context,
 		.properties = g_memdup2(properties, is.length * sizeof(*properties)),
 		.is = is,
-		.signal = signal,
 	};
 	g_mutex_init(&semaphore->lock);
+	exchange_signal(semaphore, signal);
 	context->dispatch->clRetainContext(context);
 	return semaphore;
 }
@@ -342,7 +376,7 @@ static cl_int release(cl_semaphore_khr semaphore)
 		return CL_SUCCESS;
 
 	abandon_early_waits(semaphore);
-	put_signal(semaphore->signal);
+	put_signals(&semaphore->signals);
 	semaphore->context->dispatch->clReleaseContext(semaphore->context);
 	g_mutex_clear(&semaphore->lock);
 	g_free(semaphore->properties);
@@ -370,19 +404,18 @@ static cl_int check_command(const struct ferry_request *request, cl_uint count,
 
 static void give_signal(cl_semaphore_khr semaphore, struct signal *signal)
 {
-	struct signal *old = NULL;
+	GQueue replaced = G_QUEUE_INIT;
 	cl_event gate;
 	cl_int err;
 
 	g_mutex_lock(&semaphore->lock);
 	gate = g_queue_pop_head(&semaphore->early_waits);
-	if (!gate) {
-		old = semaphore->signal;
-		semaphore->signal = hold_signal(signal);
-	}
+	if (!gate)
+		g_queue_push_tail(&semaphore->signals, hold_signal(signal));
+	find_replaced(semaphore, &replaced);
 	g_mutex_unlock(&semaphore->lock);
 
-	put_signal(old);
+	put_signals(&replaced);
 	if (!gate)
 		return;
 	err = gate->dispatch->clSetEventCallback(signal->event, CL_COMPLETE, end_early_wait, gate);
@@ -433,8 +466,24 @@ static void free_wait(struct wait *wait)
 	g_free(wait);
 }
 
+static void halt(cl_command_queue queue)
+{
+	bool news;
+
+	POCL_LOCK_OBJ(queue);
+	news = !ferry_is_halted(queue);
+	__atomic_store_n(&queue->error, FERRY_QUEUE_HALTED, __ATOMIC_RELAXED);
+	POCL_UNLOCK_OBJ(queue);
+	if (news)
+		ferry_context_report(
+			queue->data,
+			"a wait for a semaphore has failed, so its queue runs no new command until clFinish() has returned that error");
+}
+
 static void end_wait(struct ferry_cl_command *command, cl_int status)
 {
+	if (status != CL_COMPLETE)
+		halt(command->event->queue);
 	free_wait((struct wait *)command->task);
 }
 
@@ -442,12 +491,14 @@ static void end_wait(struct ferry_cl_command *command, cl_int status)
 static cl_int take_signal(cl_semaphore_khr semaphore, struct wait *wait, GPtrArray *events)
 {
 	cl_context context = semaphore->context;
+	GQueue replaced = G_QUEUE_INIT;
 	struct signal *signal;
 	cl_int err = CL_SUCCESS;
 	cl_event event;
 
 	g_mutex_lock(&semaphore->lock);
-	signal = g_steal_pointer(&semaphore->signal);
+	find_replaced(semaphore, &replaced);
+	signal = g_queue_pop_head(&semaphore->signals);
 	event = signal ? signal->event : context->dispatch->clCreateUserEvent(context, &err);
 	if (event) {
 		context->dispatch->clRetainEvent(event);
@@ -462,6 +513,7 @@ static cl_int take_signal(cl_semaphore_khr semaphore, struct wait *wait, GPtrArr
 		wait->task.fallible = true;
 	}
 	put_signal(signal);
+	put_signals(&replaced);
 	return err;
 }
 
@@ -502,7 +554,7 @@ static bool is_signalled(cl_semaphore_khr semaphore)
 	bool signalled;
 
 	g_mutex_lock(&semaphore->lock);
-	signal = semaphore->signal;
+	signal = g_queue_peek_head(&semaphore->signals);
 	signalled = signal && (signal->event ? ferry_event_status(signal->event) == CL_COMPLETE :
 					       !accel_event_status(signal->fence));
 	g_mutex_unlock(&semaphore->lock);

@@ -196,6 +196,8 @@ static void submit(_cl_command_node *node, cl_command_queue queue)
 
 	command->event = event;
 	command->context = queue->data;
+	if (ferry_is_halted(queue))
+		event->dependency_failed = true;
 	ferry_address_count_holder(event, 1);
 	if (node->type == CL_COMMAND_NDRANGE_KERNEL)
 		command->error = ferry_launch_create(command);

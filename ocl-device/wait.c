@@ -107,10 +107,13 @@ static void join(cl_device_id device, cl_command_queue queue)
 	struct ferry_context *context = queue->data;
 	cl_event event;
 	uint64_t now;
+	cl_int error;
 
 	POCL_LOCK_OBJ(queue);
 	drain(queue);
-	queue->error = __atomic_load_n(&context->error, __ATOMIC_RELAXED);
+	error = ferry_is_halted(queue) ? CL_OUT_OF_RESOURCES :
+					 __atomic_load_n(&context->error, __ATOMIC_RELAXED);
+	__atomic_store_n(&queue->error, error, __ATOMIC_RELAXED);
 	POCL_UNLOCK_OBJ(queue);
 
 	/* An event leaves its queue before its callbacks are due and its objects are released. */

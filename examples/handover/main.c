@@ -157,17 +157,16 @@ static bool consume(int socket)
 	cl_mem result = ocl_buffer(&ocl, sizeof(odd), NULL);
 	cl_semaphore_khr ready;
 	size_t right = 0;
-	cl_event waited;
 
 	pass(socket, &files, false);
 	ready = make_semaphore(&ocl, CL_SEMAPHORE_HANDLE_SYNC_FD_KHR, files.sync_file);
 	OCL_CHECK(EXTENSION(&ocl, clEnqueueWaitSemaphoresKHR)(ocl.queue, 1, &ready, NULL, 0, NULL,
-							      &waited));
+							      NULL));
 	OCL_ARG(kernel, 1, result);
 	enqueue_kernel(&ocl, kernel, import(&ocl, files.dma_buf, CL_MEM_READ_ONLY), COUNT - 1);
 
 	/* Only now does the host wait. If the producer's work has failed, so does this read. */
-	OCL_CHECK(clEnqueueReadBuffer(ocl.queue, result, CL_TRUE, 0, sizeof(odd), odd, 1, &waited,
+	OCL_CHECK(clEnqueueReadBuffer(ocl.queue, result, CL_TRUE, 0, sizeof(odd), odd, 0, NULL,
 				      NULL));
 	for (size_t i = 0; i < COUNT - 1; i++)
 		right += odd[i] == 2 * i + 1;

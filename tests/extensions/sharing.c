@@ -185,7 +185,33 @@ static void test_states(void)
 	semaphore = exportable(&ocl);
 	event = wait_for(ocl.queue, semaphore);
 	OCL_CHECK(KHR(clReleaseSemaphore)(semaphore));
-	tap_ok(clWaitForEvents(1, &event), "a wait that can have no signal any more fails");
+	tap_ok(clWaitForEvents(1, &event) && clFinish(ocl.queue),
+	       "a wait that can have no signal any more fails");
+}
+
+/* Each queue signals the other and waits for its answer. One is filled before the other. */
+static void test_turns(void)
+{
+	cl_semaphore_khr ping = make(&ocl, LIST(BINARY, ON(ocl.device)));
+	cl_semaphore_khr pong = make(&ocl, LIST(BINARY, ON(ocl.device)));
+	cl_command_queue one = ocl_queue(&ocl, 0), other = ocl_queue(&ocl, 0);
+	cl_mem buffer = fixture_filled(&ocl, INTS, 1);
+	cl_event last = NULL;
+
+	for (int i = 0; i < 3; i++) {
+		fixture_affine(one, affine, buffer, 2, 0, NULL);
+		signal_after(one, ping, NULL);
+		last = wait_for(one, pong);
+	}
+	for (int i = 0; i < 3; i++) {
+		wait_for(other, ping);
+		fixture_affine(other, affine, buffer, 1, 1, NULL);
+		signal_after(other, pong, NULL);
+	}
+	for (int ms = 0; ms < PATIENCE_MS && fixture_status(last) > CL_COMPLETE; ms++)
+		usleep(1000);
+	tap_ok(fixture_status(last) == CL_COMPLETE && fixture_holds(one, buffer, 15),
+	       "two queues take turns, though one has all its signals before the other's first wait");
 }
 
 /* Two more launches of the kernel "affine", with the arguments that it has. */
@@ -258,7 +284,7 @@ static void test_sync_file(bool faults)
 		       "its failure reaches the next sync_file");
 		tap_ok(clWaitForEvents(1, &launched) && fixture_status(waited) < 0,
 		       "and the events");
-		tap_ok(!clFinish(ocl.queue) && fixture_holds(ocl.queue, buffer, 1),
+		tap_ok(clFinish(ocl.queue) && fixture_holds(ocl.queue, buffer, 1),
 		       "no kernel has run, and their context goes on");
 	} else {
 		tap_ok(sync_status(after, PATIENCE_MS) == 1 && fixture_holds(ocl.queue, buffer, 43),
@@ -389,6 +415,70 @@ static void test_buffer(void)
 	OCL_CHECK(clReleaseMemObject(buffer));
 }
 
+/* The wait has ended before the next command is enqueued. This takes the descriptor over. */
+static void test_late_command(int failed, cl_command_queue_properties order)
+{
+	cl_command_queue queue = ocl_queue(&ocl, order);
+	cl_mem buffer = fixture_filled(&ocl, INTS, 1);
+	cl_event event;
+
+	fixture_capture_begin();
+	event = wait_for(queue, imported(failed));
+	clWaitForEvents(1, &event);
+	tap_ok(strstr(fixture_capture_end(), "a wait for a semaphore has failed"),
+	       "%s: a failed wait is reported", order ? "out of order" : "in order");
+	OCL_CHECK(clEnqueueBarrierWithWaitList(queue, 0, NULL, NULL));
+	event = fixture_affine(queue, affine, buffer, 2, 5, NULL);
+	tap_ok(clWaitForEvents(1, &event) && fixture_holds(ocl.queue, buffer, 1),
+	       "a later kernel fails too, but no other queue");
+	tap_eq(clFinish(queue), CL_OUT_OF_RESOURCES, "clFinish() returns the error");
+	fixture_affine(queue, affine, buffer, 2, 5, NULL);
+	tap_ok(!clFinish(queue) && fixture_holds(queue, buffer, 7), "and then the queue goes on");
+}
+
+/* What the driver cancels behind a failed producer leaves every object as it was. */
+static void test_failed_producer(void)
+{
+	cl_mem moved = fixture_filled(&ocl, INTS, 1), mapped = fixture_filled(&ocl, INTS, 1);
+	cl_mem shared, flag;
+	struct ocl producer;
+	cl_int *ints, error;
+	cl_event event;
+	void *window;
+	int failed;
+
+	shared = import(LIST(DMA_BUF, make_dma_buf(&ints, 3)));
+	fixture_affine(ocl.queue, affine, mapped, 0, 4, NULL);
+	ocl_open_device(&producer, device_of(queues[1]));
+	flag = fixture_filled(&producer, 1, 0);
+	hold(fixture_kernel(&producer, "await"), producer.queue, flag, true);
+	failed = sync_file_of(&producer);
+
+	wait_for(ocl.queue, imported(dup(failed)));
+	acquire(ocl.queue, shared);
+	fixture_affine(ocl.queue, affine, shared, 2, 0, NULL);
+	window = clEnqueueMapBuffer(ocl.queue, mapped, CL_FALSE, CL_MAP_WRITE, 0, BYTES, 0, NULL,
+				    NULL, &error);
+	OCL_CHECK(error);
+	event = fixture_affine(ocl.queue, affine, moved, 2, 0, NULL);
+	event = fixture_affine(queues[1], affine, moved, 2, 0, event);
+	let_go(&producer, flag);
+	tap_require(clFinish(ocl.queue) && clWaitForEvents(1, &event));
+
+	acquire(ocl.queue, shared);
+	tap_ok(fixture_holds(ocl.queue, shared, 3),
+	       "after a cancelled acquire, the next one copies");
+	release(ocl.queue, shared, NULL);
+	OCL_CHECK(clEnqueueUnmapMemObject(ocl.queue, mapped, window, 0, NULL, NULL));
+	tap_ok(fixture_holds(ocl.queue, mapped, 4), "a cancelled map has nothing to write back");
+	event = fixture_affine(ocl.queue, affine, moved, 1, 1, NULL);
+	tap_ok(!clWaitForEvents(1, &event) && fixture_holds(queues[1], moved, 2),
+	       "a buffer outlives its cancelled kernels on two devices");
+
+	test_late_command(dup(failed), 0);
+	test_late_command(failed, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+}
+
 static void test_image(void)
 {
 	const cl_image_format format = { CL_RGBA, CL_UNSIGNED_INT8 };
@@ -489,9 +579,11 @@ int main(void)
 	test_order(false);
 	test_order(true);
 	test_states();
+	test_turns();
 	test_sync_file(false);
 	test_sync_file(true);
 	test_buffer();
+	test_failed_producer();
 	test_image();
 	test_refusals();
 	test_lost_device();
