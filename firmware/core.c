@@ -59,8 +59,14 @@ static void run_group(struct core *core)
 	if (launch_is_spmd()) {
 		spmd_run_group(core);
 	} else {
+		/*
+		 * Volatile keeps these loads as narrow as the stores that counted the id up. A wider
+		 * one would wait until all the last group's stores had reached the cache.
+		 */
+		const volatile __u64 *id = core->group.group_id;
+
 		for (int d = 0; d < 3; d++)
-			core->kernel_ids->group_id[d] = core->group.group_id[d];
+			core->kernel_ids->group_id[d] = id[d];
 		launch.entry(launch.args, core->kernel_ids);
 	}
 
