@@ -3,8 +3,8 @@
  * The "globals" pass lays out a program's variables in one *block* of device memory.
  *
  * They cannot stay in an image: each kernel and local size has its own, which the cores may drop
- * and load again at another address. For that reason a constant goes into the block too if a
- * variable may come to point at it, and so does one that points into the block.
+ * and load again at another address. For that reason a constant goes into the block too if its
+ * address may be kept in memory, and so does one that points into the block.
  *
  * It assumes a linked program. It leaves each of those globals with its offset and with no value,
  * and the module with the note from which the host fills the block. For each kernel, the
@@ -63,6 +63,7 @@ static GPtrArray *list_members(struct ferry_unit *u)
 	g_autoptr(GHashTable) roots = ir_map_new(NULL), members = ir_map_new(NULL);
 	g_autoptr(GHashTable) of_locals = ir_map_new(NULL);
 	GPtrArray *list = g_ptr_array_new();
+	bool may_escape = false;
 
 	for_each_variable(global, u->module)
 	{
@@ -70,10 +71,10 @@ static GPtrArray *list_members(struct ferry_unit *u)
 			find_holders(of_locals, global);
 		else if (is_candidate(global) && !LLVMIsGlobalConstant(global))
 			g_hash_table_add(roots, global);
+		else if (is_candidate(global))
+			may_escape |= !ferry_is_only_read(global);
 	}
-	/* "global const" looks like "constant" here, and to_global() knows only device memory. */
-	if (g_hash_table_size(roots) || LLVMGetNamedFunction(u->module, "__to_global") ||
-	    LLVMGetNamedFunction(u->module, "__to_private"))
+	if (may_escape)
 		find_escaping_constants(u, roots);
 	for_each_key(global, roots) find_holders(members, global);
 

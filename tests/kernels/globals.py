@@ -54,6 +54,13 @@ kernel void change(global int *out) {
     chosen = squares + 2, kept = to_target, ring[0].next = &ring[1];
 }"""
 
+KEPT = """
+constant int primes[] = { 2, 3, 5, 7 };
+kernel void keep(global uintptr_t *place) { *place = (uintptr_t)(primes + 2); }
+kernel void use(global uintptr_t *place) {
+    *place = (*place == (uintptr_t)(primes + 2)) * 10 + *(constant int *)*place;
+}"""
+
 SPACES = """
 const int fixed = 3;
 int where(const int *p) { return !!to_global(p) + 2 * !!to_local(p) + 4 * !!to_private(p); }
@@ -107,6 +114,10 @@ def test_pointers(device):
     run(device, program.change, 0)
     tap.eq(run(device, program.walk, 10), [1, 2, 1, 2, 7, 9, ord("y"), 3, 41, 0],
            "an address that one kernel stores serves another")
+    program, place = device.build(KEPT), np.zeros(1, np.uint64)
+    for kernel in program.keep, program.use:
+        device.run(kernel, 1, 1, place)
+    tap.eq(place[0], 15, "and so does a constant's, in a program with no variable")
     tap.eq(run(device, device.build(SPACES, CL3).k, 4), [1, 2, 4, 1],
            "a generic pointer knows its memory")
 
