@@ -129,9 +129,6 @@ static inline bool ferry_is_unset(LLVMValueRef value)
 		      (LLVMValueRef[]){ __VA_ARGS__ },              \
 		      sizeof((LLVMValueRef[]){ __VA_ARGS__ }) / sizeof(LLVMValueRef))
 
-/* pictures.c: whether a symbol is that of a built-in that reads or writes an OpenCL image. */
-bool ferry_is_pixel_function(const char *symbol);
-
 /* declare.c */
 bool ferry_holds_pointer(LLVMTypeRef type);
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "check.h"
+#include "passes.h"
 #include "sub_groups.h"
 
 /* Fills the pointers that a kernel leaves unset, so that an unset event is never a good one. */

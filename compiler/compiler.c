@@ -9,6 +9,9 @@
 #include "group.h"
 #include "passes.h"
 
+/* Every work-group function calls this one, of builtins/workitem.c. */
+#define EXCHANGE_FUNCTION "__ferry_exchange_values"
+
 const char *ferry_compiler_hash(void)
 {
 	return FERRY_COMPILER_HASH;
@@ -62,6 +65,21 @@ uint64_t ferry_measure_variables(GBytes *program)
 	}
 	LLVMContextDispose(context);
 	return head.bytes;
+}
+
+bool ferry_needs_local_size(GBytes *program)
+{
+	LLVMContextRef context = LLVMContextCreate();
+	LLVMModuleRef module;
+	bool found = true;
+
+	if (!LLVMGetBitcodeModuleInContext2(context, ferry_borrow_bytes(program), &module)) {
+		found = LLVMGetNamedFunction(module, FERRY_MEET_NAME) ||
+			LLVMGetNamedFunction(module, EXCHANGE_FUNCTION);
+		LLVMDisposeModule(module);
+	}
+	LLVMContextDispose(context);
+	return found;
 }
 
 static bool list_kernels(const struct ferry_target *target, GBytes *program,

@@ -31,6 +31,10 @@
  * @vector_bits: The size of their vector registers, or 0 if they have none.
  * @converts_only_scalars: Their vector unit must not round towards zero.
  * @converts_half_vectors: LLVM can convert a whole vector of halves for them.
+ * @has_mask_registers: Their vector unit can load, store, gather and scatter under a mask
+ *	at little cost.
+ * @divides_vectors: Their vector unit can divide integers.
+ * @has_vector_maths: Their library has SLEEF's functions for vectors of @vector_bits.
  * @probes_stack: LLVM can make a large frame touch each of its pages.
  * @window_start: The lowest address at which they may see device memory.
  * @window_bytes: The size of that window. Every buffer lies in it.
@@ -51,6 +55,9 @@ struct ferry_target {
 	unsigned int vector_bits;
 	bool converts_only_scalars;
 	bool converts_half_vectors;
+	bool has_mask_registers;
+	bool divides_vectors;
+	bool has_vector_maths;
 	bool probes_stack;
 	uint64_t window_start;
 	uint64_t window_bytes;
@@ -79,7 +86,8 @@ enum ferry_mode {
 /* What a debugger calls the source of an OpenCL program, which is in no file. */
 #define FERRY_PROGRAM_FILE "program.cl"
 
-/* The variables with which users of the compiler let their users set two of the options. */
+/* The variables with which users of the compiler let their users set some of the options. */
+#define FERRY_WIDEN_VARIABLE "FERRY_COMPILER_WIDEN"
 #define FERRY_VALIDATE_VARIABLE "FERRY_COMPILER_VALIDATE"
 #define FERRY_DUMP_VARIABLE "FERRY_COMPILER_DUMP"
 
@@ -88,6 +96,25 @@ enum ferry_mode {
 
 /* The most that a buffer may hold under &ferry_options.small_buffers. */
 #define FERRY_SMALL_BUFFER_BYTES (2ULL << 30)
+
+/* Which of the regions that can be widened are. The last two are for testing the estimate. */
+enum ferry_widen {
+	FERRY_WIDEN_BY_ESTIMATE,
+	FERRY_WIDEN_ALWAYS,
+	FERRY_WIDEN_NEVER,
+};
+
+/**
+ * struct ferry_known - Four bytes of an image or sampler argument that every launch will have.
+ * @argument: That argument's index.
+ * @offset: Where they are in its slot.
+ * @value: What they hold.
+ */
+struct ferry_known {
+	uint32_t argument;
+	uint32_t offset;
+	uint32_t value;
+};
 
 /**
  * struct ferry_options - What to compile, and how. Zeros are the defaults.
@@ -101,6 +128,10 @@ enum ferry_mode {
  *	for a kernel of which ferry_needs_uniform_groups() is true.
  * @small_buffers: A promise that no buffer argument holds more than
  *	``FERRY_SMALL_BUFFER_BYTES``. It saves tests for indices that wrap.
+ * @known: With @kernel, a promise about its arguments, for which loops mode
+ *	specialises the reads and writes of OpenCL images.
+ * @known_count: The length of @known.
+ * @widen: Which regions to widen.
  * @flush_denormals: Whether launches should flush denormals to zero.
  * @count: Whether the kernels are to count for chip time, in loops or SPMD mode.
  * @build_options: With @count, the options that the program was built with, or NULL.
@@ -119,6 +150,9 @@ struct ferry_options {
 	size_t local_size[3];
 	unsigned int non_uniform;
 	bool small_buffers;
+	const struct ferry_known *known;
+	size_t known_count;
+	enum ferry_widen widen;
 	bool flush_denormals;
 	bool count;
 	const char *build_options;
@@ -166,16 +200,16 @@ char *ferry_target_extensions(const struct ferry_target *target);
 const char *ferry_target_features(const struct ferry_target *target);
 
 /**
- * ferry_may_clash_with_halves() - Tell whether Clang should try again without cl_khr_fp16.
+ * ferry_second_try_options() - Tell whether Clang should try again with fewer built-ins.
  * @source: A program that Clang has refused.
  * @log: What Clang said, or NULL.
  *
- * A program that knows nothing of the extension may have a half4 or a HALF_MAX of its own. And on
- * cores without doubles, only the overloads for halves make sqrt(2) ambiguous.
+ * A program that knows nothing of an extension may have a half4 or a get_sub_group_id() of its own.
+ * And on cores without doubles, only the overloads for halves make sqrt(2) ambiguous.
  *
- * Return: Whether the extension may be the cause.
+ * Return: The options that leave out what may be the cause, to be freed; or NULL.
  */
-bool ferry_may_clash_with_halves(const char *source, const char *log);
+char *ferry_second_try_options(const char *source, const char *log);
 
 /**
  * ferry_target_free() - Free what ferry_target_new() gave.
@@ -225,6 +259,17 @@ void ferry_find_inputs(const struct ferry_target *target, GBytes *program, const
  * Return: The size in bytes, or 0 if it has no program-scope or static variable.
  */
 uint64_t ferry_measure_variables(GBytes *program);
+
+/**
+ * ferry_needs_local_size() - Find whether a program is worse off in an image for any local size.
+ * @program: What ferry_link_program() gave.
+ *
+ * There its sub-group functions would need SPMD mode, and its work-group functions might add floats
+ * in another order.
+ *
+ * Return: Whether it calls either kind.
+ */
+bool ferry_needs_local_size(GBytes *program);
 
 /**
  * ferry_needs_uniform_groups() - Find whether a kernel's build forbids non-uniform work-groups.

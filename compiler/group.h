@@ -24,7 +24,7 @@
 /* A region returns this at the kernel's end, and otherwise the number of the next region. */
 #define FERRY_REGION_END 0
 
-/* A shortcut returns this where the work-items have to run the region itself. */
+/* A shortcut or a guess returns this where the work-items have to run the region itself. */
 #define FERRY_REGION_UNDECIDED INT32_MAX
 
 /* Stands for several work-items that did not all stop at the same place. */

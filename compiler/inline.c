@@ -16,8 +16,8 @@
 #include "passes.h"
 
 /*
- * A region can be widened only if it calls nothing, so a kernel of up to this many instructions
- * is inlined whole. Beyond that, compiling would take too long.
+ * A widened region's lanes take turns at each call, so a kernel of up to this many instructions is
+ * inlined whole. Beyond that, compiling would take too long.
  */
 #define MAX_WHOLE_INSTRUCTIONS 6000
 
@@ -37,13 +37,15 @@ struct summary {
 };
 
 /* A sync is noinline in loops mode, and is not private either. */
-static bool stays_a_call(LLVMValueRef function)
+static bool stays_a_call(const struct ferry_unit *u, LLVMValueRef function)
 {
 	return LLVMGetLinkage(function) == LLVMPrivateLinkage &&
-	       ir_has_attribute(function, LLVMAttributeFunctionIndex, "noinline");
+	       (ir_has_attribute(function, LLVMAttributeFunctionIndex, "noinline") ||
+		ferry_waits_for_formats(u, function));
 }
 
-static const struct summary *summarise(GHashTable *all, LLVMValueRef function)
+static const struct summary *summarise(const struct ferry_unit *u, GHashTable *all,
+				       LLVMValueRef function)
 {
 	struct summary *summary = g_hash_table_lookup(all, function);
 
@@ -57,11 +59,15 @@ static const struct summary *summarise(GHashTable *all, LLVMValueRef function)
 
 	for_each_block(block, function) {
 		for_each_instruction(instruction, block) {
+			LLVMValueRef called = *ir_callee(instruction) ?
+						      LLVMGetCalledValue(instruction) :
+						      NULL;
 			struct summary callee = { 0 };
 
-			if (*ir_callee(instruction) &&
-			    !stays_a_call(LLVMGetCalledValue(instruction)))
-				callee = *summarise(all, LLVMGetCalledValue(instruction));
+			if (called && !stays_a_call(u, called))
+				callee = *summarise(u, all, called);
+			else if (called)
+				callee.needs_body = ferry_waits_for_formats(u, called);
 			summary->needs_body |= callee.needs_body || ir_needs_body(instruction) ||
 					       ferry_uses_block(instruction);
 			summary->whole = MIN(summary->whole + 1 + callee.whole, UINT32_MAX);
@@ -76,7 +82,7 @@ static const struct summary *summarise(GHashTable *all, LLVMValueRef function)
 static bool mark_for_inlining(struct ferry_unit *u)
 {
 	g_autoptr(GHashTable) summaries = ir_map_new(g_free);
-	const struct summary *body = summarise(summaries, u->body);
+	const struct summary *body = summarise(u, summaries, u->body);
 	bool whole = u->mode == FERRY_MODE_CHECK || u->to_count ||
 		     (u->mode == FERRY_MODE_LOOPS && body->whole <= MAX_WHOLE_INSTRUCTIONS);
 
@@ -84,8 +90,8 @@ static bool mark_for_inlining(struct ferry_unit *u)
 		return ferry_unit_fail(u, "with its helpers inlined it has over %u instructions",
 				       MAX_BODY_INSTRUCTIONS);
 	for_each_function(function, u->module)
-		if (LLVMGetLinkage(function) == LLVMPrivateLinkage && !stays_a_call(function) &&
-		    (whole || summarise(summaries, function)->needs_body))
+		if (LLVMGetLinkage(function) == LLVMPrivateLinkage && !stays_a_call(u, function) &&
+		    (whole || summarise(u, summaries, function)->needs_body))
 			ir_add_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline", 0);
 	return true;
 }

@@ -96,6 +96,16 @@ const char *ir_callee(LLVMValueRef instruction)
 	return ir_name(LLVMGetCalledValue(instruction));
 }
 
+char *ir_intrinsic_name(LLVMValueRef instruction)
+{
+	static const char prefix[] = "llvm.";
+	const char *name = ir_callee(instruction), *type = strrchr(name, '.');
+
+	if (!g_str_has_prefix(name, prefix) || type < name + strlen(prefix))
+		return NULL;
+	return g_strndup(name + strlen(prefix), type - name - strlen(prefix));
+}
+
 bool ir_is_sync_name(const char *name)
 {
 	return !strcmp(name, "ferry_barrier") || ir_in_family(name, FERRY_GROUP_PREFIX);

@@ -81,7 +81,7 @@ static inline bool ir_holds_halves(LLVMValueRef value)
 	       LLVMHalfTypeKind;
 }
 
-/* The address and the type of a load or a store. */
+/* The address and the type of a load or a store. The first serves for atomic operations too. */
 static inline LLVMValueRef ir_access_address(LLVMValueRef access)
 {
 	return LLVMGetOperand(access, LLVMIsAStoreInst(access) ? 1 : 0);
@@ -175,6 +175,9 @@ char *ir_variable_name(LLVMValueRef variable);
 
 /* The name of the function that @instruction calls, or "". */
 const char *ir_callee(LLVMValueRef instruction);
+
+/* For a call of an intrinsic for one type, such as llvm.sqrt.f32: "sqrt", to be freed. Or NULL. */
+char *ir_intrinsic_name(LLVMValueRef instruction);
 
 /* A sync is a call that the whole group makes: a barrier, copy, wait or copy fence. */
 bool ir_is_sync_name(const char *name);

@@ -14,6 +14,10 @@
 #include "sub_groups.h"
 #include "widen.h"
 
+/* A group starts with the credit for two wrong guesses, and keeps on if two in three are right. */
+#define WRONG_GUESS_PRICE 2
+#define FIRST_CREDIT (2 * WRONG_GUESS_PRICE)
+
 /**
  * struct loops - A function that is being written.
  * @u: The unit.
@@ -21,12 +25,13 @@
  * @args: The arguments for a region's function, with the ids of the loops that are open.
  * @all: A variable with the AND of what the region has returned.
  * @any: One with the OR. The two are equal if the work-items agree.
+ * @credit: One that grows with each right guess. At zero, the group makes no more.
  */
 struct loops {
 	struct ferry_unit *u;
 	LLVMValueRef function;
 	LLVMValueRef *args;
-	LLVMValueRef all, any;
+	LLVMValueRef all, any, credit;
 };
 
 /* Opens a loop over one dimension's ids, from @first. It runs at least once. */
@@ -44,7 +49,9 @@ static LLVMValueRef open_loop(struct loops *l, unsigned int d, LLVMValueRef firs
 	return id;
 }
 
-static void close_loop(struct loops *l, LLVMValueRef id, unsigned int step, LLVMValueRef end)
+/* Returns the branch back. */
+static LLVMValueRef close_loop(struct loops *l, LLVMValueRef id, unsigned int step,
+			       LLVMValueRef end)
 {
 	LLVMBuilderRef b = l->u->builder;
 	LLVMBasicBlockRef latch = LLVMGetInsertBlock(b), after = ir_new_block(l->u, l->function);
@@ -54,15 +61,20 @@ static void close_loop(struct loops *l, LLVMValueRef id, unsigned int step, LLVM
 	LLVMBuildCondBr(b, LLVMBuildICmp(b, LLVMIntULT, next, end, ""),
 			LLVMGetInstructionParent(id), after);
 	LLVMPositionBuilderAtEnd(b, after);
+	return LLVMGetBasicBlockTerminator(latch);
 }
 
-static void call_region(struct loops *l, LLVMValueRef function)
+static void note_exit(struct loops *l, LLVMValueRef next)
 {
-	LLVMValueRef next = ir_call(l->u, function, l->args);
 	LLVMBuilderRef b = l->u->builder;
 
 	LLVMBuildStore(b, LLVMBuildAnd(b, ir_get(l->u, l->all), next, ""), l->all);
 	LLVMBuildStore(b, LLVMBuildOr(b, ir_get(l->u, l->any), next, ""), l->any);
+}
+
+static void call_region(struct loops *l, LLVMValueRef function)
+{
+	note_exit(l, ir_call(l->u, function, l->args));
 }
 
 /* Calls @function for every @step-th id of dimension @d from @first to @end, which may be none. */
@@ -87,22 +99,88 @@ static void run_range(struct loops *l, LLVMValueRef function, unsigned int d, LL
 	LLVMPositionBuilderAtEnd(b, after);
 }
 
+static void add_credit(struct loops *l, int amount)
+{
+	LLVMBuilderRef b = l->u->builder;
+
+	LLVMBuildStore(b, LLVMBuildAdd(b, ir_get(l->u, l->credit), ir_int(l->u->i32, amount), ""),
+		       l->credit);
+}
+
+/* Goes to @done if the guess is made and is right, and otherwise on from here. */
+static void try_guess(struct loops *l, LLVMValueRef guess, LLVMBasicBlockRef done)
+{
+	struct ferry_unit *u = l->u;
+	LLVMBasicBlockRef try = ir_new_block(u, l->function), right = ir_new_block(u, l->function);
+	LLVMBasicBlockRef wrong = ir_new_block(u, l->function), rest = ir_new_block(u, l->function);
+	LLVMBuilderRef b = u->builder;
+	LLVMValueRef next;
+
+	llvm_mark_unlikely(LLVMBuildCondBr(
+		b, LLVMBuildICmp(b, LLVMIntSLE, ir_get(u, l->credit), ir_int(u->i32, 0), ""), rest,
+		try));
+	LLVMPositionBuilderAtEnd(b, try);
+	next = ir_call(u, guess, l->args);
+	LLVMBuildCondBr(
+		b, LLVMBuildICmp(b, LLVMIntEQ, next, ir_int(u->i32, FERRY_REGION_UNDECIDED), ""),
+		wrong, right);
+
+	LLVMPositionBuilderAtEnd(b, right);
+	note_exit(l, next);
+	add_credit(l, 1);
+	LLVMBuildBr(b, done);
+	LLVMPositionBuilderAtEnd(b, wrong);
+	add_credit(l, -WRONG_GUESS_PRICE);
+	LLVMBuildBr(b, rest);
+	LLVMPositionBuilderAtEnd(b, rest);
+}
+
+/* Runs the ids below @end, which is a multiple of the guess's lanes, by the guess where it holds. */
+static void run_guesses(struct loops *l, LLVMValueRef function, const struct ferry_wide *wide,
+			LLVMValueRef end)
+{
+	struct ferry_unit *u = l->u;
+	LLVMBasicBlockRef start = ir_new_block(u, l->function), done = ir_new_block(u, l->function);
+	LLVMBasicBlockRef after = ir_new_block(u, l->function);
+	unsigned int step = wide->function ? wide->lanes : 1;
+	LLVMValueRef first, id;
+
+	LLVMBuildCondBr(u->builder, LLVMBuildIsNull(u->builder, end, ""), after, start);
+	LLVMPositionBuilderAtEnd(u->builder, start);
+	first = open_loop(l, wide->dimension, ir_int(u->size, 0));
+	try_guess(l, wide->guess, done);
+
+	id = open_loop(l, wide->dimension, first);
+	call_region(l, wide->function ?: function);
+	llvm_forbid_unrolling(close_loop(l, id, step,
+					 LLVMBuildNSWAdd(u->builder, first,
+							 ir_int(u->size, wide->guess_lanes), "")));
+	LLVMBuildBr(u->builder, done);
+
+	LLVMPositionBuilderAtEnd(u->builder, done);
+	llvm_forbid_unrolling(close_loop(l, first, wide->guess_lanes, end));
+	LLVMBuildBr(u->builder, after);
+	LLVMPositionBuilderAtEnd(u->builder, after);
+}
+
 /* The dimensions below the widened one have a size of 1, and need no loop. */
 static void run_items(struct loops *l, LLVMValueRef function, const struct ferry_wide *wide)
 {
 	struct ferry_unit *u = l->u;
 	LLVMValueRef zero = ir_int(u->size, 0), widened = zero, ids[3], size[3];
+	uint64_t lanes = wide->guess ? wide->guess_lanes : wide->lanes;
 	unsigned int inner = wide->dimension;
 
 	for (unsigned int d = 0; d < 3; d++)
 		size[d] = ir_local_size(u, l->args[FERRY_BODY_ITEM], d);
 	for (unsigned int d = 2; d > inner; d--)
 		ids[d] = open_loop(l, d, zero);
-	if (wide->function) {
-		widened = LLVMBuildAnd(u->builder, size[inner],
-				       ir_int(u->size, -(uint64_t)wide->lanes), "");
+	if (wide->function || wide->guess)
+		widened = LLVMBuildAnd(u->builder, size[inner], ir_int(u->size, -lanes), "");
+	if (wide->guess)
+		run_guesses(l, function, wide, widened);
+	else if (wide->function)
 		run_range(l, wide->function, inner, zero, widened, wide->lanes);
-	}
 	if (wide->partial)
 		run_range(l, wide->partial, inner, widened, size[inner], wide->lanes);
 	else
@@ -196,11 +274,15 @@ LLVMValueRef ferry_loop_over_items(struct ferry_group *g, const struct ferry_reg
 		ir_inline_always(wide.function);
 	if (wide.partial)
 		ir_inline_always(wide.partial);
+	if (wide.guess)
+		ir_inline_always(wide.guess);
 	ir_inline_always(region->function);
 
 	l.function = ir_new_function(u, "__ferry_items", LLVMGlobalGetValueType(region->function));
 	l.all = ir_variable(u, u->i32);
 	l.any = ir_variable(u, u->i32);
+	l.credit = ir_variable(u, u->i32);
+	LLVMBuildStore(u->builder, ir_int(u->i32, FIRST_CREDIT), l.credit);
 	done = ir_new_block(u, l.function);
 	LLVMGetParams(l.function, args);
 	for (unsigned int d = 0; d < 3; d++)

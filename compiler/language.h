@@ -56,9 +56,6 @@
 	"-debug-info-kind=line-tables-only -dwarf-version=4 -Wno-psabi " \
 	"-add-plugin " FERRY_CLANG_PLUGIN_NAME " -fno-strict-float-cast-overflow"
 
-/* For a second try; see ferry_may_clash_with_halves(). */
-#define FERRY_CLANG_NO_HALVES "-D__FERRY_NO_HALVES"
-
 /*
  * After those, for debug mode. Strict DWARF 4 calls the language C, which is as well: in OpenCL C,
  * gdb 13 gives "a && b" the opposite of its value.

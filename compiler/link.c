@@ -110,7 +110,7 @@ static void use_library_name(struct ferry_unit *u, LLVMValueRef function,
 		LLVMSetValueName2(function, symbol, strlen(symbol));
 }
 
-static bool link_library(struct ferry_unit *u, const char *path)
+bool ferry_link_library(struct ferry_unit *u, const char *path)
 {
 	g_autoptr(GPtrArray) missing = g_ptr_array_new();
 	struct ferry_library *library;
@@ -157,7 +157,7 @@ static bool link_part(struct ferry_unit *u, const char *path, bool (*has)(LLVMVa
 {
 	for_each_function(function, u->module)
 		if (ferry_is_missing(function) && has(function))
-			return link_library(u, path) && ferry_link_builtins(u);
+			return ferry_link_library(u, path) && ferry_link_builtins(u);
 	return true;
 }
 
@@ -181,5 +181,5 @@ bool ferry_link_libraries(struct ferry_unit *u)
 	return ferry_link_builtins(u) &&
 	       link_part(u, u->target->sub_groups, ferry_is_sub_group_function) &&
 	       link_part(u, u->target->halves, is_for_halves) &&
-	       link_library(u, u->target->library) && all_is_defined(u);
+	       ferry_link_library(u, u->target->library) && all_is_defined(u);
 }

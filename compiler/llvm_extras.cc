@@ -20,6 +20,7 @@
 #include <llvm/Transforms/Scalar/Scalarizer.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/LowerAtomic.h>
 
 #include "llvm_extras.h"
 
@@ -178,6 +179,27 @@ void llvm_forbid_unrolling(LLVMValueRef latch)
 
 	loop->replaceOperandWith(0, loop);
 	branch->setMetadata(LLVMContext::MD_loop, loop);
+}
+
+void llvm_lower_atomic(LLVMValueRef atomic)
+{
+	Value *value = unwrap(atomic);
+
+	if (auto *update = dyn_cast<AtomicRMWInst>(value))
+		lowerAtomicRMWInst(update);
+	else if (auto *exchange = dyn_cast<AtomicCmpXchgInst>(value))
+		lowerAtomicCmpXchgInst(exchange);
+	else if (auto *load = dyn_cast<LoadInst>(value))
+		load->setAtomic(AtomicOrdering::NotAtomic);
+	else
+		cast<StoreInst>(value)->setAtomic(AtomicOrdering::NotAtomic);
+}
+
+void llvm_inline_call(LLVMValueRef call)
+{
+	InlineFunctionInfo info;
+
+	InlineFunction(*unwrap<CallBase>(call), info);
 }
 
 void llvm_post_dominators(LLVMValueRef function, LLVMBasicBlockRef *result)

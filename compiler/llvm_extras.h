@@ -74,6 +74,12 @@ void llvm_drop_poison_flags(LLVMValueRef instruction);
 void llvm_mark_unlikely(LLVMValueRef branch);
 void llvm_forbid_unrolling(LLVMValueRef latch);
 
+/* Replaces an atomic load, store or update by plain accesses. */
+void llvm_lower_atomic(LLVMValueRef atomic);
+
+/* Inlines one call, but for the blocks that its constant arguments rule out. */
+void llvm_inline_call(LLVMValueRef call);
+
 /* For each block in order, its immediate post-dominator or NULL. */
 void llvm_post_dominators(LLVMValueRef function, LLVMBasicBlockRef *result);
 

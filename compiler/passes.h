@@ -91,6 +91,7 @@ bool ferry_declare_variables(struct ferry_unit *u);
 bool ferry_hide_builtins(struct ferry_unit *u);
 bool ferry_build_body(struct ferry_unit *u);
 bool ferry_inline_calls(struct ferry_unit *u);
+bool ferry_specialise_formats(struct ferry_unit *u);
 bool ferry_hash_code(struct ferry_unit *u);
 bool ferry_prepare_debugging(struct ferry_unit *u);
 bool ferry_replace_variables(struct ferry_unit *u);
@@ -100,6 +101,7 @@ bool ferry_note_objects(struct ferry_unit *u);
 bool ferry_instrument(struct ferry_unit *u);
 bool ferry_lower_printf(struct ferry_unit *u);
 bool ferry_simplify_body(struct ferry_unit *u);
+bool ferry_scope_atomics(struct ferry_unit *u);
 bool ferry_note_memories(struct ferry_unit *u);
 bool ferry_isolate_syncs(struct ferry_unit *u);
 bool ferry_find_varying(struct ferry_unit *u);
@@ -107,10 +109,12 @@ bool ferry_cut_regions(struct ferry_unit *u);
 bool ferry_split_counters(struct ferry_unit *u);
 bool ferry_find_homes(struct ferry_unit *u);
 bool ferry_form_loops(struct ferry_unit *u);
+bool ferry_unlock_atomics(struct ferry_unit *u);
 bool ferry_add_counters(struct ferry_unit *u);
 bool ferry_build_entry(struct ferry_unit *u);
 bool ferry_keep_conversions_scalar(struct ferry_unit *u);
 bool ferry_compute_halves_as_floats(struct ferry_unit *u);
+bool ferry_use_vector_maths(struct ferry_unit *u);
 bool ferry_keep_lines(struct ferry_unit *u);
 bool ferry_leave_unoptimised(struct ferry_unit *u);
 bool ferry_check_frames(struct ferry_unit *u);
@@ -118,6 +122,15 @@ bool ferry_describe_lines(struct ferry_unit *u);
 
 /* signature.c: whether a kernel was built for uniform work-groups only. */
 bool ferry_is_built_uniform(LLVMValueRef kernel);
+
+/* pictures.c: whether a symbol is that of a built-in that reads or writes an OpenCL image. */
+bool ferry_is_pixel_function(const char *symbol);
+
+/* formats.c: whether calls of @function have to be in the body, and are left to that pass. */
+bool ferry_waits_for_formats(const struct ferry_unit *u, LLVMValueRef function);
+
+/* maths.c: about how many instructions that pass makes of a call, for each register; or else 0. */
+unsigned int ferry_maths_cost(const struct ferry_unit *u, LLVMValueRef instruction);
 
 /* frames.c: the most stack that a call of the entry point needs, besides arrays of work-items. */
 uint64_t ferry_stack_bound(struct ferry_unit *u);
@@ -130,6 +143,9 @@ void ferry_correct_half_accesses(LLVMModuleRef library);
 
 /* link.c: brings in those of Ferry's built-ins that the module calls. */
 bool ferry_link_builtins(struct ferry_unit *u);
+
+/* link.c: the same for the library in the file @path. */
+bool ferry_link_library(struct ferry_unit *u, const char *path);
 
 /* link.c: whether the module calls @function, and nothing is going to define it. */
 bool ferry_is_missing(LLVMValueRef function);

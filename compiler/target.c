@@ -29,6 +29,8 @@ static void describe_host(struct ferry_target *target, const char *directory)
 	target->pointer_bits = 64;
 	target->has_doubles = true;
 	target->converts_half_vectors = true;
+	target->has_mask_registers = strstr(target->cpu, "avx512");
+	target->has_vector_maths = true;
 	target->linker = g_strdup(FERRY_LINKER);
 	target->builtins = g_build_filename(directory, "compiler/ferry-builtins.bc", NULL);
 	/* No other CPU's library will do: how a wide vector is passed depends on the CPU. */
@@ -85,6 +87,8 @@ static void describe_riscv(struct ferry_target *target, const char *directory)
 	target->pointer_bits = bits;
 	target->has_doubles = cores->has_doubles;
 	target->converts_only_scalars = cores->converts_only_scalars;
+	target->has_mask_registers = true;
+	target->divides_vectors = true;
 	target->linker = g_strdup(FERRY_CROSS_LINKER);
 	target->builtins = g_strdup_printf("%s/riscv/ferry-builtins-rv%u.bc", directory, bits);
 	target->halves = g_strdup_printf("%s/riscv/ferry-halves-rv%u.bc", directory, bits);

@@ -3,12 +3,12 @@
  * For the "loops" pass: decides whether a region is widened (widen.h), and by how many lanes.
  *
  * It assumes a region's function, and leaves that as it is. It widens only what lanes can do in
- * step: no call, atomic operation or volatile access, and no irreducible loop. Only the lanes of a
- * sub-group, which have to stay together, take turns at the first three.
+ * step: no irreducible loop, and none in which they may wait for each other.
  *
  *	out[id] = in[id] * n;	=>	store <8 x i32> (load <8 x i32> (in + id) * splat(n)), out + id
  */
 #include <llvm-c/Target.h>
+#include <math.h>
 
 #include "ferry_sub_group.h"
 #include "group.h"
@@ -17,25 +17,27 @@
 #define MIN_LANES 4
 #define LANE_BITS 32
 
-/* A longer region has too many values to keep each in two registers. */
-#define MAX_PAIRED_INSTRUCTIONS 64
+/* A longer region, with loops or without, has too many values to keep each in two registers. */
+#define MAX_PAIRED_IN_LOOPS 64
+#define MAX_PAIRED_INSTRUCTIONS 200
+
+/* Two divisions, or one call of the library's maths, in widen_cost.c's unit. */
+#define MIN_SLOW_COST 30
 
 /* Longer regions take long to compile once widened, and mostly spill. */
 #define MAX_INSTRUCTIONS 8000
 
+/* A copy with guesses takes as long again to compile, so it must be short and clearly faster. */
+#define MAX_GUESSING_INSTRUCTIONS 1000
+#define MIN_GUESS_GAIN 1.1
+
 /* The lanes' private memory, which comes on top of the scalar region's. */
 #define MAX_PRIVATE_BYTES 16384
-
-/* A loop is taken to run this many times. */
-#define LOOP_WEIGHT 8
 
 static bool can_widen_access(const struct ferry_plan *plan, LLVMValueRef access)
 {
 	LLVMTypeRef type = ir_access_type(access);
 
-	/* Lanes in step could wait for each other for ever. */
-	if (LLVMGetVolatile(access) || LLVMGetOrdering(access) != LLVMAtomicOrderingNotAtomic)
-		return false;
 	if (ferry_shape_of(plan, access).kind == FERRY_SHAPE_UNIFORM)
 		return true;
 	return ir_is_scalar(type) && (ferry_access_of(plan, access) == FERRY_ACCESS_SCALAR ||
@@ -47,7 +49,7 @@ static bool can_widen(const struct ferry_plan *plan, LLVMValueRef instruction)
 {
 	if (ir_is_meeting(instruction))
 		return true;
-	if (ferry_needs_turns(plan, instruction))
+	if (ferry_needs_turns(instruction))
 		return ir_is_scalar(LLVMTypeOf(instruction)) ||
 		       LLVMGetTypeKind(LLVMTypeOf(instruction)) == LLVMVoidTypeKind;
 	if (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction))
@@ -55,67 +57,43 @@ static bool can_widen(const struct ferry_plan *plan, LLVMValueRef instruction)
 	if (LLVMIsATerminatorInst(instruction) || ir_is_hint(instruction))
 		return true;
 	if (ferry_shape_of(plan, instruction).kind == FERRY_SHAPE_UNIFORM)
-		return !llvm_has_side_effects(instruction) || LLVMIsAFenceInst(instruction);
+		return true;
 	if (!ir_is_scalar(LLVMTypeOf(instruction)))
 		return false;
 	if (LLVMIsAAllocaInst(instruction))
 		return ir_private_bytes(plan->u, instruction) <= MAX_PRIVATE_BYTES;
-	if (LLVMIsACallInst(instruction))
-		return plan->is_sub_group || ferry_works_on_vectors(instruction);
-	return ir_is_scalar(LLVMTypeOf(LLVMGetOperand(instruction, 0))) &&
-	       !LLVMIsAAtomicRMWInst(instruction);
+	return LLVMIsACallInst(instruction) ||
+	       ir_is_scalar(LLVMTypeOf(LLVMGetOperand(instruction, 0)));
 }
 
-/* In units of one scalar instruction. */
-static double wide_cost(const struct ferry_plan *plan, LLVMValueRef instruction,
-			unsigned int vector_bits)
+static bool can_widen_all(const struct ferry_plan *plan)
 {
-	enum ferry_shape_kind kind = ferry_shape_of(plan, instruction).kind;
-	bool access = LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction);
-	LLVMTypeRef type = access ? ir_access_type(instruction) : LLVMTypeOf(instruction);
-	double registers;
-
-	if (kind != FERRY_SHAPE_VARYING || !ir_is_scalar(type))
-		return 1;
-	registers = MAX(1.0, (double)LLVMSizeOfTypeInBits(plan->u->layout, type) * plan->lanes /
-				     vector_bits);
-	if (access && ferry_access_of(plan, instruction) == FERRY_ACCESS_GATHER)
-		return (LLVMIsAStoreInst(instruction) ? 3.0 : 2.0) * plan->lanes;
-	if (access && ferry_access_of(plan, instruction) == FERRY_ACCESS_SPREAD)
-		return 2 * FERRY_WIDE_MAX_SPREAD * registers;
-	if (ir_is_division(instruction) && !LLVMIsConstant(LLVMGetOperand(instruction, 1)))
-		return 2.0 * plan->lanes;
-	return 1.5 * registers;
-}
-
-/* The region had @original instructions, before its own vectors were taken apart. */
-static bool pays(const struct ferry_plan *plan, unsigned int vector_bits, unsigned int original)
-{
-	double scalar = 0, wide = 0;
 	unsigned int count = 0;
 
 	for (unsigned int i = 0; i < plan->count; i++) {
-		const struct ferry_wide_block *block = &plan->blocks[i];
-		double weight = 1;
-
-		for (unsigned int depth = 0; depth < block->depth; depth++)
-			weight *= LOOP_WEIGHT;
-		for_each_instruction(instruction, block->block) {
-			if (!can_widen(plan, instruction))
-				return false;
-			count++;
-			scalar += weight * plan->lanes;
-			wide += weight * wide_cost(plan, instruction, vector_bits);
+		for_each_instruction(instruction, plan->blocks[i].block) {
+			if (++count <= MAX_INSTRUCTIONS && can_widen(plan, instruction))
+				continue;
+			if (plan->u->options->dump) {
+				g_printerr("; widening stops at instruction %u:", count);
+				LLVMDumpValue(instruction);
+				g_printerr("\n");
+			}
+			return false;
 		}
 	}
-	return count <= MAX_INSTRUCTIONS &&
-	       (plan->is_sub_group || wide < scalar * MIN(1.0, (double)original / count));
+	return true;
 }
 
-/* A short loop that all lanes take in step waits for its own results, so two vectors overlap. */
-static bool is_bound_by_latency(const struct ferry_plan *plan)
+/*
+ * A short loop that all lanes take in step waits for its own results, and so does a chain of slow
+ * operations. Two vectors overlap there.
+ */
+static bool is_bound_by_latency(const struct ferry_plan *plan, LLVMValueRef region)
 {
+	g_autoptr(GPtrArray) instructions = ir_instructions(region);
 	bool loops = false;
+	double slow = 0;
 
 	for (unsigned int i = 0; i < plan->count; i++) {
 		const struct ferry_wide_block *block = &plan->blocks[i];
@@ -123,8 +101,12 @@ static bool is_bound_by_latency(const struct ferry_plan *plan)
 		if (block->depth && ferry_block_is_masked(block))
 			return false;
 		loops |= block->depth;
+		for_each_instruction(instruction, block->block)
+			if (ferry_shape_of(plan, instruction).kind == FERRY_SHAPE_VARYING &&
+			    LLVMTypeOf(instruction) == LLVMFloatTypeInContext(plan->u->context))
+				slow += MAX(ferry_unit_cost(plan->u, instruction) - 1, 0);
 	}
-	return loops;
+	return loops ? instructions->len <= MAX_PAIRED_IN_LOOPS : slow >= MIN_SLOW_COST;
 }
 
 /* Sends the lanes that are no work-items straight to the region's end. */
@@ -157,47 +139,39 @@ static void leave_out_absent_lanes(struct ferry_plan *plan, unsigned int dimensi
 			start, end);
 }
 
-enum purpose {
-	FOR_SPEED,
-	FOR_SUB_GROUP,
-	FOR_PARTIAL_SUB_GROUP,
-};
-
-static bool suits(const struct ferry_plan *plan, enum purpose purpose)
+static struct ferry_plan new_plan(struct ferry_unit *u, LLVMValueRef prepared,
+				  unsigned int dimension, unsigned int lanes)
 {
-	if (purpose == FOR_SPEED)
-		return plan->lanes * LANE_BITS <= plan->u->target->vector_bits ||
-		       is_bound_by_latency(plan);
-	/* What holds for all the lanes holds for some of them. */
-	return purpose == FOR_PARTIAL_SUB_GROUP || ferry_keeps_meetings(plan);
+	return (struct ferry_plan){
+		.u = u,
+		.function = prepared,
+		.lane_id = LLVMGetParam(prepared, FERRY_BODY_LOCAL_ID + dimension),
+		.lanes = lanes,
+		.shapes = ir_map_new(g_free),
+		.guessable = ir_map_new(NULL),
+		.guessed = ir_map_new(NULL),
+	};
 }
 
-/* Returns the widened region, or NULL. */
-static LLVMValueRef try_lanes(struct ferry_unit *u, LLVMValueRef region, struct ferry_wide wide,
-			      enum purpose purpose)
+static void clear_plan(struct ferry_plan *plan)
 {
-	g_autoptr(GPtrArray) original = ir_instructions(region);
-	g_autoptr(GHashTable) shapes = ir_map_new(g_free);
-	struct ferry_plan plan = {
-		.u = u, .shapes = shapes, .lanes = wide.lanes, .is_sub_group = purpose != FOR_SPEED
-	};
-	LLVMValueRef function = NULL;
+	g_free(plan->blocks);
+	g_hash_table_unref(plan->shapes);
+	g_hash_table_unref(plan->guessable);
+	g_hash_table_unref(plan->guessed);
+}
 
-	plan.function = llvm_scalarised_copy(region);
-	llvm_run_function_passes(plan.function, "early-cse,adce,lowerswitch,loop-simplify,lcssa");
-	plan.lane_id = LLVMGetParam(plan.function, FERRY_BODY_LOCAL_ID + wide.dimension);
-	if (purpose == FOR_PARTIAL_SUB_GROUP)
-		leave_out_absent_lanes(&plan, wide.dimension);
-	if (ferry_order_blocks(&plan)) {
-		while (ferry_update_shapes(&plan) || ferry_update_flow(&plan))
-			;
-		ferry_find_mask_sources(&plan);
-		if (suits(&plan, purpose) && pays(&plan, u->target->vector_bits, original->len))
-			function = ferry_emit_wide(&plan);
-	}
-	g_free(plan.blocks);
-	LLVMDeleteFunction(plan.function);
-	return function;
+/* Returns whether the region can be widened by it. */
+static bool finish_plan(struct ferry_plan *plan, bool guess)
+{
+	if (!ferry_order_blocks(plan))
+		return false;
+	if (guess)
+		ferry_find_guessable(plan);
+	while (ferry_update_shapes(plan) || ferry_update_flow(plan))
+		;
+	ferry_find_mask_sources(plan);
+	return can_widen_all(plan);
 }
 
 /* Too few to widen on 32-bit cores, since shapes are worked out for 64-bit addresses. */
@@ -215,6 +189,23 @@ static unsigned int first_dimension(const struct ferry_unit *u)
 	return d;
 }
 
+/* Returns the widened region, or NULL. */
+static LLVMValueRef try_sub_group(struct ferry_unit *u, LLVMValueRef region, bool partial)
+{
+	struct ferry_plan plan = new_plan(u, ferry_prepare_region(u, region, true),
+					  first_dimension(u), FERRY_SUB_GROUP_SIZE);
+	LLVMValueRef function = NULL;
+
+	if (partial)
+		leave_out_absent_lanes(&plan, first_dimension(u));
+	/* What holds for all the lanes holds for some of them. */
+	if (finish_plan(&plan, false) && (partial || ferry_keeps_meetings(&plan)))
+		function = ferry_emit_wide(&plan);
+	LLVMDeleteFunction(plan.function);
+	clear_plan(&plan);
+	return function;
+}
+
 struct ferry_wide ferry_widen_sub_group(struct ferry_unit *u, LLVMValueRef region)
 {
 	struct ferry_wide wide = { .dimension = first_dimension(u), .lanes = FERRY_SUB_GROUP_SIZE };
@@ -225,37 +216,97 @@ struct ferry_wide ferry_widen_sub_group(struct ferry_unit *u, LLVMValueRef regio
 	if (lanes_of_one_vector(u) < MIN_LANES || !row ||
 	    (!whole && row != u->local_size[0] * u->local_size[1] * u->local_size[2]))
 		return wide;
-	wide.function = try_lanes(u, region, wide, FOR_SUB_GROUP);
+	wide.function = try_sub_group(u, region, false);
 	if (wide.function && !whole) {
-		wide.partial = try_lanes(u, region, wide, FOR_PARTIAL_SUB_GROUP);
+		wide.partial = try_sub_group(u, region, true);
 		if (!wide.partial)
 			wide.function = NULL;
 	}
 	return wide;
 }
 
+/**
+ * struct search - The search for the fastest form of a region.
+ * @u: The unit.
+ * @region: The region.
+ * @prepared: What ferry_prepare_region() made of it.
+ * @cost: The estimate for the widened form that has been chosen, if any.
+ */
+struct search {
+	struct ferry_unit *u;
+	LLVMValueRef region;
+	LLVMValueRef prepared;
+	double cost;
+};
+
+static bool has_guesses(const struct ferry_plan *plan)
+{
+	for_each_key(instruction,
+		     plan->guessed) if (ferry_is_guessed(plan, instruction)) return true;
+	return false;
+}
+
+static bool pays(struct search *s, const struct ferry_plan *plan, bool guess)
+{
+	struct ferry_estimate cost = ferry_estimate(plan, s->region);
+
+	if (s->u->options->dump)
+		g_printerr("; a work-item costs %.1f, or %.1f in %u lanes%s\n", cost.scalar,
+			   cost.wide, plan->lanes, guess ? " with guesses" : "");
+	if (s->u->options->widen != FERRY_WIDEN_ALWAYS && cost.wide >= cost.scalar)
+		return false;
+	if (cost.wide * MIN_GUESS_GAIN >= s->cost)
+		return false;
+	s->cost = cost.wide;
+	return true;
+}
+
+/* Returns the widened region, or NULL. */
+static LLVMValueRef try_lanes(struct search *s, unsigned int lanes, bool guess)
+{
+	struct ferry_plan plan = new_plan(s->u, s->prepared, first_dimension(s->u), lanes);
+	LLVMValueRef function = NULL;
+
+	if (finish_plan(&plan, guess) && has_guesses(&plan) == guess &&
+	    (lanes <= lanes_of_one_vector(s->u) || is_bound_by_latency(&plan, s->region)) &&
+	    !ferry_lanes_may_wait(&plan) && pays(s, &plan, guess))
+		function = ferry_emit_wide(&plan);
+	clear_plan(&plan);
+	return function;
+}
+
+/* Tries @most lanes, and then @least. Leaves in *@lanes what it took, or @least. */
+static LLVMValueRef try_widths(struct search *s, unsigned int most, unsigned int least, bool guess,
+			       unsigned int *lanes)
+{
+	LLVMValueRef function = most > least ? try_lanes(s, most, guess) : NULL;
+
+	*lanes = function ? most : least;
+	return function ?: try_lanes(s, least, guess);
+}
+
 struct ferry_wide ferry_widen(struct ferry_unit *u, LLVMValueRef region)
 {
 	g_autoptr(GPtrArray) instructions = ir_instructions(region);
-	unsigned int one_vector = lanes_of_one_vector(u);
-	struct ferry_wide wide = { .lanes = MIN(2 * one_vector, FERRY_WIDE_MAX_LANES) };
-	size_t size;
-
-	if (one_vector < MIN_LANES)
-		return wide;
-	wide.dimension = first_dimension(u);
-
+	struct ferry_wide wide = { .dimension = first_dimension(u) };
+	struct search s = { .u = u, .region = region, .cost = INFINITY };
 	/* 0 if the kernel is to serve any local size. */
-	size = u->local_size[wide.dimension];
-	if (instructions->len <= MAX_PAIRED_INSTRUCTIONS && size && size % wide.lanes == 0)
-		wide.function = try_lanes(u, region, wide, FOR_SPEED);
-	if (wide.function)
-		return wide;
+	size_t size = u->local_size[wide.dimension];
+	unsigned int least = MIN(lanes_of_one_vector(u), FERRY_WIDE_MAX_LANES / 2), most;
 
-	do
-		wide.lanes /= 2;
-	while (size && wide.lanes > size);
-	if (wide.lanes >= MIN_LANES && instructions->len <= MAX_INSTRUCTIONS)
-		wide.function = try_lanes(u, region, wide, FOR_SPEED);
+	while (size && least > size)
+		least /= 2;
+	if (least < MIN_LANES || instructions->len > MAX_INSTRUCTIONS ||
+	    u->options->widen == FERRY_WIDEN_NEVER)
+		return wide;
+	most = instructions->len <= MAX_PAIRED_INSTRUCTIONS && size && size % (2 * least) == 0 ?
+		       2 * least :
+		       least;
+
+	s.prepared = ferry_prepare_region(u, region, false);
+	wide.function = try_widths(&s, most, least, false, &wide.lanes);
+	if (!u->is_long && instructions->len <= MAX_GUESSING_INSTRUCTIONS)
+		wide.guess = try_widths(&s, most, wide.lanes, true, &wide.guess_lanes);
+	LLVMDeleteFunction(s.prepared);
 	return wide;
 }

@@ -2,7 +2,7 @@
 #ifndef FERRY_WIDEN_H
 #define FERRY_WIDEN_H
 
-#include "ir.h"
+#include "passes.h"
 
 /**
  * DOC: Widening
@@ -19,7 +19,8 @@
  */
 
 #define FERRY_WIDE_MAX_BLOCKS 512
-#define FERRY_WIDE_MAX_LANES 64
+/* Two vectors of 32-bit lanes. */
+#define FERRY_WIDE_MAX_LANES (2 * FERRY_MAX_VECTOR_BITS / 32)
 
 /**
  * struct ferry_wide - A widened region.
@@ -27,14 +28,19 @@
  *	region cannot be widened, or would be no faster.
  * @partial: For a region with meetings, the same for a last sub-group that lacks
  *	some lanes, if there can be one. Otherwise NULL.
+ * @guess: The same for the usual case, or NULL. It returns
+ *	``FERRY_REGION_UNDECIDED``, having done nothing, for lanes that are no such case.
  * @dimension: The one in which the lanes' ids count up.
  * @lanes: Their number. The first one's id is a multiple of it.
+ * @guess_lanes: The same for @guess. It is a multiple of @lanes.
  */
 struct ferry_wide {
 	LLVMValueRef function;
 	LLVMValueRef partial;
+	LLVMValueRef guess;
 	unsigned int dimension;
 	unsigned int lanes;
+	unsigned int guess_lanes;
 };
 
 struct ferry_wide ferry_widen(struct ferry_unit *u, LLVMValueRef region);
@@ -111,23 +117,25 @@ struct ferry_wide_block {
  * @function: The region, with scalar values and simple loops in LCSSA form.
  * @lane_id: Its parameter that counts up from lane to lane.
  * @lanes: Their number.
- * @is_sub_group: Whether they are a sub-group that holds meetings.
  * @is_partial: Whether some of them may be no work-items. The first block then
  *	only sends those to the last.
  * @blocks: Its blocks, in order. The last one returns.
  * @count: Their number.
  * @shapes: A &struct ferry_shape for each instruction.
+ * @guessable: The instructions whose shapes may be guessed (widen_guess.c).
+ * @guessed: Those of them whose shapes could not be proven.
  */
 struct ferry_plan {
 	struct ferry_unit *u;
 	LLVMValueRef function;
 	LLVMValueRef lane_id;
 	unsigned int lanes;
-	bool is_sub_group;
 	bool is_partial;
 	struct ferry_wide_block *blocks;
 	unsigned int count;
 	GHashTable *shapes;
+	GHashTable *guessable;
+	GHashTable *guessed;
 };
 
 /**
@@ -151,6 +159,12 @@ static inline bool ferry_set_has(const struct ferry_block_set *set, unsigned int
 	return set->words[block / 64] >> block % 64 & 1;
 }
 
+/* widen_prepare.c. With @keep_flow, as meetings need, the branches stay as they are. */
+LLVMValueRef ferry_prepare_region(struct ferry_unit *u, LLVMValueRef region, bool keep_flow);
+
+/* widen_stores.c: returns whether it has changed @function. */
+bool ferry_join_stores(struct ferry_unit *u, LLVMValueRef function);
+
 /* widen_flow.c */
 bool ferry_order_blocks(struct ferry_plan *plan);
 bool ferry_update_flow(struct ferry_plan *plan);
@@ -159,17 +173,21 @@ void ferry_find_mask_sources(struct ferry_plan *plan);
 unsigned int ferry_first_block(const struct ferry_block_set *set, unsigned int also);
 bool ferry_block_is_masked(const struct ferry_wide_block *block);
 
+/* widen_turns.c: whether the lanes each have to do it in turn, even with the same operands. */
+bool ferry_needs_turns(LLVMValueRef instruction);
+
+/* widen_turns.c: whether a lane may spin until another has gone further. */
+bool ferry_lanes_may_wait(const struct ferry_plan *plan);
+
 /* widen_meet.c: whether the lanes that would meet in the widened region are the source's. */
 bool ferry_keeps_meetings(const struct ferry_plan *plan);
 
 /* widen_shape.c: whether it is a call of an intrinsic that also takes vectors. */
-bool ferry_works_on_vectors(LLVMValueRef call);
-
-/* Whether a sub-group's lanes each have to do it in turn, even with the same operands. */
-bool ferry_needs_turns(const struct ferry_plan *plan, LLVMValueRef instruction);
+bool ferry_works_on_vectors(const struct ferry_unit *u, LLVMValueRef call);
 
 bool ferry_update_shapes(struct ferry_plan *plan);
 struct ferry_shape ferry_shape_of(const struct ferry_plan *plan, LLVMValueRef value);
+bool ferry_is_guessed(const struct ferry_plan *plan, LLVMValueRef instruction);
 enum ferry_access ferry_access_of(const struct ferry_plan *plan, LLVMValueRef access);
 
 /* Whether it extends a 32-bit value that may wrap round between two lanes. */
@@ -179,7 +197,24 @@ bool ferry_may_wrap(const struct ferry_plan *plan, LLVMValueRef instruction);
 bool ferry_needs_wrap_test(const struct ferry_plan *plan, const struct ferry_wide_block *block,
 			   LLVMValueRef access);
 
+/* widen_guess.c. The second takes an instruction whose operands are strided or uniform. */
+void ferry_find_guessable(struct ferry_plan *plan);
+struct ferry_shape ferry_guess_shape(const struct ferry_plan *plan, LLVMValueRef instruction);
+
+/* What one work-item should cost, by itself and as a lane. */
+struct ferry_estimate {
+	double scalar;
+	double wide;
+};
+
+/* widen_cost.c. @region is what the plan was made from. */
+struct ferry_estimate ferry_estimate(const struct ferry_plan *plan, LLVMValueRef region);
+
+/* widen_cost.c: what an instruction costs on a scalar, or on one register. */
+double ferry_unit_cost(const struct ferry_unit *u, LLVMValueRef instruction);
+
 /* widen_emit.c */
+bool ferry_divides_as_doubles(const struct ferry_unit *u, LLVMValueRef division);
 LLVMValueRef ferry_emit_wide(const struct ferry_plan *plan);
 
 #endif /* FERRY_WIDEN_H */

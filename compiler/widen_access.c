@@ -15,14 +15,6 @@
 
 #define MAX_ELEMENTS (FERRY_WIDE_MAX_LANES * FERRY_WIDE_MAX_SPREAD)
 
-static LLVMValueRef lowest_lane(struct emitter *e, LLVMValueRef bits)
-{
-	LLVMValueRef args[] = { bits, ir_int(e->u->i1, true) };
-	LLVMTypeRef type = LLVMTypeOf(bits);
-
-	return ir_call(e->u, ir_intrinsic(e->u, "llvm.cttz", &type, 1), args);
-}
-
 /* What an extension gives for one lane, less that lane's share of the stride. */
 static LLVMValueRef count_back(struct emitter *e, LLVMValueRef extension, LLVMValueRef lane)
 {
@@ -53,7 +45,7 @@ LLVMValueRef wide_extend(struct emitter *e, LLVMValueRef extension)
 	LLVMBuildStore(e->b, LLVMBuildOr(e->b, ir_get(e->u, e->wrapped), wraps, ""), e->wrapped);
 	if (!ferry_block_is_masked(e->block))
 		return first;
-	return count_back(e, extension, lowest_lane(e, wide_bits(e, e->mask)));
+	return count_back(e, extension, wide_lowest_lane(e, wide_bits(e, e->mask)));
 }
 
 /* Loads @type from @address, or if there is a @value stores it. @address may be a vector. */
@@ -87,6 +79,22 @@ static LLVMValueRef spread(struct emitter *e, LLVMValueRef vector, int first, in
 				      LLVMConstVector(picks, count), "");
 }
 
+/*
+ * Whatever lies between two lanes' elements is in the same object, so without a mask it may be
+ * loaded too. It must not be stored.
+ */
+static LLVMValueRef emit_span_load(struct emitter *e, LLVMValueRef load, LLVMValueRef start,
+				   int first, int step)
+{
+	LLVMTypeRef span = LLVMVectorType(LLVMTypeOf(load), (e->plan->lanes - 1) * ABS(step) + 1);
+	LLVMValueRef result = LLVMBuildLoad2(e->b, span, start, "");
+
+	LLVMSetAlignment(result, MIN(LLVMGetAlignment(load),
+				     LLVMABISizeOfType(e->u->layout, LLVMTypeOf(load))));
+	return LLVMBuildShuffleVector(e->b, result, result, wide_series(e, e->u->i32, first, step),
+				      "");
+}
+
 static LLVMValueRef emit_spread(struct emitter *e, LLVMValueRef access, LLVMValueRef value)
 {
 	LLVMTypeRef element = ir_access_type(access);
@@ -97,6 +105,8 @@ static LLVMValueRef emit_spread(struct emitter *e, LLVMValueRef access, LLVMValu
 	LLVMValueRef back = ir_int(e->u->i64, -first);
 
 	start = LLVMBuildGEP2(e->b, element, wide_lanes(e, address).first, &back, 1, "");
+	if (!value && !ferry_block_is_masked(e->block) && !e->u->target->has_mask_registers)
+		return emit_span_load(e, access, start, first, step);
 	result = emit_masked(e, access, LLVMVectorType(element, e->plan->lanes * ABS(step)), start,
 			     value ? spread(e, value, first, step) : NULL,
 			     spread(e, e->mask, first, step));
@@ -129,7 +139,7 @@ static LLVMValueRef emit_lane_loads(struct emitter *e, LLVMValueRef load)
 /* Work-items that store to one address race, and any of them may win. */
 static LLVMValueRef emit_shared_store(struct emitter *e, LLVMValueRef store, LLVMValueRef value)
 {
-	LLVMValueRef lane = lowest_lane(e, wide_bits(e, e->mask));
+	LLVMValueRef lane = wide_lowest_lane(e, wide_bits(e, e->mask));
 	LLVMValueRef result = LLVMBuildStore(e->b, LLVMBuildExtractElement(e->b, value, lane, ""),
 					     wide_lanes(e, ir_access_address(store)).first);
 
@@ -157,43 +167,7 @@ static LLVMValueRef emit_strided(struct emitter *e, LLVMValueRef access, LLVMVal
 	}
 }
 
-/*
- * A loop over the mask's lanes, which then goes to @done. It is much shorter than a gather on a CPU
- * that has none, and hardly ever runs. A load leaves its lanes in the variable @loaded.
- */
-static void emit_lane_loop(struct emitter *e, LLVMValueRef access, LLVMValueRef value,
-			   LLVMValueRef loaded, LLVMBasicBlockRef done)
-{
-	LLVMValueRef addresses = wide_all(e, ir_access_address(access));
-	LLVMValueRef bits = wide_bits(e, e->mask), left = ir_variable(e->u, LLVMTypeOf(bits));
-	LLVMBasicBlockRef loop = ir_new_block(e->u, e->function);
-	LLVMValueRef lane, address, one;
-
-	LLVMBuildStore(e->b, bits, left);
-	if (loaded)
-		LLVMBuildStore(e->b, LLVMConstNull(LLVMGetAllocatedType(loaded)), loaded);
-	LLVMBuildBr(e->b, loop);
-
-	LLVMPositionBuilderAtEnd(e->b, loop);
-	bits = ir_get(e->u, left);
-	lane = lowest_lane(e, bits);
-	address = LLVMBuildExtractElement(e->b, addresses, lane, "");
-	if (loaded) {
-		one = LLVMBuildLoad2(e->b, LLVMTypeOf(access), address, "");
-		LLVMBuildStore(e->b,
-			       LLVMBuildInsertElement(e->b, ir_get(e->u, loaded), one, lane, ""),
-			       loaded);
-	} else {
-		one = LLVMBuildStore(e->b, LLVMBuildExtractElement(e->b, value, lane, ""), address);
-	}
-	LLVMSetAlignment(one, LLVMGetAlignment(access));
-
-	bits = LLVMBuildAnd(e->b, bits, LLVMBuildSub(e->b, bits, ir_int(LLVMTypeOf(bits), 1), ""),
-			    "");
-	LLVMBuildStore(e->b, bits, left);
-	llvm_forbid_unrolling(LLVMBuildCondBr(e->b, LLVMBuildIsNull(e->b, bits, ""), done, loop));
-}
-
+/* Taking turns is much shorter than a gather on a CPU that has none, and is hardly ever needed. */
 static LLVMValueRef emit_tested(struct emitter *e, LLVMValueRef access, LLVMValueRef value)
 {
 	LLVMValueRef loaded = value ? NULL : ir_variable(e->u, wide_type(e, LLVMTypeOf(access)));
@@ -204,7 +178,10 @@ static LLVMValueRef emit_tested(struct emitter *e, LLVMValueRef access, LLVMValu
 
 	llvm_mark_unlikely(LLVMBuildCondBr(e->b, ir_get(e->u, e->wrapped), wrapped, usual));
 	LLVMPositionBuilderAtEnd(e->b, wrapped);
-	emit_lane_loop(e, access, value, loaded, done);
+	result = wide_take_turns(e, access);
+	if (loaded && result)
+		LLVMBuildStore(e->b, result, loaded);
+	LLVMBuildBr(e->b, done);
 
 	LLVMPositionBuilderAtEnd(e->b, usual);
 	result = emit_strided(e, access, value);
@@ -214,6 +191,23 @@ static LLVMValueRef emit_tested(struct emitter *e, LLVMValueRef access, LLVMValu
 
 	LLVMPositionBuilderAtEnd(e->b, done);
 	return loaded ? ir_get(e->u, loaded) : result;
+}
+
+/*
+ * Without mask registers, LLVM would branch round each lane's access, which a mask that goes by the
+ * data makes unpredictable. So the lanes that are masked off access a spare variable instead.
+ */
+static LLVMValueRef emit_gather(struct emitter *e, LLVMValueRef access, LLVMValueRef value)
+{
+	LLVMValueRef addresses = wide_all(e, ir_access_address(access)), mask = e->mask;
+
+	if (ferry_block_is_masked(e->block) && !e->u->target->has_mask_registers) {
+		LLVMValueRef spare = wide_splat(e, ir_variable(e->u, ir_access_type(access)));
+
+		addresses = LLVMBuildSelect(e->b, mask, addresses, spare, "");
+		mask = LLVMConstAllOnes(LLVMTypeOf(mask));
+	}
+	return emit_masked(e, access, wide_type(e, ir_access_type(access)), addresses, value, mask);
 }
 
 LLVMValueRef wide_access(struct emitter *e, LLVMValueRef access)
@@ -226,8 +220,7 @@ LLVMValueRef wide_access(struct emitter *e, LLVMValueRef access)
 		return value ? emit_shared_store(e, access, value) :
 			       wide_splat(e, wide_first(e, access));
 	if (kind == FERRY_ACCESS_GATHER && !suits_lane_loads(e, access))
-		return emit_masked(e, access, wide_type(e, ir_access_type(access)),
-				   wide_all(e, ir_access_address(access)), value, e->mask);
+		return emit_gather(e, access, value);
 	if (ferry_needs_wrap_test(e->plan, e->block, access))
 		return emit_tested(e, access, value);
 	return emit_strided(e, access, value);

@@ -83,6 +83,35 @@ static LLVMValueRef emit_intrinsic(struct emitter *e, LLVMValueRef call)
 	return ir_call(e->u, LLVMGetIntrinsicDeclaration(e->u->module, id, &type, 1), args);
 }
 
+bool ferry_divides_as_doubles(const struct ferry_unit *u, LLVMValueRef division)
+{
+	return !u->target->divides_vectors && !LLVMIsConstant(LLVMGetOperand(division, 1)) &&
+	       LLVMGetIntTypeWidth(LLVMTypeOf(division)) <= 32;
+}
+
+/*
+ * A quotient of 32-bit integers that is not whole is at least 2^-32 of itself away from any that is,
+ * so a double's rounding never reaches one. Nothing here can trap.
+ */
+static LLVMValueRef divide_as_doubles(struct emitter *e, LLVMOpcode opcode, LLVMValueRef a,
+				      LLVMValueRef b)
+{
+	LLVMTypeRef doubles = wide_type(e, LLVMDoubleTypeInContext(e->u->context));
+	bool is_signed = opcode == LLVMSDiv || opcode == LLVMSRem;
+	LLVMOpcode convert = is_signed ? LLVMSIToFP : LLVMUIToFP;
+	LLVMValueRef dividend = LLVMBuildCast(e->b, convert, a, doubles, "");
+	LLVMValueRef quotient = LLVMBuildFDiv(e->b, dividend,
+					      LLVMBuildCast(e->b, convert, b, doubles, ""), "");
+
+	quotient = LLVMBuildCast(e->b, is_signed ? LLVMFPToSI : LLVMFPToUI, quotient, LLVMTypeOf(a),
+				 "");
+	/* A lane that is masked off may have divided by zero. */
+	quotient = LLVMBuildFreeze(e->b, quotient, "");
+	if (opcode == LLVMSDiv || opcode == LLVMUDiv)
+		return quotient;
+	return LLVMBuildSub(e->b, a, LLVMBuildMul(e->b, quotient, b, ""), "");
+}
+
 static LLVMValueRef emit_all(struct emitter *e, LLVMValueRef instruction)
 {
 	LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
@@ -107,10 +136,17 @@ static LLVMValueRef emit_all(struct emitter *e, LLVMValueRef instruction)
 		return LLVMBuildCast(e->b, opcode, a, wide_type(e, type), "");
 
 	b = wide_all(e, LLVMGetOperand(instruction, 1));
+	/* LLVM may have hoisted it out of the branch in which its operands have values. */
+	if (opcode == LLVMICmp && ferry_is_guessed(e->plan, instruction)) {
+		a = LLVMBuildFreeze(e->b, a, "");
+		b = LLVMBuildFreeze(e->b, b, "");
+	}
 	if (opcode == LLVMICmp)
 		return LLVMBuildICmp(e->b, LLVMGetICmpPredicate(instruction), a, b, "");
 	if (opcode == LLVMFCmp)
 		return LLVMBuildFCmp(e->b, LLVMGetFCmpPredicate(instruction), a, b, "");
+	if (ir_is_division(instruction) && ferry_divides_as_doubles(e->u, instruction))
+		return divide_as_doubles(e, opcode, a, b);
 	/* Unused lanes divide too, and may hold anything. */
 	if (ir_is_division(instruction) && !LLVMIsConstant(b) && ferry_block_is_masked(e->block)) {
 		a = LLVMBuildFreeze(e->b, a, "");
@@ -140,10 +176,12 @@ static struct lanes emit_instruction(struct emitter *e, LLVMValueRef instruction
 		return emit_alloca(e, instruction);
 	if (ir_is_meeting(instruction))
 		return wide_meet(e, instruction);
-	if (ferry_needs_turns(e->plan, instruction) ||
+	if (ferry_needs_turns(instruction) ||
 	    (kind != FERRY_SHAPE_UNIFORM && LLVMIsACallInst(instruction) &&
-	     !ferry_works_on_vectors(instruction)))
+	     !ferry_works_on_vectors(e->u, instruction)))
 		return (struct lanes){ NULL, wide_take_turns(e, instruction) };
+	if (ferry_is_guessed(e->plan, instruction))
+		return wide_test_guess(e, instruction, emit_all(e, instruction));
 	if (kind == FERRY_SHAPE_STRIDED && ferry_may_wrap(e->plan, instruction))
 		lanes.first = wide_extend(e, instruction);
 	else if (kind != FERRY_SHAPE_VARYING)

@@ -36,6 +36,23 @@ LLVMValueRef wide_bits(struct emitter *e, LLVMValueRef mask)
 				"");
 }
 
+LLVMValueRef wide_stray_lanes(struct emitter *e, LLVMValueRef all, LLVMValueRef first,
+			      int64_t stride)
+{
+	LLVMValueRef series = wide_series(e, LLVMTypeOf(first), 0, stride);
+
+	series = LLVMBuildAdd(e->b, wide_splat(e, first), series, "");
+	return wide_bits(e, LLVMBuildICmp(e->b, LLVMIntNE, all, series, ""));
+}
+
+LLVMValueRef wide_lowest_lane(struct emitter *e, LLVMValueRef bits)
+{
+	LLVMValueRef args[] = { bits, ir_int(e->u->i1, true) };
+	LLVMTypeRef type = LLVMTypeOf(bits);
+
+	return ir_call(e->u, ir_intrinsic(e->u, "llvm.cttz", &type, 1), args);
+}
+
 const struct lanes *wide_variables(struct emitter *e, GHashTable *table, LLVMValueRef value)
 {
 	enum ferry_shape_kind kind = ferry_shape_of(e->plan, value).kind;

@@ -52,8 +52,13 @@ LLVMValueRef wide_splat(struct emitter *e, LLVMValueRef scalar);
 /* The constants @first, @first + @step and so on, one for each lane. */
 LLVMValueRef wide_series(struct emitter *e, LLVMTypeRef type, int64_t first, int64_t step);
 
-/* A mask as an integer, with a bit for each lane. */
+/* A mask as an integer, with a bit for each lane; and the first lane in such, if it has any. */
 LLVMValueRef wide_bits(struct emitter *e, LLVMValueRef mask);
+LLVMValueRef wide_lowest_lane(struct emitter *e, LLVMValueRef bits);
+
+/* The bits of the lanes of @all that do not follow from @first by @stride. */
+LLVMValueRef wide_stray_lanes(struct emitter *e, LLVMValueRef all, LLVMValueRef first,
+			      int64_t stride);
 
 /* The variables for a value in one of the emitter's tables, and what they hold now. */
 const struct lanes *wide_variables(struct emitter *e, GHashTable *table, LLVMValueRef value);
@@ -69,7 +74,10 @@ LLVMValueRef wide_first(struct emitter *e, LLVMValueRef instruction);
 /* widen_meet.c: writes a meeting. It may start new blocks. */
 struct lanes wide_meet(struct emitter *e, LLVMValueRef call);
 
-/* widen_meet.c: writes a loop in which each lane does an instruction. Returns their results. */
+/* widen_guess.c: goes on, in a new block, only if the lanes @all have the shape that was guessed. */
+struct lanes wide_test_guess(struct emitter *e, LLVMValueRef instruction, LLVMValueRef all);
+
+/* widen_turns.c: writes a loop in which each lane does an instruction. Returns results in use. */
 LLVMValueRef wide_take_turns(struct emitter *e, LLVMValueRef instruction);
 
 /* widen_access.c: writes a load or store that is not uniform. It may start new blocks. */

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /*
- * For widening: what only a sub-group's lanes do. They hold meetings (sub_groups.h), and take turns
- * at what has no vector form.
+ * For widening: the meetings (sub_groups.h) that a sub-group's lanes hold.
  *
  *	y = meet(SHUFFLE, x, lane);	=>	y = <x[lane[0]], x[lane[1]], ...>;
  *	b = meet(BALLOT, x);		=>	b = bits(mask & x != 0);
@@ -140,47 +139,4 @@ struct lanes wide_meet(struct emitter *e, LLVMValueRef call)
 		/* Lanes in step have nothing to wait for. */
 		return (struct lanes){ ir_int(e->u->i32, 0), NULL };
 	}
-}
-
-static LLVMValueRef clone_for_lane(struct emitter *e, LLVMValueRef instruction, LLVMValueRef lane)
-{
-	LLVMValueRef clone = LLVMInstructionClone(instruction);
-
-	for (int i = 0; i < LLVMGetNumOperands(clone); i++) {
-		struct lanes operand = wide_lanes(e, LLVMGetOperand(clone, i));
-
-		LLVMSetOperand(clone, i,
-			       operand.all ? LLVMBuildExtractElement(e->b, operand.all, lane, "") :
-					     operand.first);
-	}
-	LLVMInsertIntoBuilder(e->b, clone);
-	return clone;
-}
-
-LLVMValueRef wide_take_turns(struct emitter *e, LLVMValueRef instruction)
-{
-	struct ferry_unit *u = e->u;
-	LLVMBasicBlockRef turn = ir_new_block(u, e->function), after = ir_new_block(u, e->function);
-	LLVMValueRef left = ir_variable(u, u->i32), results = NULL, bits, lane, result;
-
-	if (ir_is_scalar(LLVMTypeOf(instruction)))
-		results = ir_variable(u, wide_type(e, LLVMTypeOf(instruction)));
-	LLVMBuildStore(e->b, LLVMBuildZExt(e->b, wide_bits(e, e->mask), u->i32, ""), left);
-	LLVMBuildBr(e->b, turn);
-
-	LLVMPositionBuilderAtEnd(e->b, turn);
-	bits = ir_get(u, left);
-	lane = ir_call(u, ir_intrinsic(u, "llvm.cttz", &u->i32, 1),
-		       (LLVMValueRef[]){ bits, ir_int(u->i1, true) });
-	result = clone_for_lane(e, instruction, lane);
-	if (results)
-		LLVMBuildStore(e->b,
-			       LLVMBuildInsertElement(e->b, ir_get(u, results), result, lane, ""),
-			       results);
-	bits = LLVMBuildAnd(e->b, bits, LLVMBuildSub(e->b, bits, ir_int(u->i32, 1), ""), "");
-	LLVMBuildStore(e->b, bits, left);
-	LLVMBuildCondBr(e->b, LLVMBuildIsNotNull(e->b, bits, ""), turn, after);
-
-	LLVMPositionBuilderAtEnd(e->b, after);
-	return results ? ir_get(u, results) : NULL;
 }

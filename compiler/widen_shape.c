@@ -49,6 +49,12 @@ static struct ferry_shape operand_shape(const struct ferry_plan *plan, LLVMValue
 	return ferry_shape_of(plan, LLVMGetOperand(instruction, operand));
 }
 
+bool ferry_is_guessed(const struct ferry_plan *plan, LLVMValueRef instruction)
+{
+	return g_hash_table_contains(plan->guessed, instruction) &&
+	       ferry_shape_of(plan, instruction).kind != FERRY_SHAPE_VARYING;
+}
+
 static struct ferry_shape merge(struct ferry_shape a, struct ferry_shape b)
 {
 	if (a.kind == FERRY_SHAPE_UNKNOWN || b.kind == FERRY_SHAPE_UNKNOWN)
@@ -239,7 +245,7 @@ static struct ferry_shape with_wraps(const struct ferry_plan *plan,
 	return shape;
 }
 
-bool ferry_works_on_vectors(LLVMValueRef call)
+bool ferry_works_on_vectors(const struct ferry_unit *u, LLVMValueRef call)
 {
 	static const char *const intrinsics[] = {
 		"abs",	 "bitreverse", "bswap",	 "ceil",   "copysign",	"ctlz",
@@ -248,21 +254,9 @@ bool ferry_works_on_vectors(LLVMValueRef call)
 		"round", "sadd.sat",   "smax",	 "smin",   "sqrt",	"ssub.sat",
 		"trunc", "uadd.sat",   "umax",	 "umin",   "usub.sat",	NULL,
 	};
-	const char *name = ir_callee(call), *type = strrchr(name, '.');
-	g_autofree char *base = NULL;
+	g_autofree char *name = ir_intrinsic_name(call);
 
-	if (!g_str_has_prefix(name, "llvm.") || type < name + strlen("llvm."))
-		return false;
-	name += strlen("llvm.");
-	base = g_strndup(name, type - name);
-	return g_strv_contains(intrinsics, base);
-}
-
-bool ferry_needs_turns(const struct ferry_plan *plan, LLVMValueRef instruction)
-{
-	return plan->is_sub_group && llvm_has_side_effects(instruction) &&
-	       !ir_is_plain_store(instruction) && !LLVMIsAFenceInst(instruction) &&
-	       !ir_is_hint(instruction) && !ir_is_meeting(instruction);
+	return name && (g_strv_contains(intrinsics, name) || ferry_maths_cost(u, call));
 }
 
 static struct ferry_shape meeting_shape(const struct ferry_plan *plan, LLVMValueRef call)
@@ -283,7 +277,7 @@ static struct ferry_shape find_shape(const struct ferry_plan *plan,
 		return strided(ir_private_bytes(plan->u, instruction), false);
 	if (ir_is_meeting(instruction))
 		return meeting_shape(plan, instruction);
-	if (ferry_needs_turns(plan, instruction))
+	if (ferry_needs_turns(instruction))
 		return varying;
 	if (LLVMIsAPHINode(instruction)) {
 		for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
@@ -297,6 +291,11 @@ static struct ferry_shape find_shape(const struct ferry_plan *plan,
 		return widest == FERRY_SHAPE_UNIFORM ? uniform : varying;
 
 	shape = strided_shape(plan, instruction);
+	if (shape.kind == FERRY_SHAPE_VARYING && !ferry_block_is_masked(block) &&
+	    g_hash_table_contains(plan->guessable, instruction)) {
+		g_hash_table_add(plan->guessed, instruction);
+		return ferry_guess_shape(plan, instruction);
+	}
 	return shape.kind == FERRY_SHAPE_STRIDED ? with_wraps(plan, block, instruction, shape) :
 						   shape;
 }
@@ -332,7 +331,13 @@ enum ferry_access ferry_access_of(const struct ferry_plan *plan, LLVMValueRef ac
 	if (address.kind == FERRY_SHAPE_VARYING || address.stride % bytes ||
 	    address.stride / bytes > FERRY_WIDE_MAX_SPREAD || address.stride / bytes < -1)
 		return FERRY_ACCESS_GATHER;
-	return address.stride == bytes ? FERRY_ACCESS_VECTOR : FERRY_ACCESS_SPREAD;
+	if (address.stride == bytes)
+		return FERRY_ACCESS_VECTOR;
+	/* It would be several masked stores, which some such CPUs take dozens of cycles for. */
+	if (LLVMIsAStoreInst(access) && address.stride != -bytes &&
+	    !plan->u->target->has_mask_registers)
+		return FERRY_ACCESS_GATHER;
+	return FERRY_ACCESS_SPREAD;
 }
 
 /*

@@ -5,7 +5,6 @@
 
 #include "accel_check.h"
 #include "address.h"
-#include "common.h"
 #include "ferry_kernels.h"
 #include "program.h"
 
@@ -43,10 +42,9 @@ static uint64_t address_of(cl_mem mem, cl_device_id device)
 	return accel_buffer_address(buffer_of(mem, device)) + offset;
 }
 
-static dev_image_t describe_picture(cl_mem mem, cl_device_id device)
+dev_image_t ferry_args_describe_picture(cl_mem mem)
 {
 	dev_image_t picture = {
-		._data = GSIZE_TO_POINTER(address_of(mem, device)),
 		._width = (int)mem->image_width,
 		._height = (int)mem->image_height,
 		._depth = (int)mem->image_depth,
@@ -134,8 +132,10 @@ static int set_argument(struct accel_kernel *to, unsigned int index, pocl_argume
 	if (type == POCL_ARG_TYPE_POINTER)
 		return mem ? set_buffer(to, index, mem, value.offset, device) :
 			     accel_kernel_set_buffer(to, index, NULL, 0);
-	if (mem)
-		picture = describe_picture(mem, device);
+	if (mem) {
+		picture = ferry_args_describe_picture(mem);
+		picture._data = GSIZE_TO_POINTER(address_of(mem, device));
+	}
 	/* After a pointer of 32 bits, the other fields come that much sooner. */
 	memmove((char *)&picture + device->address_bits / 8, &picture._width,
 		sizeof(picture) - offsetof(dev_image_t, _width));

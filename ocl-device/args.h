@@ -5,6 +5,9 @@
 
 #include "driver.h"
 
+/* This one needs pocl_cl.h before it. */
+#include "common.h"
+
 /* Set the local arguments only. That is possible before the memory objects are on the device. */
 int ferry_args_set_local(struct accel_kernel *to, cl_kernel kernel,
 			 const struct pocl_argument *values);
@@ -16,6 +19,9 @@ int ferry_args_set_all(struct accel_kernel *to, const _cl_command_node *node);
  */
 bool ferry_args_check_addresses(struct ferry_context *context, cl_kernel kernel,
 				const struct pocl_argument *values);
+
+/* An OpenCL image as the built-ins see it, but for its address. */
+dev_image_t ferry_args_describe_picture(cl_mem mem);
 
 /* The buffer or image that an argument is, or NULL. A sub-buffer gives its parent. */
 cl_mem ferry_args_memory(cl_kernel kernel, const struct pocl_argument *values, unsigned int index);

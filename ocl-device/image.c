@@ -11,79 +11,62 @@
 #include "args.h"
 #include "cache.h"
 #include "ferry_hw.h"
+#include "known.h"
 #include "language.h"
-#include "program.h"
+#include "variant.h"
 
 /**
  * struct ferry_image - One kernel, compiled and on the device. It lives as long as its program.
- * @kernel: The kernel. With @local_size, @non_uniform and @small_buffers, this is its key.
+ * @variant: The launches that it serves. This is its key.
  * @mode: The device's mode, unless it is checked.
- * @local_size: What it was compiled for in loops mode, and otherwise zeros.
- * @non_uniform: The dimensions in which it was compiled for smaller groups too.
- * @small_buffers: Whether it was compiled for small buffers only.
  * @flush_denormals: Whether its program was built with -cl-denorms-are-zero.
  * @uncached: Whether it must not come from the disk.
  * @counted_options: For chip time, the options of that build, while the image is made; or NULL.
  * @accel: The kernel image.
  */
 struct ferry_image {
-	const pocl_kernel_metadata_t *kernel;
+	struct ferry_variant variant;
 	enum ferry_mode mode;
-	size_t local_size[3];
-	unsigned int non_uniform;
-	bool small_buffers;
 	bool flush_denormals;
 	bool uncached;
 	const char *counted_options;
 	struct accel_image *accel;
 };
 
-static guint hash_image(const void *key)
-{
-	const struct ferry_image *image = key;
-
-	return g_direct_hash(image->kernel) + image->local_size[0] * 4099 +
-	       image->local_size[1] * 67 + image->local_size[2];
-}
-
-static gboolean same_image(const void *first, const void *second)
-{
-	const struct ferry_image *a = first, *b = second;
-
-	return a->kernel == b->kernel && a->small_buffers == b->small_buffers &&
-	       a->non_uniform == b->non_uniform &&
-	       !memcmp(a->local_size, b->local_size, sizeof(a->local_size));
-}
-
 static void free_image(void *key)
 {
 	struct ferry_image *image = key;
 
 	accel_image_destroy(image->accel);
+	g_bytes_unref(image->variant.known);
 	g_free(image);
 }
 
 GHashTable *ferry_image_table_new(void)
 {
-	return g_hash_table_new_full(hash_image, same_image, free_image, NULL);
+	return g_hash_table_new_full(ferry_variant_hash, ferry_variant_equal, free_image, NULL);
 }
 
 static GBytes *compile(const struct ferry_image *image, cl_device_id device,
 		       const struct ferry_program *program)
 {
+	const struct ferry_variant *variant = &image->variant;
 	struct ferry_options options = ferry_default_options();
 	g_autoptr(GError) error = NULL;
+	gsize known_bytes = 0;
 	GBytes *file;
 
-	options.kernel = image->kernel->name;
+	options.kernel = variant->kernel->name;
 	options.mode = image->mode;
-	options.non_uniform = image->non_uniform;
-	options.small_buffers = image->small_buffers;
+	options.non_uniform = variant->non_uniform;
+	options.small_buffers = variant->small_buffers;
+	options.known = variant->known ? g_bytes_get_data(variant->known, &known_bytes) : NULL;
+	options.known_count = known_bytes / sizeof(*options.known);
 	options.flush_denormals = image->flush_denormals;
 	options.count = image->counted_options;
 	options.build_options = image->counted_options;
 	options.directory = ferry_cache_scratch_directory();
-	memcpy(options.local_size, image->local_size, sizeof(options.local_size));
+	memcpy(options.local_size, variant->local_size, sizeof(options.local_size));
 	file = ferry_compile(ferry_target_of(device), program->linked, &options, &error);
 	if (!file)
 		fprintf(stderr, "ferry: %s\n", error->message);
@@ -97,17 +80,30 @@ static int upload(struct ferry_image *image, struct ferry_context *context,
 					  g_bytes_get_size(file), program->first, &image->accel);
 }
 
+/* All that the image is made from goes into a digest, since it may be longer than a file's name. */
+static char *cache_path(const struct ferry_image *image, const struct ferry_program *program)
+{
+	const struct ferry_variant *v = &image->variant;
+	g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA1);
+	g_autofree char *build =
+		g_strdup_printf("%s %d %d %d %d %zux%zux%zu %x %d%s", v->kernel->name, image->mode,
+				v->small_buffers, image->flush_denormals,
+				ferry_default_options().widen, v->local_size[0], v->local_size[1],
+				v->local_size[2], v->non_uniform, !!image->counted_options,
+				image->counted_options ?: "");
+
+	g_checksum_update(sum, (const guchar *)build, (gssize)strlen(build) + 1);
+	if (v->known)
+		g_checksum_update(sum, g_bytes_get_data(v->known, NULL),
+				  (gssize)g_bytes_get_size(v->known));
+	return g_strdup_printf("%s-%s", program->path, g_checksum_get_string(sum));
+}
+
 /* Returns 0 or libaccel's error. If the kernel does not compile, @image->accel stays NULL. */
 static int load_or_compile(struct ferry_image *image, struct ferry_context *context,
 			   cl_device_id device, const struct ferry_program *program)
 {
-	g_autofree char *build = g_strjoin(" ", image->kernel->name, image->counted_options, NULL);
-	/* That may be longer than a file's name. */
-	g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_SHA1, build, -1);
-	g_autofree char *path =
-		g_strdup_printf("%s-%s-%d-%d-%d-%zux%zux%zu-%x", program->path, name, image->mode,
-				image->small_buffers, image->flush_denormals, image->local_size[0],
-				image->local_size[1], image->local_size[2], image->non_uniform);
+	g_autofree char *path = cache_path(image, program);
 	g_autoptr(GBytes) cached = image->uncached ? NULL : ferry_cache_read(path);
 	g_autoptr(GBytes) compiled = NULL;
 	int err = cached ? upload(image, context, program, cached) : -EINVAL;
@@ -161,53 +157,76 @@ static cl_int refuse_non_uniform(struct ferry_context *context, cl_kernel kernel
 	return CL_INVALID_WORK_GROUP_SIZE;
 }
 
+/* Finds or makes an image for @key's launches, which may serve others too. The lock is held. */
+static cl_int add_image(struct ferry_context *context, cl_kernel kernel, unsigned int device_i,
+			struct ferry_image key, const struct ferry_image **image)
+{
+	struct ferry_program *program = kernel->program->data[device_i];
+	int err;
+
+	if (key.variant.non_uniform && needs_uniform_groups(kernel, device_i))
+		return refuse_non_uniform(context, kernel);
+	/* Chip time must not depend on earlier launches. */
+	if (key.mode == FERRY_MODE_LOOPS && !key.counted_options)
+		ferry_variant_generalise(program, &key.variant);
+	*image = g_hash_table_lookup(program->images, &key);
+	if (*image)
+		return CL_SUCCESS;
+
+	/* A header's comments can silence findings, and are in no key of the cache. */
+	key.uncached = key.mode == FERRY_MODE_CHECK &&
+		       strstr(kernel->program->source ?: "", "include");
+	/* A debug image names the file in which this run has found the source. */
+	key.uncached |= key.mode == FERRY_MODE_DEBUG;
+	err = load_or_compile(&key, context, kernel->program->devices[device_i], program);
+	if (err)
+		return ferry_context_error(context, err, "load a kernel");
+	if (!key.accel)
+		return CL_INVALID_PROGRAM_EXECUTABLE;
+
+	if (key.variant.known)
+		g_bytes_ref(key.variant.known);
+	*image = g_memdup2(&key, sizeof(key));
+	g_hash_table_add(program->images, (void *)*image);
+	program->first = program->first ?: key.accel;
+	return CL_SUCCESS;
+}
+
 cl_int ferry_image_get(struct ferry_context *context, cl_kernel kernel, unsigned int device_i,
 		       const size_t global_size[3], const size_t local_size[3],
 		       const struct pocl_argument *values, struct accel_image **accel)
 {
 	struct ferry_program *program = kernel->program->data[device_i];
-	struct ferry_image key = { .kernel = kernel->meta, .mode = context->device->mode }, *image;
-	int err = 0;
+	struct ferry_image key = { .variant.kernel = kernel->meta, .mode = context->device->mode };
+	struct ferry_variant *variant = &key.variant;
+	const struct ferry_image *image;
+	g_autoptr(GBytes) known = NULL;
+	cl_int err = CL_SUCCESS;
 
 	if (context->device->info.clock_hz)
 		key.counted_options = kernel->program->compiler_options ?: "";
 	key.flush_denormals = kernel->program->flush_denorms;
 	if (accel_check_wanted(kernel->name))
 		key.mode = FERRY_MODE_CHECK;
-	key.non_uniform = find_non_uniform(global_size, local_size);
+	variant->non_uniform = find_non_uniform(global_size, local_size);
 	if (key.mode == FERRY_MODE_LOOPS) {
-		memcpy(key.local_size, local_size, sizeof(key.local_size));
-		key.small_buffers = has_small_buffers(kernel, values) &&
-				    !context->has_large_fixed_buffer;
-	} else if (key.non_uniform) {
-		key.non_uniform = FERRY_LAUNCH_NON_UNIFORM_ANY;
+		memcpy(variant->local_size, local_size, sizeof(variant->local_size));
+		variant->small_buffers = has_small_buffers(kernel, values) &&
+					 !context->has_large_fixed_buffer;
+		if (!key.counted_options)
+			known = ferry_known_list(kernel, kernel->program->devices[device_i],
+						 values);
+		variant->known = known;
+	} else if (variant->non_uniform) {
+		variant->non_uniform = FERRY_LAUNCH_NON_UNIFORM_ANY;
 	}
 
 	g_mutex_lock(&program->lock);
 	image = g_hash_table_lookup(program->images, &key);
-	if (!image && key.non_uniform && needs_uniform_groups(kernel, device_i)) {
-		g_mutex_unlock(&program->lock);
-		return refuse_non_uniform(context, kernel);
-	}
-	if (!image) {
-		/* A header's comments can silence findings, and are in no key of the cache. */
-		key.uncached = key.mode == FERRY_MODE_CHECK &&
-			       strstr(kernel->program->source ?: "", "include");
-		/* A debug image names the file in which this run has found the source. */
-		key.uncached |= key.mode == FERRY_MODE_DEBUG;
-		err = load_or_compile(&key, context, kernel->program->devices[device_i], program);
-	}
-	if (key.accel) {
-		image = g_memdup2(&key, sizeof(key));
-		g_hash_table_add(program->images, image);
-		program->first = program->first ?: image->accel;
-	}
-	g_mutex_unlock(&program->lock);
-
-	if (err)
-		return ferry_context_error(context, err, "load a kernel");
 	if (!image)
-		return CL_INVALID_PROGRAM_EXECUTABLE;
-	*accel = image->accel;
-	return CL_SUCCESS;
+		err = add_image(context, kernel, device_i, key, &image);
+	g_mutex_unlock(&program->lock);
+	if (!err)
+		*accel = image->accel;
+	return err;
 }

@@ -43,7 +43,12 @@ bool ferry_is_embedded_profile(cl_device_id device)
 
 struct ferry_options ferry_default_options(void)
 {
+	const char *widen = g_getenv(FERRY_WIDEN_VARIABLE);
+
 	return (struct ferry_options){
+		.widen = !g_strcmp0(widen, "always") ? FERRY_WIDEN_ALWAYS :
+			 !g_strcmp0(widen, "never")  ? FERRY_WIDEN_NEVER :
+						       FERRY_WIDEN_BY_ESTIMATE,
 		.validate = g_getenv(FERRY_VALIDATE_VARIABLE),
 		.dump = g_getenv(FERRY_DUMP_VARIABLE),
 		.copy_prefix = POCL_SOURCE_PREFIX,

@@ -21,7 +21,7 @@ subdir('printf')
 shared_module('pocl-devices-ferry',
               'context.c', 'device.c', 'launch.c', 'log.c', 'memory.c', 'queue.c', 'schedule.c',
               'transfer.c', 'args.c', 'image.c', 'language.c', 'program.c', 'debug.c',
-              'cache.c', 'contents.c',
+              'cache.c', 'contents.c', 'known.c', 'variant.c',
               'task.c', 'dma_buf.c', 'semaphore.c', 'command_buffer.c', 'record.c', 'replay.c',
               'entry_points.c', 'address.c', 'svm.c', 'il.c',
               'callback.c', 'command.c', 'retire.c', 'running.c', 'start.c', 'thread.c', 'wait.c',

@@ -15,6 +15,7 @@
 #include "language.h"
 #include "pocl_cache.h"
 #include "program.h"
+#include "variant.h"
 
 /* This one needs pocl_cl.h before it. */
 #include "common_driver.h"
@@ -52,16 +53,17 @@ static int run_clang(cl_program program, cl_uint device_i, cl_uint header_count,
 		     const cl_program *headers, const char **header_names)
 {
 	char **log = &program->build_log[device_i], *first_log;
-	g_autofree char *options = NULL;
+	g_autofree char *options = NULL, *more = NULL;
 	int result = pocl_driver_build_source(program, device_i, header_count, headers,
 					      header_names, 0);
 
-	if (result != CL_BUILD_PROGRAM_FAILURE ||
-	    !ferry_may_clash_with_halves(program->source, *log))
+	if (result == CL_BUILD_PROGRAM_FAILURE)
+		more = ferry_second_try_options(program->source, *log);
+	if (!more)
 		return result;
 	first_log = g_steal_pointer(log);
 	options = program->compiler_options;
-	program->compiler_options = g_strconcat(options, " " FERRY_CLANG_NO_HALVES, NULL);
+	program->compiler_options = g_strconcat(options, " ", more, NULL);
 	result = pocl_driver_build_source(program, device_i, header_count, headers, header_names,
 					  0);
 	if (result == CL_SUCCESS) {
@@ -140,6 +142,7 @@ static void forget_program(cl_program program, unsigned int device_i)
 	if (!own)
 		return;
 	g_hash_table_unref(own->images);
+	g_hash_table_unref(own->histories);
 	g_hash_table_unref(own->inputs);
 	g_mutex_clear(&own->lock);
 	g_bytes_unref(own->linked);
@@ -216,6 +219,7 @@ static int post_build_program(cl_program program, cl_uint device_i)
 	own->linked = linked;
 	own->path = g_steal_pointer(&path);
 	own->images = ferry_image_table_new();
+	own->histories = ferry_history_table_new();
 	own->inputs = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	g_mutex_init(&own->lock);
 	program->data[device_i] = own;

@@ -10,9 +10,10 @@
  * @linked: Its bitcode with the built-ins linked in.
  * @path: Where that is in PoCL's kernel cache.
  *	The names of its kernels' files start with this too.
- * @lock: Guards @images and @inputs, and is held while one is made.
+ * @lock: Guards the tables, and is held while an entry is made.
  * @images: Its kernels' images so far; see image.c.
  * @first: The first of those, whose program-scope variables the others share.
+ * @histories: From a kernel's metadata to what it has been launched with; see variant.c.
  * @inputs: From a kernel's metadata to what ferry_find_inputs() has said of it; see args.c.
  */
 struct ferry_program {
@@ -21,6 +22,7 @@ struct ferry_program {
 	GMutex lock;
 	GHashTable *images;
 	const struct accel_image *first;
+	GHashTable *histories;
 	GHashTable *inputs;
 };
 

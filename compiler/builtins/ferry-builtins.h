@@ -6,9 +6,21 @@
 #ifndef __FERRY_BUILTINS_H
 #define __FERRY_BUILTINS_H
 
-/* Clang's header, which comes next, and its table then declare nothing of the extension. */
+/* Clang's header, which comes next, and its table then declare nothing of these; see language.c. */
 #ifdef __FERRY_NO_HALVES
 #undef cl_khr_fp16
+#endif
+#ifdef __FERRY_NO_SUB_GROUPS
+#undef __opencl_c_subgroups
+#undef cl_khr_subgroups
+#undef cl_khr_subgroup_ballot
+#undef cl_khr_subgroup_extended_types
+#undef cl_khr_subgroup_non_uniform_vote
+#undef cl_khr_subgroup_shuffle
+#undef cl_khr_subgroup_shuffle_relative
+#endif
+#ifdef __FERRY_NO_COLLECTIVES
+#undef __opencl_c_work_group_collective_functions
 #endif
 
 /*
@@ -81,7 +93,11 @@ __FERRY_EXTENDED_COPIES(__global, __local, __SIZE_TYPE__)
 void __attribute__((overloadable)) async_work_group_copy_fence(unsigned int);
 
 /* Clang declares the integer dot products if it finds these, in any version of the language. */
+#ifdef __FERRY_NO_DOT
+#undef cl_khr_integer_dot_product
+#else
 #define __opencl_c_integer_dot_product_input_4x8bit 1
 #define __opencl_c_integer_dot_product_input_4x8bit_packed 1
+#endif
 
 #endif /* __FERRY_BUILTINS_H */

@@ -242,9 +242,14 @@ def test_images(device):
 
 
 def test_own_names(device):
-    """These were built before the device had the extension."""
+    """Programs that know nothing of an extension may use its names."""
     sources = ["typedef int2 half2; int f(void) { return ((half2)(3, 4)).x; }",
-               "constant int M_PI_H = 3; int f(void) { return M_PI_H; }"]
+               "constant int M_PI_H = 3; int f(void) { return M_PI_H; }",
+               "int get_sub_group_id(void) { return 3; }"
+               "int f(void) { return get_sub_group_id(); }",
+               "float dot_acc_sat(float x) { return x; } int f(void) { return dot_acc_sat(3); }",
+               "typedef int half3; half3 sub_group_shuffle(int x, int y) { return x + y; }"
+               "int f(void) { return sub_group_shuffle(1, 2); }"]
     for source in sources + ["int f(void) { return sqrt(9); }"] * (not device.has_doubles):
         out = np.zeros(1, np.int32)
         with capture(2) as errors:

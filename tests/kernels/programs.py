@@ -46,6 +46,22 @@ WIDENED = {
             barrier(CLK_GLOBAL_MEM_FENCE);
         }
     }""",
+    "a call of exp()": HEAD + """ {
+        out[get_global_id(0)] = exp(in[get_global_id(0)] * 0.01f) + in[get_global_id(0)] * 7;
+    }""",
+    "code round an atomic and a printf": HEAD + """ {
+        int x = in[get_global_id(0)];
+        for (int k = 0; k < in[9]; k++)
+            x = x * x + k;
+        if (x == 5)
+            printf("five\\n"), atomic_inc(out);
+    }""",
+    "a conversion of a vector": HEAD + """ {
+        float2 x = (float2)(in[get_global_id(0)], 1);
+        for (int k = 0; k < in[9]; k++)
+            x = x * x.y + k;
+        out[get_global_id(0)] = as_int(convert_short2(x)) * 7;
+    }""",
     "a column of a table": HEAD + """ {
         int x = in[33 * get_global_id(0)];
         out[get_global_id(0)] = (x * x + 3 * x ^ x >> 3) * (x + 5);

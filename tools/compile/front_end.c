@@ -127,13 +127,14 @@ static GBytes *run_clang(GPtrArray *argv, const char *source, char **log)
 }
 
 /* A pipe cannot be read again. */
-static bool deserves_second_try(const char *source, const char *log)
+static GStrv second_try_options(const char *source, const char *log)
 {
-	g_autofree char *text = NULL;
+	g_autofree char *text = NULL, *options = NULL;
 
-	return g_file_test(source, G_FILE_TEST_IS_REGULAR) &&
-	       g_file_get_contents(source, &text, NULL, NULL) &&
-	       ferry_may_clash_with_halves(text, log);
+	if (g_file_test(source, G_FILE_TEST_IS_REGULAR) &&
+	    g_file_get_contents(source, &text, NULL, NULL))
+		options = ferry_second_try_options(text, log);
+	return options ? g_strsplit(options, " ", 0) : NULL;
 }
 
 GBytes *front_end_run(const struct ferry_target *target, const char *directory, const char *source,
@@ -142,10 +143,12 @@ GBytes *front_end_run(const struct ferry_target *target, const char *directory, 
 	g_autoptr(GPtrArray) argv = command_line(target, directory, source, options);
 	g_autofree char *log = NULL, *second_log = NULL;
 	GBytes *bitcode = run_clang(argv, source, &log);
+	g_auto(GStrv) more = bitcode ? NULL : second_try_options(source, log);
 
-	if (!bitcode && deserves_second_try(source, log)) {
-		/* It goes before the source and the NULL. */
-		g_ptr_array_insert(argv, (int)argv->len - 2, g_strdup(FERRY_CLANG_NO_HALVES));
+	if (more) {
+		/* They go before the source and the NULL. */
+		for (char **word = more; *word; word++)
+			g_ptr_array_insert(argv, (int)argv->len - 2, g_strdup(*word));
 		bitcode = run_clang(argv, source, &second_log);
 	}
 	fputs(bitcode && second_log ? second_log : log, stderr);

@@ -1,0 +1,194 @@
+# SPDX-License-Identifier: MIT
+"""What widened code has to get right: its guesses, its divisions, and the lanes' turns."""
+
+from itertools import product
+
+import numpy as np
+
+import tap
+from capture import capture
+from device import Device
+
+ITEMS = 384
+GROUPS = 64, 24, 128
+
+# Each index has leaps, which a vector may or may not straddle. i is the id less a, and b is not 0.
+INDICES = {
+    "i < b ? i : 7": lambda i, b: i if i < b else 7,
+    "clamp(i, 0, (int)abs(b))": lambda i, b: min(max(i, 0), abs(b)),
+    "min((uint)i, (uint)b) % 4096": lambda i, b: min(i % 2 ** 32, b % 2 ** 32) % 4096,
+    "i % b": lambda i, b: int(np.fmod(i, b)),
+    "i / b": lambda i, b: int(i / b),
+    "i / b * 3 + i % b": lambda i, b: int(i / b) * 3 + int(np.fmod(i, b)),
+    "(500 - 2 * i) % 100": lambda i, b: int(np.fmod(500 - 2 * i, 100)),
+    "i & b": lambda i, b: i & b,
+    "i & b ? i : -i": lambda i, b: i if i & b else -i,
+    "i ^ b": lambda i, b: i ^ b,
+    "i >> (b & 7)": lambda i, b: i >> (b & 7),
+    "2 * i - (i & (b - 1))": lambda i, b: 2 * i - (i & b - 1),
+}
+MIDDLE = 4096
+
+# A wrong guess starts its work-items again, so the first statement must not run twice.
+GUESSES = """kernel void k%d(global const int *in, global int *out, int a, int b) {
+    int i = get_global_id(0) - a, x = in[%d + (int)(%s)];
+    out[get_global_id(0)] += x;
+    if (i < 2 * b)
+        out[get_global_id(0)] += 1000000;
+}"""
+
+DIVISIONS = """kernel void k(global const T *in, global T *out) {
+    size_t i = get_global_id(0), n = get_global_size(0);
+    T a = in[i], b = in[n + i];
+    if (b && (b != -1 || a != LOW))
+        out[i] = a / b, out[n + i] = a % b;
+}"""
+
+TURNS = """
+__attribute__((noinline)) int bump(int *own, int by) { return *own += by; }
+int spin(int x) { for (int k = 0; k < 30; k++) x = x * 5 + k; return x; }
+kernel void tickets(global int *out, global int *next) {
+    int i = get_global_id(0), x = spin(i);
+    out[2 * i] = i % 3 ? atomic_add(next + (i & 1), 2) : -1;
+    out[2 * i + 1] = x;
+}
+kernel void counts(global int *out) {
+    local int bins[8], low, swapped;
+    int l = get_local_id(0);
+    if (l < 8)
+        bins[l] = 0, low = 99, swapped = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int k = 0; k < l % 5; k++)
+        atomic_inc(&bins[spin(l + k) & 7]);
+    atomic_min(&low, l + 3);
+    atomic_cmpxchg(&swapped, 0, 1);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[get_global_id(0)] = bins[l & 7] * 100 + low * 10 + swapped;
+}
+kernel void calls(global int *out) {
+    int i = get_global_id(0), own = spin(i);
+    if (i & 2)
+        bump(&own, i);
+    out[i] = bump(&own, 1);
+    if (i % 50 == 7)
+        printf("%d %d\\n", i, own);
+}
+kernel void locks(global int *total) {
+    local int lock, sum;
+    if (!get_local_id(0))
+        lock = sum = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    int x = spin(get_global_id(0));
+    while (atomic_xchg(&lock, 1))
+        ;
+    *(volatile local int *)&sum += x & 15;
+    atomic_xchg(&lock, 0);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    while (atomic_xchg(total + 1, 1))
+        ;
+    *(volatile global int *)total += sum;
+    atomic_xchg(total + 1, 0);
+}"""
+
+STORES = """kernel void k(global const int *in, global int *out) {
+    int i = get_global_id(0), x = in[2 * i];
+    if (x % 3 == 0)
+        out[i] = 5;
+    else if (x % 5 == 0)
+        out[i] = x;
+    else if (x % 7)
+        out[i] = in[2 * i + 1];
+}"""
+
+
+def spin(x):
+    for k in range(30):
+        x = x * 5 + k
+    return (x + 2 ** 31) % 2 ** 32 - 2 ** 31
+
+
+def test_guesses(device):
+    program = device.build("".join(GUESSES % (n, MIDDLE, index)
+                                   for n, index in enumerate(INDICES)))
+    values = np.arange(1, 6 * MIDDLE, 3, dtype=np.int32)
+    for n, (index, right) in enumerate(INDICES.items()):
+        wrong = []
+        for group, a, b in product(GROUPS, (0, 1, 203), (1, 3, 8, 37, 64, 127, 200, -50)):
+            out = np.ones(ITEMS, np.int32)
+            device.run(getattr(program, f"k{n}"), ITEMS, group, values, out, np.int32(a),
+                       np.int32(b))
+            if out.tolist() != [1 + values[MIDDLE + right(i, b)] + 1000000 * (i < 2 * b)
+                                for i in range(-a, ITEMS - a)]:
+                wrong.append((group, a, b))
+        tap.eq(wrong, [], f"in[{index}]")
+
+
+def test_divisions(device):
+    chance = np.random.default_rng(1)
+    for name, dtype in ("int", np.int32), ("uint", np.uint32), ("short", np.int16), \
+            ("uchar", np.uint8), ("long", np.int64):
+        low, high, bits = int(np.iinfo(dtype).min), int(np.iinfo(dtype).max), np.iinfo(dtype).bits
+        edges = [low, low + 1, -1 if low else 2, 0, 1, 3, high // 2, high // 2 + 1, high - 1, high]
+        pairs = list(product(edges, repeat=2))
+        # The largest multiples of a divisor, and the numbers just below them.
+        while len(pairs) < 8 * ITEMS:
+            b = int(chance.integers(1, 2 ** int(chance.integers(1, bits - 1)) + 1))
+            pairs += [(high // b * b, b), (high // b * b - 1, b)]
+        out = np.zeros((2, len(pairs)), dtype)
+        device.run(device.build(DIVISIONS, f"-DT={name} -DLOW=({low + 1}L-1)").k, len(pairs), 64,
+                   np.array(pairs, dtype).T.copy(), out)
+        right = [(q := abs(a) // abs(b) * (-1) ** ((a < 0) != (b < 0)), a - q * b)
+                 if b and (b != -1 or a != low) else (0, 0) for a, b in pairs]
+        tap.eq([pair for pair, got, want in zip(pairs, out.T.tolist(), right)
+                if tuple(got) != want], [], f"{name} / and %")
+
+
+def test_turns(device, group):
+    program, ids = device.build(TURNS), np.arange(ITEMS)
+    out, counters = np.zeros((ITEMS, 2), np.int32), np.zeros(2, np.int32)
+    device.run(program.tickets, ITEMS, group, out, counters)
+    tap.eq([sorted(out[(ids % 3 > 0) & (ids % 2 == odd), 0]) for odd in (0, 1)]
+           + [out[::3, 0].tolist(), out[:, 1].tolist()],
+           [list(range(0, 2 * ITEMS // 3, 2))] * 2
+           + [[-1] * (ITEMS // 3), [*map(spin, range(ITEMS))]],
+           f"in groups of {group}, each work-item that asks gets its own ticket")
+
+    out = np.zeros(ITEMS, np.int32)
+    device.run(program.counts, ITEMS, group, out)
+    bins = np.bincount([spin(i + k) & 7 for i in range(group) for k in range(i % 5)], minlength=8)
+    tap.eq(out.tolist(), (bins[ids % 8] * 100 + 31).tolist(), "local atomics lose no count")
+
+    with capture(1) as printed:
+        device.run(program.calls, ITEMS, group, out)
+        device.queue.finish()
+    right = np.array([spin(i) + (i if i & 2 else 0) + 1 for i in range(ITEMS)]).astype(np.int32)
+    tap.eq((out.tolist(), sorted(printed.text.splitlines())),
+           (right.tolist(), sorted(f"{i} {right[i]}" for i in range(7, ITEMS, 50))),
+           "a call has its own work-item's arguments")
+
+    total = np.zeros(2, np.int32)
+    device.run(program.locks, ITEMS, group, total)
+    tap.eq(total.tolist(), [group * sum(spin(i) & 15 for i in range(ITEMS)), 0],
+           "work-items that take a lock do not wait for each other for ever")
+
+
+def test_stores(device):
+    values, out = np.arange(1, 6 * ITEMS, 3, dtype=np.int32) // 2, np.full(ITEMS, -1, np.int32)
+    device.run(device.build(STORES).k, ITEMS, 64, values, out)
+    tap.eq(out.tolist(), [5 if x % 3 == 0 else x if x % 5 == 0 else y if x % 7 else -1
+                          for x, y in values.reshape(-1, 2).tolist()],
+           "branches store to one place, or not at all")
+
+
+def main():
+    device = Device()
+    test_guesses(device)
+    test_divisions(device)
+    for group in GROUPS[:2]:
+        test_turns(device, group)
+    test_stores(device)
+    tap.done()
+
+
+if __name__ == "__main__":
+    main()
