@@ -12,6 +12,8 @@ executable('replay', 'replay.c', dependencies: ocl_dep, kwargs: staged_bench)
 executable('driver', 'driver.c', dependencies: fixture_dep, kwargs: staged_bench)
 executable('compile', 'compile.c', dependencies: [ocl_dep, dependency('glib-2.0')],
            kwargs: staged_bench)
+executable('first', 'first.c', ocl_embed.process('everyday/science.cl'),
+           dependencies: [ocl_dep, dependency('glib-2.0'), meson.get_compiler('c').find_library('m')], kwargs: staged_bench)
 executable('growth', 'growth.c', dependencies: [ocl_dep, threads_dep], kwargs: staged_bench)
 executable('groups', 'groups.c', dependencies: [libaccel_dep, dependency('glib-2.0')],
            kwargs: staged_bench)

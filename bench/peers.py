@@ -17,9 +17,14 @@ def peers(*argv: Word, key: str = "time", **environment: Word) -> list[Side]:
         return command(*argv, OCL_ICD_VENDORS=library, **environment, **more)
 
     own = on(BUILD / "lib/ferry/pocl/lib/libpocl-ferry.so", FERRY_POCL_DEVICES="cpu")
-    others = {DEBIAN_LABEL: DEBIAN_ICD, CONDA_LABEL: CONDA_LIBRARY}
-    return [Side("PoCL 6.0 CPU", own, key),
-            *(Side(label, on(path), key) for label, path in others.items() if path.exists())]
+    sides = [Side("PoCL 6.0 CPU", own, key)]
+    if DEBIAN_ICD.exists():
+        sides.append(Side(DEBIAN_LABEL, on(DEBIAN_ICD), key))
+    if CONDA_LIBRARY.exists():
+        # A program that has loaded Debian's C++ library could not load this peer.
+        newer = CONDA_LIBRARY.with_name("libstdc++.so.6")
+        sides.append(Side(CONDA_LABEL, on(CONDA_LIBRARY, LD_PRELOAD=newer), key))
+    return sides
 
 
 def guest_peer(*argv: Word, key: str) -> Side:

@@ -1,7 +1,15 @@
 # SPDX-License-Identifier: MIT
-"""The rows of the compiler's own time: a kernel ten times as large, against the small one."""
+"""The rows of the compiler's own time: to the first result, and as a kernel grows."""
 
 from harness import BUILD, Row, Side, ferry
+from peers import peers
+
+FIRST = BUILD / "bench/first"
+STARTS = {
+    "cold": "From the first OpenCL call to the first result, with an empty kernel cache",
+    "warm": "The same in the next process",
+    "size": "The first launch with each further local size",
+}
 
 SHAPES = {
     "barriers": ("Conditional pairs of barriers", 10),
@@ -17,4 +25,8 @@ def row(shape: str, title: str, steps: int) -> Row:
 
 
 def rows() -> list[Row]:
-    return [row(shape, *details) for shape, details in SHAPES.items()]
+    return [
+        *(Row(f"first-{key}", title, "ms", Side("Ferry", ferry("run", "--", FIRST), key),
+              peers(FIRST, key=key), at_most=1) for key, title in STARTS.items()),
+        *(row(shape, *details) for shape, details in SHAPES.items()),
+    ]

@@ -20,7 +20,7 @@ def rows() -> list[Row]:
             "ms", Side("double", overlap, "double"), [Side("single", overlap, "single")],
             "speedup", at_least=1.9),
         Row("raytracer", "The ray tracer: time against PoCL's CPU device", "ms",
-            Side("Ferry", ferry("run", "--", RAYS)), peers(RAYS), at_most=1.05, rounds=3),
+            Side("Ferry", ferry("run", "--", RAYS)), peers(RAYS), at_most=0.7, rounds=3),
         Row("two-cores", "Two cores against one, on the ray tracer", "ms",
             Side("2 cores", ferry("run", "--cores", 2, "--", RAYS)),
             [Side("1 core", ferry("run", "--cores", 1, "--", RAYS))], "speedup", at_least=1.9),

@@ -36,7 +36,7 @@ def rows() -> list[Row | Mean]:
     return [
         *group(TILED, 1.0),
         Mean("kernel-tiled", "Tiled kernels with async copies",
-             ["convolution", *map(row_name, TILED)], at_most=0.6),
+             ["convolution", *map(row_name, TILED)], at_most=0.2),
         *group(PLAIN, 1.05),
         Row("kernel-collective", "Those sums by work_group_reduce_add()", "ms",
             Side("Ferry", summing, "collective"), [Side("by halving", summing, "reduction")],

@@ -29,7 +29,7 @@ def rows() -> list[Row]:
             "computing", "ms", Side("double", overlap, "double"),
             [Side("single", overlap, "single")], "speedup", at_least=1.5),
         beside_peers("launch", "An empty launch and clFinish, embedded", "µs", 1.0),
-        beside_peers("gemm", "CLBlast's sgemm of 512x512 matrices", "ms", 1.05),
+        beside_peers("gemm", "CLBlast's sgemm of 512x512 matrices", "ms", 0.7),
         growth("barriers", "Launches out of order, with a barrier after each", "2,000", "200"),
         growth("markers", "Markers out of order, behind a user event", "2,000", "200"),
         # The smaller size is over within a time slice, so another process delays only the larger.
