@@ -191,7 +191,9 @@ def programs() -> list[Test]:
         *(Test(f"programs/clblast-{routine}", [f"clblast_test_x{routine}", "-q"],
                [r"[1-9]\d* test\(s\) passed"], [r"[1-9]\d* test\(s\) failed"])
           for routine in ("axpy", "dot", "gemv", "gemm")),
-        Test("programs/pyopencl", [sys.executable, "-B", str(HERE / "numpy_match.py")]),
+        # Its own cache would give it the program binaries of an earlier build.
+        Test("programs/pyopencl", [sys.executable, "-B", str(HERE / "numpy_match.py")],
+             environment={"PYOPENCL_NO_CACHE": "1"}),
         hashcat("hashcat-benchmark", ["--benchmark"], r"^Speed\.#1\.+: +[1-9]"),
         # Its self-test runs before any search.
         hashcat("hashcat-self-test", ["--potfile-disable", "--restore-disable", "-O", "-a", "3",

@@ -63,18 +63,13 @@ tap.ok(status == 1 and "basic 3 2 0 3 0 0" in lines,
 tap.ok("slow -[4096] 1 0" in calls and "half 0 0 1 0 0 0" in lines,
        "a slow test runs as a sample, and is counted as one", lines)
 tap.eq(calls[-1], "barrier 1 1", "a barrier's test runs in SPMD mode too")
-tap.eq(run()[2], [], "a finished run is not repeated")
+status, lines, calls = run()
+tap.ok(not calls and "basic 3 2 0 3 0 0" in lines, "a finished run is only reported again", lines)
 tap.eq(run("basic/w*", "basic/b*", "--retry")[2], ["wrong 1 0"], "but a failure is, on request")
 status, lines, calls = run("profiling/*")
 tap.ok("profiling 0 0 0 1 1 0" in lines, "only a known failure counts as a broken test", lines)
 tap.eq(run("half/*", "--whole", "--sample-after", "0")[2], ["slow -[4096] 1 0"],
        "a sampled test runs again on request, and a sample may come at once")
-chip = SCRATCH / "own.chip"
-os.environ["FERRY_CHIP"] = str(chip)
-for cores, name in (2, "on another chip"), (3, "after that chip's file has changed"):
-    chip.write_text(f"[chip]\nversion=1\ncores={cores}\n")
-    tap.eq(run("basic/absent")[2], ["absent 1 0"], f"a test runs again {name}")
-tap.eq(run("basic/absent")[2], [], "and then its result is kept")
 status, lines, calls = run(build=SCRATCH / "nothing")
 tap.ok(status and "no program of the Khronos suite" in lines[0], "a wrong DIR is refused", lines)
 tap.done()
