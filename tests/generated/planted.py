@@ -77,12 +77,10 @@ def compare(batch: list[tuple[str, Case]], judge: Worker, device: Worker, counts
         counts[bug, "Ferry reports"] += reports(ours)
         counts[bug, "Oclgrind alone"] += reports(theirs) and not reports(ours)
         counts[bug, "Oclgrind breaks"] += theirs.failure not in ("", "finding")
-        name = f"{case.launch.kernel}, {bug}"
-        if reports(ours) or not (ours.failure or reports(theirs)):
-            tap.ok(True, f"{name}: Oclgrind {int(reports(theirs))}, Ferry {int(reports(ours))}")
-        else:
-            tap.ok(False, name, keep(directory, case, *((device, ours) if ours.failure else
-                                                        (judge, theirs))))
+        agrees = reports(ours) or not (ours.failure or reports(theirs))
+        witness = (device, ours) if ours.failure else (judge, theirs)
+        tap.ok(agrees, f"{case.launch.kernel}, {bug}: Oclgrind {int(reports(theirs))}, "
+               f"Ferry {int(reports(ours))}", "" if agrees else keep(directory, case, *witness))
 
 
 def main() -> None:

@@ -13,6 +13,7 @@
 
 #define USER_ERROR (-1234)
 #define ROUNDS 100
+#define PATIENCE_SECONDS 60
 
 /* Long enough for another thread to get where it is going. */
 #define GRACE_US 200000
@@ -158,6 +159,7 @@ static void test_blocked(void)
 	cl_event gate = fixture_user_event(&ocl);
 	cl_event event = fixture_affine(ocl.queue, affine, buffer, 2, 0, gate);
 	struct heard user, running, complete, late, destroyed;
+	struct timespec deadline;
 	static sem_t unblocked;
 
 	sem_init(&destroyed.called, 0, 0);
@@ -176,7 +178,9 @@ static void test_blocked(void)
 	watch(event, CL_COMPLETE, &late);
 	sem_init(&unblocked, 0, 0);
 	OCL_CHECK(clSetEventCallback(event, CL_COMPLETE, post_called, &unblocked));
-	tap_ok(!sem_wait(&unblocked),
+	clock_gettime(CLOCK_REALTIME, &deadline);
+	deadline.tv_sec += PATIENCE_SECONDS;
+	tap_ok(!sem_timedwait(&unblocked, &deadline),
 	       "a callback that needs no lock passes those that wait for it");
 	pthread_mutex_unlock(&lock);
 

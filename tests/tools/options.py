@@ -54,6 +54,8 @@ def check_usage() -> None:
 def check_help() -> None:
     overview = ferry("--help").stdout.decode()
     page = Path("tools/ferry.1").read_text().replace("\\-", "-")
+    # Whole words, in the headings of the page's list: --dma is also the start of --dma-latency.
+    described = re.findall(r"--[\w-]+", " ".join(re.findall(r"^\.TP\n(.*)", page, re.M)))
     for command in re.findall(r"^  ([a-z]+) ", overview, re.M):
         result = ferry(command, "--help")
         text = result.stdout.decode()
@@ -61,8 +63,8 @@ def check_help() -> None:
                and ("--dma-bandwidth MB_PER_S" in text) == (command != "compile"),
                f"{command} has help", text)
         options = re.findall(r"^  (?:-\w, )?(--[\w-]+)", text, re.M)
-        tap.eq([option for option in options if option not in page], [],
-               f"the manual page has each option of {command}")
+        absent = [option for option in options if option not in described]
+        tap.ok(options and not absent, f"the manual page has each option of {command}", absent)
     tap.ok(re.fullmatch(rb"ferry \d+\.\d+\.\d+\n", ferry("--version").stdout), "it has a version")
 
 
