@@ -5,6 +5,7 @@ import os
 import shlex
 import shutil
 import subprocess
+from fnmatch import fnmatch
 from pathlib import Path
 
 import tap
@@ -41,6 +42,15 @@ def make(target: str, *variables: str) -> subprocess.CompletedProcess[str]:
     return run("make", "-C", ROOT, "-o", "all", target, *variables, MAKEFLAGS="")
 
 
+def unpackaged(stage: Path) -> list[str]:
+    """The installed files that no Debian package takes. "make deb" would fail on them."""
+    patterns = [line.split()[0] for path in ROOT.glob("packaging/debian/*.install")
+                for line in path.read_text().splitlines() if not line.startswith("#")]
+    files = [str(path.relative_to(stage)) for path in stage.rglob("*") if not path.is_dir()]
+    return sorted(file for file in files
+                  if not any(fnmatch(file, p) or fnmatch(file, f"{p}/*") for p in patterns))
+
+
 def check_staging() -> None:
     stage = SCRATCH / "a stage"
     (stage / "usr/bin").mkdir(parents=True)
@@ -48,6 +58,8 @@ def check_staging() -> None:
     settings = ["PREFIX=/usr", f"DESTDIR={stage}"]
     succeeds(make("install", *settings), "it installs below a DESTDIR with a space")
     tap.eq([name for name in FILES if not (stage / "usr" / name).exists()], [], "with each part")
+    tap.eq(unpackaged(stage), ["usr/lib/ferry/installed-files"],
+           "a Debian package takes each, but for the list that uninstalling needs")
     library = (stage / "etc/OpenCL/vendors/ferry.icd").read_text().strip()
     tap.ok(library.startswith("/usr/") and Path(f"{stage}{library}").exists(),
            "the ICD file names the library's final place", library)
