@@ -2,9 +2,9 @@
 
 .PHONY: kselftest debug-guest check-debug check-debug-kernel driver-coverage check-newest-kernel
 
-test: kselftest
+all: kselftest
 
-kselftest: user linux-source
+kselftest: user linux-source ## Build the driver's kselftests, in build/tests
 	@ninja -C '$(BUILD)/obj' kselftest
 	@find '$(BUILD)/obj/tests/kselftest' -maxdepth 1 -type f -name 'kselftest-*' \
 		-exec install -CD -t '$(BUILD)/tests' {} +
