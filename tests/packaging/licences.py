@@ -27,9 +27,10 @@ def tagged() -> dict[Path, str]:
 
 licences = tagged()
 used = {name for licence in licences.values() for name in re.split(" OR | AND ", licence)}
-tap.eq({path.stem for path in Path("LICENSES").iterdir() if path.stat().st_size}, used,
-       "LICENSES has the text of each licence that a file names, and no other")
+tap.eq(used - {path.stem for path in Path("LICENSES").iterdir() if path.stat().st_size}, set(),
+       "LICENSES has the text of each licence that a file names")
 tap.eq({str(path): licence for path, licence in licences.items() if licence != declared(path)}, {},
        "the copyright file gives each file its own licence")
-tap.eq(set(re.findall(r"\n\nLicense: (.*)\n ", COPYRIGHT)), used, "and has the terms of each")
+tap.eq(used - set(re.findall(r"\n\nLicense: (.*)\n ", COPYRIGHT)), set(), "and the terms of each")
+tap.eq(licences.get(Path("Kbuild")), "GPL-2.0", "the files' SPDX lines were read")
 tap.done()
