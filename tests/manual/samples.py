@@ -1,11 +1,16 @@
 # SPDX-License-Identifier: MIT
-"""Runs the samples in the README and the manual, as Documentation/contributing.rst describes."""
+"""
+Usage: samples.py [PAGE]...
+Runs the samples in the README and the manual, as Documentation/contributing.rst describes.
+"""
 
 import os
 import re
 import shlex
 import subprocess
+import sys
 from dataclasses import dataclass
+from glob import glob
 from pathlib import Path
 from typing import Iterator
 
@@ -36,6 +41,7 @@ class Sample:
     language: str
     caption: str
     text: str
+    is_output: bool = False
 
 
 class CodeBlock(Directive):  # type: ignore[misc]
@@ -43,11 +49,12 @@ class CodeBlock(Directive):  # type: ignore[misc]
 
     has_content = True
     optional_arguments = 1
-    option_spec = dict.fromkeys(("caption", "emphasize-lines", "linenos"), directives.unchanged)
+    option_spec = dict.fromkeys(("caption", "class", "emphasize-lines", "linenos"),
+                                directives.unchanged)
 
     def run(self) -> list[nodes.Node]:
         sample = Sample(self.lineno, "".join(self.arguments), self.options.get("caption", ""),
-                        "\n".join(self.content) + "\n")
+                        "\n".join(self.content) + "\n", self.options.get("class") == "output")
         return [nodes.literal_block(sample=sample)]
 
 
@@ -67,7 +74,7 @@ def script(sample: Sample) -> str:
     if sample.language == "sh":
         return sample.text
     if sample.language != "c":
-        return f"echo a sample is sh, c or text, and not {shlex.quote(sample.language)}; false"
+        return f"echo a sample is sh, c, ini or text, and not {shlex.quote(sample.language)}; false"
     save = f"printf %s {shlex.quote(sample.text)} >sample.c; "
     if re.search(r"\b(__)?kernel +void\b", sample.text):
         return save + 'ferry run -- "$BUILD/tests/manual-build" <sample.c'
@@ -76,6 +83,17 @@ def script(sample: Sample) -> str:
     if re.search(r"\bmain\(", sample.text):
         return save + compiler + "$(pkg-config --cflags --libs libaccel libdrm); ferry run ./a.out"
     return save + compiler + "-c $(pkg-config --cflags libaccel libdrm)"
+
+
+def unprinted(shown: str, output: str) -> list[str]:
+    """The lines that a page shows, and that the output does not have in that order."""
+    printed = iter(" ".join(line.split()) for line in output.splitlines())
+    missing = []
+    for line in (line for line in shown.splitlines() if line.strip() not in ("", "...")):
+        pattern = ".*".join(map(re.escape, " ".join(line.split()).split("...")))
+        if not any(re.fullmatch(pattern, candidate) for candidate in printed):
+            missing.append(line)
+    return missing
 
 
 def run_page(page: Path) -> None:
@@ -88,18 +106,24 @@ def run_page(page: Path) -> None:
         "CHECKOUT": str(ROOT),
         "PATH": f"{BUILD}/bin:/usr/bin:{os.environ['PATH']}",
     }
+    output = ""
     for sample in samples(page):
         if re.fullmatch(r"[\w-]+\.\w+", sample.caption):
             (here / sample.caption).write_text(sample.text)
-        if sample.language != "text":
+        if sample.is_output:
+            missing = unprinted(sample.text, output)
+            tap.ok(not missing, f"{page}:{sample.line} is what was printed",
+                   f"{missing[:1]} is not in:\n{output}")
+        elif sample.language not in ("text", "ini"):
             result = subprocess.run(["bash", "-ec", DRY_RUNS + script(sample)], cwd=here,
                                     env=environment, stdout=subprocess.PIPE,
                                     stderr=subprocess.STDOUT, text=True, errors="replace")
-            tap.ok(not result.returncode, f"{page}:{sample.line}", sample.text + result.stdout)
+            output = result.stdout
+            tap.ok(not result.returncode, f"{page}:{sample.line}", sample.text + output)
 
 
 subprocess.run([BUILD / "examples/convolution", "--generate", "320x200", SCRATCH / "in.png"],
                check=True)
-for path in [Path("README.md"), *sorted(Path("Documentation").glob("*.rst"))]:
+for path in map(Path, sys.argv[1:] or ["README.md", *sorted(glob("Documentation/*.rst"))]):
     run_page(path)
 tap.done()
