@@ -176,10 +176,19 @@ static bool all_is_defined(struct ferry_unit *u)
 	return !u->log->len;
 }
 
+/* The library calls these, and on x86-64 builtins/scale.c has them. */
+static bool link_scaling(struct ferry_unit *u)
+{
+	bool scales = LLVMGetNamedFunction(u->module, "ldexpf") ||
+		      LLVMGetNamedFunction(u->module, "ldexp");
+
+	return !scales || ferry_link_builtins(u);
+}
+
 bool ferry_link_libraries(struct ferry_unit *u)
 {
 	return ferry_link_builtins(u) &&
 	       link_part(u, u->target->sub_groups, ferry_is_sub_group_function) &&
 	       link_part(u, u->target->halves, is_for_halves) &&
-	       ferry_link_library(u, u->target->library) && all_is_defined(u);
+	       ferry_link_library(u, u->target->library) && link_scaling(u) && all_is_defined(u);
 }

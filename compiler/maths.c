@@ -7,7 +7,7 @@
  *
  * It leaves one function for each, on one whole vector register. A longer vector is split, and a
  * shorter one or a scalar is padded. So a work-item gets the same bits in every mode, whether or
- * not it is widened.
+ * not it is widened. The remainder of floats, which is fmod(), gets such a function too.
  *
  *	%y = call float @llvm.exp.f32(%x)	=>	%all = call @Sleef_expf8_u10(<%x, 1, 1, ...>)
  *							%y = extractelement %all, 0
@@ -19,6 +19,10 @@
 
 /* Sines and cosines of larger angles need more digits of pi than this release of SLEEF has. */
 #define MAX_ANGLE 32768
+
+/* A float's 24 digits times a smaller quotient's fit in a double, with one to spare. */
+#define MAX_QUOTIENT (1 << 28)
+#define REMAINDER_COST 40
 
 #define MAX_LANES (FERRY_MAX_VECTOR_BITS / 32)
 
@@ -60,35 +64,107 @@ static const struct routine *routine_for(LLVMValueRef call)
 	return NULL;
 }
 
+static bool is_remainder(LLVMValueRef instruction)
+{
+	return LLVMGetInstructionOpcode(instruction) == LLVMFRem &&
+	       LLVMGetTypeKind(element_of(instruction)) == LLVMFloatTypeKind;
+}
+
 unsigned int ferry_maths_cost(const struct ferry_unit *u, LLVMValueRef instruction)
 {
 	const struct routine *routine = routine_for(instruction);
 
-	return routine && u->target->has_vector_maths ? routine->cost : 0;
+	if (!u->target->has_vector_maths)
+		return 0;
+	return routine ? routine->cost : is_remainder(instruction) ? REMAINDER_COST : 0;
+}
+
+static LLVMValueRef absolute(struct ferry_unit *u, LLVMValueRef x)
+{
+	LLVMTypeRef type = LLVMTypeOf(x);
+
+	return ir_call(u, ir_intrinsic(u, "llvm.fabs", &type, 1), &x);
+}
+
+/* The lanes of @x whose magnitude is over @limit, or which are not a number. */
+static LLVMValueRef lanes_over(struct ferry_unit *u, LLVMValueRef x, double limit)
+{
+	unsigned int lanes = LLVMGetVectorSize(LLVMTypeOf(x));
+	LLVMValueRef limits[MAX_LANES];
+
+	for (unsigned int i = 0; i < lanes; i++)
+		limits[i] = LLVMConstReal(element_of(x), limit);
+	return LLVMBuildFCmp(u->builder, LLVMRealUGT, absolute(u, x),
+			     LLVMConstVector(limits, lanes), "");
+}
+
+/* Has @function return @quick unless some lane is @hard, and goes on in a block for that case. */
+static void return_if_easy(struct ferry_unit *u, LLVMValueRef function, LLVMValueRef quick,
+			   LLVMValueRef hard)
+{
+	LLVMBasicBlockRef usual = ir_new_block(u, function), rare = ir_new_block(u, function);
+	LLVMTypeRef bits = LLVMIntTypeInContext(u->context, LLVMGetVectorSize(LLVMTypeOf(hard)));
+	LLVMBuilderRef b = u->builder;
+	LLVMValueRef any = LLVMBuildIsNotNull(b, LLVMBuildBitCast(b, hard, bits, ""), "");
+
+	llvm_mark_unlikely(LLVMBuildCondBr(b, any, rare, usual));
+	LLVMPositionBuilderAtEnd(b, usual);
+	LLVMBuildRet(b, quick);
+	LLVMPositionBuilderAtEnd(b, rare);
+}
+
+/*
+ * A quotient of floats that is not whole is at least 2^-24 away from the next larger that is. So up
+ * to MAX_QUOTIENT a double's rounding never reaches that, and the other steps are exact.
+ */
+static void define_remainder(struct ferry_unit *u, LLVMValueRef function)
+{
+	LLVMValueRef x = LLVMGetParam(function, 0), y = LLVMGetParam(function, 1);
+	LLVMTypeRef floats = LLVMTypeOf(x);
+	unsigned int lanes = LLVMGetVectorSize(floats);
+	LLVMTypeRef doubles = LLVMVectorType(LLVMDoubleTypeInContext(u->context), lanes);
+	LLVMBuilderRef b = u->builder;
+	LLVMValueRef dividend = LLVMBuildFPExt(b, x, doubles, "");
+	LLVMValueRef divisor = LLVMBuildFPExt(b, y, doubles, "");
+	LLVMValueRef quotient = LLVMBuildFDiv(b, dividend, divisor, "");
+	LLVMValueRef hard = lanes_over(u, quotient, MAX_QUOTIENT), quick;
+
+	hard = LLVMBuildOr(b, hard, lanes_over(u, y, G_MAXFLOAT), "");
+	quotient = LLVMBuildFPToSI(b, quotient, LLVMVectorType(u->i32, lanes), "");
+	quick = LLVMBuildFMul(b, LLVMBuildSIToFP(b, quotient, doubles, ""), divisor, "");
+	quick = LLVMBuildFPTrunc(b, LLVMBuildFSub(b, dividend, quick, ""), floats, "");
+	quick = ir_call(u, ir_intrinsic(u, "llvm.copysign", &floats, 1),
+			(LLVMValueRef[]){ quick, x });
+	return_if_easy(u, function, quick, hard);
+	LLVMBuildRet(b, LLVMBuildSelect(b, hard, LLVMBuildFRem(b, x, y, ""), quick, ""));
+}
+
+static LLVMValueRef remainder_function(struct ferry_unit *u)
+{
+	static const char name[] = "__ferry_remainder";
+	LLVMTypeRef vector = LLVMVectorType(LLVMFloatTypeInContext(u->context),
+					    u->target->vector_bits / 32);
+	LLVMTypeRef params[] = { vector, vector };
+	LLVMValueRef function = LLVMGetNamedFunction(u->module, name);
+
+	if (function)
+		return function;
+	function = ir_new_function(u, name, LLVMFunctionType(vector, params, 2, false));
+	LLVMSetLinkage(function, LLVMPrivateLinkage);
+	define_remainder(u, function);
+	return function;
 }
 
 /* Vectors with a large angle are rare, so those lanes are left to the C library. */
 static void define_for_any_angle(struct ferry_unit *u, LLVMValueRef function, LLVMValueRef sleef,
 				 unsigned int intrinsic)
 {
-	LLVMValueRef x = LLVMGetParam(function, 0), limits[MAX_LANES], quick, large, any;
-	LLVMBasicBlockRef usual = ir_new_block(u, function), rare = ir_new_block(u, function);
+	LLVMValueRef x = LLVMGetParam(function, 0), quick = ir_call(u, sleef, &x);
+	LLVMValueRef large = lanes_over(u, x, MAX_ANGLE);
 	LLVMTypeRef type = LLVMTypeOf(x);
-	unsigned int lanes = LLVMGetVectorSize(type);
 	LLVMBuilderRef b = u->builder;
 
-	for (unsigned int i = 0; i < lanes; i++)
-		limits[i] = LLVMConstReal(element_of(x), MAX_ANGLE);
-	quick = ir_call(u, sleef, &x);
-	large = LLVMBuildFCmp(b, LLVMRealUGT,
-			      ir_call(u, ir_intrinsic(u, "llvm.fabs", &type, 1), &x),
-			      LLVMConstVector(limits, lanes), "");
-	any = LLVMBuildBitCast(b, large, LLVMIntTypeInContext(u->context, lanes), "");
-	llvm_mark_unlikely(LLVMBuildCondBr(b, LLVMBuildIsNotNull(b, any, ""), rare, usual));
-
-	LLVMPositionBuilderAtEnd(b, usual);
-	LLVMBuildRet(b, quick);
-	LLVMPositionBuilderAtEnd(b, rare);
+	return_if_easy(u, function, quick, large);
 	x = ir_call(u, LLVMGetIntrinsicDeclaration(u->module, intrinsic, &type, 1), &x);
 	LLVMBuildRet(b, LLVMBuildSelect(b, large, x, quick, ""));
 }
@@ -154,8 +230,9 @@ static LLVMValueRef put_lanes(struct ferry_unit *u, LLVMValueRef whole, LLVMValu
 
 static void replace_call(struct ferry_unit *u, LLVMValueRef call)
 {
-	LLVMValueRef function = function_for(u, call), result, args[2];
+	LLVMValueRef function = is_remainder(call) ? remainder_function(u) : function_for(u, call);
 	LLVMTypeRef wide = LLVMTypeOf(LLVMGetParam(function, 0)), type = LLVMTypeOf(call);
+	LLVMValueRef result, args[2];
 
 	/* A scalar counts as a vector of one. */
 	if (!ir_is_vector(type))
@@ -164,7 +241,7 @@ static void replace_call(struct ferry_unit *u, LLVMValueRef call)
 	LLVMPositionBuilderBefore(u->builder, call);
 	for (unsigned int first = 0; first < LLVMGetVectorSize(type);
 	     first += LLVMGetVectorSize(wide)) {
-		for (unsigned int i = 0; i < LLVMGetNumArgOperands(call); i++)
+		for (unsigned int i = 0; i < LLVMCountParams(function); i++)
 			args[i] = take_lanes(
 				u, LLVMBuildBitCast(u->builder, LLVMGetOperand(call, i), type, ""),
 				first, wide);

@@ -129,7 +129,7 @@ bool ferry_is_pixel_function(const char *symbol);
 /* formats.c: whether calls of @function have to be in the body, and are left to that pass. */
 bool ferry_waits_for_formats(const struct ferry_unit *u, LLVMValueRef function);
 
-/* maths.c: about how many instructions that pass makes of a call, for each register; or else 0. */
+/* maths.c: about how many instructions that pass makes of it, for each register; or else 0. */
 unsigned int ferry_maths_cost(const struct ferry_unit *u, LLVMValueRef instruction);
 
 /* frames.c: the most stack that a call of the entry point needs, besides arrays of work-items. */

@@ -165,6 +165,20 @@ LLVMValueRef ferry_prepare_region(struct ferry_unit *u, LLVMValueRef region, boo
 /* widen_stores.c: returns whether it has changed @function. */
 bool ferry_join_stores(struct ferry_unit *u, LLVMValueRef function);
 
+/**
+ * struct ferry_run - Stores that fill all the memory between one lane's address and the next's.
+ * @stores: They, in the order of the block and of their addresses.
+ * @count: Their number, or 0 if there is no such run.
+ */
+struct ferry_run {
+	LLVMValueRef stores[FERRY_WIDE_MAX_SPREAD];
+	unsigned int count;
+};
+
+/* widen_stores.c: the run that @access, of @block, belongs to. */
+struct ferry_run ferry_run_of(const struct ferry_plan *plan, const struct ferry_wide_block *block,
+			      LLVMValueRef access);
+
 /* widen_flow.c */
 bool ferry_order_blocks(struct ferry_plan *plan);
 bool ferry_update_flow(struct ferry_plan *plan);

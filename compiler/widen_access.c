@@ -65,6 +65,66 @@ static LLVMValueRef emit_masked(struct emitter *e, LLVMValueRef access, LLVMType
 		       value ? args : args + 1);
 }
 
+/*
+ * Stores @value where @store's first lane goes. In a loop the mask is mostly full, and some CPUs
+ * without mask registers take dozens of cycles for a masked store.
+ */
+static LLVMValueRef emit_vector_store(struct emitter *e, LLVMValueRef store, LLVMValueRef value,
+				      LLVMValueRef mask)
+{
+	LLVMValueRef address = wide_lanes(e, ir_access_address(store)).first, lacking, result;
+	LLVMBasicBlockRef some, all, done;
+	LLVMTypeRef type = LLVMTypeOf(value);
+
+	if (!e->block->depth || !ferry_block_is_masked(e->block) ||
+	    e->u->target->has_mask_registers)
+		return emit_masked(e, store, type, address, value, mask);
+	some = ir_new_block(e->u, e->function);
+	all = ir_new_block(e->u, e->function);
+	done = ir_new_block(e->u, e->function);
+	lacking = LLVMBuildNot(e->b, wide_bits(e, e->mask), "");
+	LLVMBuildCondBr(e->b, LLVMBuildIsNull(e->b, lacking, ""), all, some);
+
+	LLVMPositionBuilderAtEnd(e->b, all);
+	emit_masked(e, store, type, address, value, LLVMConstAllOnes(LLVMTypeOf(mask)));
+	LLVMBuildBr(e->b, done);
+	LLVMPositionBuilderAtEnd(e->b, some);
+	result = emit_masked(e, store, type, address, value, mask);
+	LLVMBuildBr(e->b, done);
+	LLVMPositionBuilderAtEnd(e->b, done);
+	return result;
+}
+
+/* The first lane of each of @count vectors, then the second of each, and so on. */
+static LLVMValueRef interleave(struct emitter *e, const LLVMValueRef *vectors, unsigned int count)
+{
+	LLVMValueRef picks[MAX_ELEMENTS], pairs[2];
+	unsigned int lanes = e->plan->lanes;
+
+	for (unsigned int i = 0; i < 2 * lanes; i++)
+		picks[i] = ir_int(e->u->i32, i);
+	for (size_t i = 0; i < 2; i++)
+		pairs[i] = LLVMBuildShuffleVector(e->b, vectors[2 * i % count],
+						  vectors[(2 * i + 1) % count],
+						  LLVMConstVector(picks, 2 * lanes), "");
+	for (unsigned int i = 0; i < count * lanes; i++)
+		picks[i] = ir_int(e->u->i32, i % count * lanes + i / count);
+	return LLVMBuildShuffleVector(e->b, pairs[0], pairs[1],
+				      LLVMConstVector(picks, count * lanes), "");
+}
+
+static LLVMValueRef emit_run(struct emitter *e, const struct ferry_run *run)
+{
+	LLVMValueRef values[FERRY_WIDE_MAX_SPREAD], masks[FERRY_WIDE_MAX_SPREAD], value;
+
+	for (unsigned int i = 0; i < run->count; i++) {
+		values[i] = wide_all(e, LLVMGetOperand(run->stores[i], 0));
+		masks[i] = e->mask;
+	}
+	value = interleave(e, values, run->count);
+	return emit_vector_store(e, run->stores[0], value, interleave(e, masks, run->count));
+}
+
 /* Puts lane i of @vector at @first + i * @step in a vector of zeros. */
 static LLVMValueRef spread(struct emitter *e, LLVMValueRef vector, int first, int step)
 {
@@ -158,8 +218,10 @@ static LLVMValueRef emit_strided(struct emitter *e, LLVMValueRef access, LLVMVal
 {
 	switch (ferry_access_of(e->plan, access)) {
 	case FERRY_ACCESS_VECTOR:
+		if (value)
+			return emit_vector_store(e, access, value, e->mask);
 		return emit_masked(e, access, wide_type(e, ir_access_type(access)),
-				   wide_lanes(e, ir_access_address(access)).first, value, e->mask);
+				   wide_lanes(e, ir_access_address(access)).first, NULL, e->mask);
 	case FERRY_ACCESS_SPREAD:
 		return emit_spread(e, access, value);
 	default:
@@ -215,7 +277,10 @@ LLVMValueRef wide_access(struct emitter *e, LLVMValueRef access)
 	LLVMValueRef value = LLVMIsAStoreInst(access) ? wide_all(e, LLVMGetOperand(access, 0)) :
 							NULL;
 	enum ferry_access kind = ferry_access_of(e->plan, access);
+	struct ferry_run run = ferry_run_of(e->plan, e->block, access);
 
+	if (run.count)
+		return access == run.stores[run.count - 1] ? emit_run(e, &run) : NULL;
 	if (kind == FERRY_ACCESS_SCALAR)
 		return value ? emit_shared_store(e, access, value) :
 			       wide_splat(e, wide_first(e, access));

@@ -25,6 +25,7 @@
 #define LOCKED_COST 30
 #define MASKED_LOAD_COST 2
 #define MASKED_STORE_COST 12
+#define INTERLEAVE_COST 6
 
 /* For each lane: moving an operand out of a vector and a result back in, and the loop round that. */
 #define TURN_COST 4
@@ -58,14 +59,18 @@ double ferry_unit_cost(const struct ferry_unit *u, LLVMValueRef instruction)
 	if (opcode == LLVMAtomicRMW)
 		return LLVMIsAtomicSingleThread(instruction) ? 3 : LOCKED_COST;
 	if (opcode == LLVMFRem || (opcode == LLVMCall && !ferry_works_on_vectors(u, instruction)))
-		return CALL_COST;
+		return ferry_maths_cost(u, instruction) ?: CALL_COST;
 	return ferry_maths_cost(u, instruction) ?: 1;
 }
 
-static double access_cost(const struct ferry_plan *plan, LLVMValueRef access, bool masked)
+static double access_cost(const struct ferry_plan *plan, const struct ferry_wide_block *block,
+			  LLVMValueRef access)
 {
 	double registers = registers_for(plan->u, ir_access_type(access), plan->lanes);
+	bool masked = ferry_block_is_masked(block);
 
+	if (ferry_run_of(plan, block, access).count)
+		return registers * (INTERLEAVE_COST + (masked ? MASKED_STORE_COST : 1));
 	if (masked)
 		registers *= LLVMIsAStoreInst(access) ? MASKED_STORE_COST : MASKED_LOAD_COST;
 	switch (ferry_access_of(plan, access)) {
@@ -83,12 +88,14 @@ static bool goes_by_lane(const struct ferry_unit *u, LLVMValueRef instruction)
 {
 	if (LLVMIsACallInst(instruction))
 		return !ferry_works_on_vectors(u, instruction);
-	return LLVMGetInstructionOpcode(instruction) == LLVMFRem ||
-	       (ir_is_division(instruction) && !LLVMIsConstant(LLVMGetOperand(instruction, 1)) &&
-		!ferry_divides_as_doubles(u, instruction));
+	if (LLVMGetInstructionOpcode(instruction) == LLVMFRem)
+		return !ferry_maths_cost(u, instruction);
+	return ir_is_division(instruction) && !LLVMIsConstant(LLVMGetOperand(instruction, 1)) &&
+	       !ferry_divides_as_doubles(u, instruction);
 }
 
-static double wide_cost(const struct ferry_plan *plan, LLVMValueRef instruction, double busy)
+static double wide_cost(const struct ferry_plan *plan, const struct ferry_wide_block *block,
+			LLVMValueRef instruction, double busy)
 {
 	double unit = ferry_unit_cost(plan->u, instruction);
 
@@ -99,7 +106,7 @@ static double wide_cost(const struct ferry_plan *plan, LLVMValueRef instruction,
 	if (ferry_shape_of(plan, instruction).kind != FERRY_SHAPE_VARYING)
 		return unit;
 	if (is_access(instruction))
-		return access_cost(plan, instruction, busy < 1);
+		return access_cost(plan, block, instruction);
 	if (goes_by_lane(plan->u, instruction))
 		return (unit + TURN_COST) * plan->lanes;
 	/* The masks for both ways, and a test for lanes in them. */
@@ -134,7 +141,7 @@ struct ferry_estimate ferry_estimate(const struct ferry_plan *plan, LLVMValueRef
 			turns *= LOOP_TURNS;
 		for_each_instruction(instruction, block->block) {
 			scalar += turns * busy * ferry_unit_cost(plan->u, instruction) * packing;
-			wide += turns * wide_cost(plan, instruction, busy);
+			wide += turns * wide_cost(plan, block, instruction, busy);
 		}
 		if (block->splits && !block->depth)
 			scalar += busy * BRANCH_COST;

@@ -4,7 +4,7 @@
  *
  * It leaves scalar values, two-way branches, and simple loops in LCSSA form. LLVM's scalariser does
  * most of that. It keeps freezes, and the casts between a vector and a scalar that calling
- * conventions and as_int() bring about.
+ * conventions and as_int() bring about. Nor does it take structures apart.
  *
  *	%x = bitcast <2 x i16> %v to i32	=>	%x = zext(%v[0]) | zext(%v[1]) << 16
  */
@@ -80,10 +80,64 @@ static LLVMValueRef freeze_each(struct ferry_unit *u, LLVMValueRef vector)
 	return result;
 }
 
+/* The library's arithmetic on pairs of doubles does that. */
+static bool chooses_structure(LLVMValueRef instruction)
+{
+	return (LLVMIsASelectInst(instruction) || LLVMIsAPHINode(instruction)) &&
+	       LLVMGetTypeKind(LLVMTypeOf(instruction)) == LLVMStructTypeKind;
+}
+
+static LLVMValueRef choose_field(struct ferry_unit *u, LLVMValueRef choice, unsigned int index)
+{
+	g_autoptr(GHashTable) by_block = ir_map_new(NULL);
+	LLVMBuilderRef b = u->builder;
+	LLVMValueRef phi, fields[2];
+
+	LLVMPositionBuilderBefore(b, choice);
+	if (LLVMIsASelectInst(choice)) {
+		for (int i = 0; i < 2; i++)
+			fields[i] = LLVMBuildExtractValue(b, LLVMGetOperand(choice, i + 1), index,
+							  "");
+		return LLVMBuildSelect(b, LLVMGetOperand(choice, 0), fields[0], fields[1], "");
+	}
+	phi = LLVMBuildPhi(b, LLVMStructGetTypeAtIndex(LLVMTypeOf(choice), index), "");
+	for (unsigned int i = 0; i < LLVMCountIncoming(choice); i++) {
+		LLVMBasicBlockRef from = LLVMGetIncomingBlock(choice, i);
+		/* Several edges of a switch may lead here, and must all bring one value. */
+		LLVMValueRef field = g_hash_table_lookup(by_block, from);
+
+		LLVMPositionBuilderBefore(b, LLVMGetBasicBlockTerminator(from));
+		field = field ?:
+				LLVMBuildExtractValue(b, LLVMGetIncomingValue(choice, i), index,
+						      "");
+		g_hash_table_insert(by_block, from, field);
+		LLVMAddIncoming(phi, &field, &from, 1);
+	}
+	return phi;
+}
+
+/* Chooses each field by itself. LLVM then finds that nothing needs the structure. */
+static void split_choice(struct ferry_unit *u, LLVMValueRef choice)
+{
+	unsigned int count = LLVMCountStructElementTypes(LLVMTypeOf(choice));
+	g_autofree LLVMValueRef *fields = g_new(LLVMValueRef, count);
+	LLVMValueRef whole = LLVMGetPoison(LLVMTypeOf(choice)), place = choice;
+
+	for (unsigned int i = 0; i < count; i++)
+		fields[i] = choose_field(u, choice, i);
+	while (LLVMIsAPHINode(place))
+		place = LLVMGetNextInstruction(place);
+	LLVMPositionBuilderBefore(u->builder, place);
+	for (unsigned int i = 0; i < count; i++)
+		whole = LLVMBuildInsertValue(u->builder, whole, fields[i], i, "");
+	ir_replace(choice, whole);
+}
+
 LLVMValueRef ferry_prepare_region(struct ferry_unit *u, LLVMValueRef region, bool keep_flow)
 {
 	LLVMValueRef copy = llvm_scalarised_copy(region);
 	g_autoptr(GPtrArray) left = ir_pick(copy, keeps_vector);
+	g_autoptr(GPtrArray) choices = ir_pick(copy, chooses_structure);
 
 	for_each_value(instruction, left) {
 		LLVMValueRef operand = LLVMGetOperand(instruction, 0);
@@ -96,6 +150,8 @@ LLVMValueRef ferry_prepare_region(struct ferry_unit *u, LLVMValueRef region, boo
 			ir_replace(instruction,
 				   (ir_is_vector(type) ? unpack : pack)(u, operand, type));
 	}
+	for_each_value(choice, choices)
+		split_choice(u, choice);
 	if (!keep_flow && ferry_join_stores(u, copy))
 		llvm_run_function_passes(copy, "adce,simplifycfg");
 	llvm_run_function_passes(copy, "early-cse,adce,lowerswitch,loop-simplify,lcssa");

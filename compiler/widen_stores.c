@@ -1,11 +1,17 @@
 // SPDX-License-Identifier: MIT
 /*
- * For widening: joins the stores with which several branches end, if they go to one address. Each
- * would need a mask, and the one that takes their place often needs none.
+ * For widening: finds stores that are cheaper as one.
+ *
+ * It joins those with which several branches end, if they go to one address. Each would need a mask,
+ * and the one that takes their place often needs none.
  *
  *	if (x < 0) out[id] = 0; else out[id] = x;	=>	out[id] = x < 0 ? 0 : x;
+ *
+ * And it finds the runs into which the store of a float4 or the like has been taken apart. Each part
+ * would be a scatter, but all lanes' parts together lie end to end.
  */
 #include <llvm-c/DebugInfo.h>
+#include <llvm-c/Target.h>
 
 #include "widen.h"
 
@@ -109,4 +115,52 @@ bool ferry_join_stores(struct ferry_unit *u, LLVMValueRef function)
 		changed = true;
 	}
 	return changed;
+}
+
+/* The store from the same place in the source that only addresses part from @store, or NULL. */
+static LLVMValueRef neighbour(LLVMValueRef store, LLVMValueRef (*step)(LLVMValueRef instruction))
+{
+	LLVMValueRef other = step(store);
+
+	while (other && LLVMIsAGetElementPtrInst(other))
+		other = step(other);
+	if (!other || !ir_is_plain_store(other) || ir_access_type(other) != ir_access_type(store))
+		return NULL;
+	return LLVMInstructionGetDebugLoc(other) == LLVMInstructionGetDebugLoc(store) ? other :
+											NULL;
+}
+
+/* Whether @second goes to the @bytes that follow those of @first. */
+static bool continues(const struct ferry_unit *u, LLVMValueRef first, LLVMValueRef second,
+		      uint64_t bytes)
+{
+	uint64_t offsets[2];
+
+	return first && second &&
+	       llvm_constant_offset(ir_access_address(first), u->module, &offsets[0]) ==
+		       llvm_constant_offset(ir_access_address(second), u->module, &offsets[1]) &&
+	       offsets[1] - offsets[0] == bytes;
+}
+
+struct ferry_run ferry_run_of(const struct ferry_plan *plan, const struct ferry_wide_block *block,
+			      LLVMValueRef access)
+{
+	const uint64_t stride = ferry_shape_of(plan, ir_access_address(access)).stride;
+	const uint64_t bytes = LLVMABISizeOfType(plan->u->layout, ir_access_type(access));
+	struct ferry_run run = { .count = 1 }, none = { 0 };
+	LLVMValueRef store = access, other;
+
+	if (!ir_is_plain_store(access) || stride <= bytes ||
+	    stride > FERRY_WIDE_MAX_SPREAD * bytes || ferry_needs_wrap_test(plan, block, access))
+		return none;
+	while (continues(plan->u, other = neighbour(store, LLVMGetPreviousInstruction), store,
+			 bytes))
+		store = other;
+	run.stores[0] = store;
+	while (continues(plan->u, store, other = neighbour(store, LLVMGetNextInstruction), bytes)) {
+		if (run.count == FERRY_WIDE_MAX_SPREAD)
+			return none;
+		run.stores[run.count++] = store = other;
+	}
+	return run.count * bytes == stride ? run : none;
 }

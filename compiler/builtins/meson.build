@@ -26,7 +26,7 @@ endif
 builtins = {}
 foreach suffix, target : builtins_targets
   parts = []
-  foreach source, flags : builtins_sources
+  foreach source, flags : builtins_sources + (suffix == '' ? {'scale.c': []} : {})
     parts += custom_target(input: source, output: '@BASENAME@' + suffix + '.bc',
                            depfile: '@BASENAME@' + suffix + '.d',
                            command: builtins_clang + flags + target['flags'])

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: MIT
 """The functions that the compiler takes from vector code, against the host's long doubles."""
 
+import math
+
 import numpy as np
 
 import tap
@@ -97,6 +99,52 @@ def test_exact(device):
            "powers of two and squares are exact")
 
 
+def run_widened_and_alone(device, type_name, call, x, y):
+    kernel = device.build(f"""kernel void k(global {type_name} *x, global const Y *y) {{
+        size_t i = get_global_id(0);
+        x[i] = {call};
+    }}""", f"-DY={'int' if y.dtype == np.int32 else type_name}").k
+    for group in 64, 1:
+        out = x.copy()
+        device.run(kernel, x.size, group, out, y)
+        yield out
+
+
+def test_scaling(device, type_name, dtype):
+    info, chance = np.finfo(dtype), np.random.default_rng(2)
+    x = operands("ldexp", dtype)[1]
+    n = chance.integers(-3 * info.maxexp, 3 * info.maxexp, COUNT, np.int32)
+    # Results round the least number there is, where a second rounding would show.
+    n[::2] = info.minexp - np.frexp(x[::2])[1] - chance.integers(-2, info.nmant + 3, COUNT // 2)
+    n[::7] = chance.choice([-2 ** 31, 2 ** 31 - 1, 0, info.maxexp, info.minexp - 1], n[::7].size)
+    exact = np.ldexp(x.astype(np.longdouble), n.clip(-9999, 9999)).astype(dtype)
+    for got in run_widened_and_alone(device, type_name, "ldexp(x[i], y[i])", x, n):
+        tap.eq([(x[i], n[i], got[i]) for i in wrong_places(got, exact, 0)[:5]], [],
+               f"ldexp({type_name}) is rounded once")
+
+
+def test_remainders(device):
+    x, y = operands("fmod", np.float32)
+    # Multiples and their neighbours, with quotients on both sides of what a double can serve.
+    chance = np.random.default_rng(2)
+    near = (y[::2] * np.floor(2 ** chance.uniform(0, 34, COUNT // 2))).astype(np.float32)
+    x[::2] = np.nextafter(near, near * chance.integers(0, 3, near.size).astype(np.float32))
+    exact = np.fmod(x.astype(np.longdouble), y)
+    for got in run_widened_and_alone(device, "float", "fmod(x[i], y[i])", x, y):
+        tap.eq([(x[i], y[i], got[i]) for i in wrong_places(got, exact, 0)[:5]], [],
+               "fmod(float) is exact")
+
+
+def test_pairs_of_doubles(device):
+    """The library works these out in two doubles each."""
+    x = (np.arange(-1792, 1792) + 0.3) / 256
+    for name, function in ("erf", math.erf), ("erfc", math.erfc), ("tgamma", math.gamma):
+        exact = np.array([function(each) for each in x])
+        for got in run_widened_and_alone(device, "double", f"{name}(x[i])", x, x):
+            tap.eq(x[wrong_places(got, exact, 16)][:5].tolist(), [],
+                   f"{name}(double) is within 16 ulps")
+
+
 def main():
     np.seterr(all="ignore")
     device = Device()
@@ -105,6 +153,11 @@ def main():
         if device.has_doubles:
             check(device, name, "double", np.float64)
     test_exact(device)
+    test_scaling(device, "float", np.float32)
+    test_remainders(device)
+    if device.has_doubles:
+        test_scaling(device, "double", np.float64)
+        test_pairs_of_doubles(device)
     tap.done()
 
 

@@ -100,6 +100,31 @@ STORES = """kernel void k(global const int *in, global int *out) {
         out[i] = in[2 * i + 1];
 }"""
 
+# Each stores one value of several parts. n is the number of work-items, less a few.
+RECORDS = """
+kernel void whole(global const T *in, global T *out, int n) {
+    int i = get_global_id(0);
+    STORE(i, in[i] * in[i + 1] % 61);
+}
+kernel void some(global const T *in, global T *out, int n) {
+    int i = get_global_id(0);
+    if (i < n && in[i] % 3)
+        STORE(i, in[i] * in[i + 1] % 61);
+}
+kernel void looped(global const T *in, global T *out, int n) {
+    for (int i = get_global_id(0); i < n; i += get_global_size(0))
+        STORE(i, in[i] * in[i + 1] % 61);
+}"""
+# For each way to store x: the elements from one work-item's to the next's, and what is added to x.
+PARTS = {
+    "out[i] = x": (1, [0]),
+    "vstore2((T)(x) + (V(2))(0, 1), i, out)": (2, [0, 1]),
+    "vstore3((T)(x) + (V(3))(0, 1, 2), i, out)": (3, [0, 1, 2]),
+    "((global V(4) *)out)[i] = (T)(x) + (V(4))(3, 1, 0, 2)": (4, [3, 1, 0, 2]),
+    "vstore2((T)(x) + (V(2))(0, 1), 2 * i, out)": (4, [0, 1]),
+    "vstore8((T)(x) + (V(8))(0, 1, 2, 3, 4, 5, 6, 7), i, out)": (8, range(8)),
+}
+
 
 def spin(x):
     for k in range(30):
@@ -180,6 +205,23 @@ def test_stores(device):
            "branches store to one place, or not at all")
 
 
+def test_records(device, name, dtype):
+    values = np.random.default_rng(1).integers(0, 100, ITEMS + 1)
+    ids, n = np.arange(ITEMS), ITEMS - 5
+    for store, (step, parts) in PARTS.items():
+        program = device.build(f"#define T {name}\n#define V(n) {name}##n\n"
+                               f"#define STORE(i, x) {store}{RECORDS}")
+        wrong = []
+        for kernel, items, stored in (program.whole, ITEMS, ids), (program.looped, 64, ids[:n]), \
+                (program.some, ITEMS, ids[(ids < n) & (values[:-1] % 3 > 0)]):
+            out, right = np.full((2, ITEMS, step), 99, dtype)
+            device.run(kernel, items, 32, values.astype(dtype), out, np.int32(n))
+            right[stored, :len(parts)] = (values[:-1] * values[1:] % 61)[stored, None] + parts
+            if not np.array_equal(out, right):
+                wrong.append(kernel.function_name)
+        tap.eq(wrong, [], f"{name}: {store} writes its parts and no more")
+
+
 def main():
     device = Device()
     test_guesses(device)
@@ -187,6 +229,8 @@ def main():
     for group in GROUPS[:2]:
         test_turns(device, group)
     test_stores(device)
+    for name, dtype in ("uchar", np.uint8), ("int", np.int32), ("long", np.int64):
+        test_records(device, name, dtype)
     tap.done()
 
 
