@@ -9,6 +9,7 @@
  *	%x = zext i32 %i to i64		wrapped |= zext(i + 7) - zext(i) != 7;
  *	load i32, ptr (%in + %x)   =>	wrapped ? each lane's own load : load <8 x i32> (in + zext(i))
  */
+#include <llvm-c/DebugInfo.h>
 #include <llvm-c/Target.h>
 
 #include "widen_lanes.h"
@@ -121,6 +122,7 @@ static LLVMValueRef emit_run(struct emitter *e, const struct ferry_run *run)
 		values[i] = wide_all(e, LLVMGetOperand(run->stores[i], 0));
 		masks[i] = e->mask;
 	}
+	LLVMSetCurrentDebugLocation2(e->b, LLVMInstructionGetDebugLoc(run->stores[0]));
 	value = interleave(e, values, run->count);
 	return emit_vector_store(e, run->stores[0], value, interleave(e, masks, run->count));
 }
@@ -175,23 +177,42 @@ static LLVMValueRef emit_spread(struct emitter *e, LLVMValueRef access, LLVMValu
 					      wide_series(e, e->u->i32, first, step), "");
 }
 
+static LLVMValueRef lane_address(struct emitter *e, LLVMValueRef access, unsigned int lane)
+{
+	LLVMValueRef address = ir_access_address(access);
+	LLVMValueRef offset = ir_int(e->u->i64,
+				     lane * (uint64_t)ferry_shape_of(e->plan, address).stride);
+
+	return LLVMBuildGEP2(e->b, e->u->i8, wide_lanes(e, address).first, &offset, 1, "");
+}
+
 /* A gather would wait for every earlier store that missed the cache; plain loads pass them. */
 static LLVMValueRef emit_lane_loads(struct emitter *e, LLVMValueRef load)
 {
-	LLVMValueRef address = ir_access_address(load), first = wide_lanes(e, address).first;
 	LLVMValueRef result = LLVMGetPoison(wide_type(e, LLVMTypeOf(load)));
 
-	for (int64_t i = 0; i < e->plan->lanes; i++) {
-		LLVMValueRef offset = ir_int(e->u->i64,
-					     i * ferry_shape_of(e->plan, address).stride);
-		LLVMValueRef lane =
-			LLVMBuildLoad2(e->b, LLVMTypeOf(load),
-				       LLVMBuildGEP2(e->b, e->u->i8, first, &offset, 1, ""), "");
+	for (unsigned int i = 0; i < e->plan->lanes; i++) {
+		LLVMValueRef lane = LLVMBuildLoad2(e->b, LLVMTypeOf(load), lane_address(e, load, i),
+						   "");
 
 		/* Or LLVM would make a gather of them again. */
 		LLVMSetVolatile(lane, true);
 		LLVMSetAlignment(lane, LLVMGetAlignment(load));
 		result = LLVMBuildInsertElement(e->b, result, lane, ir_int(e->u->i32, i), "");
+	}
+	return result;
+}
+
+/* A scatter would take each lane's address out of a vector. */
+static LLVMValueRef emit_lane_stores(struct emitter *e, LLVMValueRef store, LLVMValueRef value)
+{
+	LLVMValueRef result = NULL;
+
+	for (unsigned int i = 0; i < e->plan->lanes; i++) {
+		LLVMValueRef lane = LLVMBuildExtractElement(e->b, value, ir_int(e->u->i32, i), "");
+
+		result = LLVMBuildStore(e->b, lane, lane_address(e, store, i));
+		LLVMSetAlignment(result, LLVMGetAlignment(store));
 	}
 	return result;
 }
@@ -207,10 +228,10 @@ static LLVMValueRef emit_shared_store(struct emitter *e, LLVMValueRef store, LLV
 	return result;
 }
 
-/* Whether a load too far apart for a vector can still go by its stride. */
-static bool suits_lane_loads(struct emitter *e, LLVMValueRef access)
+/* Whether an access too far apart for a vector can still go by its stride. */
+static bool goes_lane_by_lane(struct emitter *e, LLVMValueRef access)
 {
-	return LLVMIsALoadInst(access) && !ferry_block_is_masked(e->block) &&
+	return !ferry_block_is_masked(e->block) &&
 	       ferry_shape_of(e->plan, ir_access_address(access)).kind == FERRY_SHAPE_STRIDED;
 }
 
@@ -225,7 +246,7 @@ static LLVMValueRef emit_strided(struct emitter *e, LLVMValueRef access, LLVMVal
 	case FERRY_ACCESS_SPREAD:
 		return emit_spread(e, access, value);
 	default:
-		return emit_lane_loads(e, access);
+		return value ? emit_lane_stores(e, access, value) : emit_lane_loads(e, access);
 	}
 }
 
@@ -284,7 +305,7 @@ LLVMValueRef wide_access(struct emitter *e, LLVMValueRef access)
 	if (kind == FERRY_ACCESS_SCALAR)
 		return value ? emit_shared_store(e, access, value) :
 			       wide_splat(e, wide_first(e, access));
-	if (kind == FERRY_ACCESS_GATHER && !suits_lane_loads(e, access))
+	if (kind == FERRY_ACCESS_GATHER && !goes_lane_by_lane(e, access))
 		return emit_gather(e, access, value);
 	if (ferry_needs_wrap_test(e->plan, e->block, access))
 		return emit_tested(e, access, value);

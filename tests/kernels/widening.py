@@ -100,7 +100,7 @@ STORES = """kernel void k(global const int *in, global int *out) {
         out[i] = in[2 * i + 1];
 }"""
 
-# Each stores one value of several parts. n is the number of work-items, less a few.
+# Each stores a record. n is the number of work-items, less a few.
 RECORDS = """
 kernel void whole(global const T *in, global T *out, int n) {
     int i = get_global_id(0);
@@ -122,6 +122,11 @@ PARTS = {
     "vstore3((T)(x) + (V(3))(0, 1, 2), i, out)": (3, [0, 1, 2]),
     "((global V(4) *)out)[i] = (T)(x) + (V(4))(3, 1, 0, 2)": (4, [3, 1, 0, 2]),
     "vstore2((T)(x) + (V(2))(0, 1), 2 * i, out)": (4, [0, 1]),
+    "out[2 * i] = x, out[2 * i + 1] = x + 1": (2, [0, 1]),
+    "out[3u * i] = x, out[3u * i + 1] = x + 1, out[3u * i + 2] = x + 2": (3, [0, 1, 2]),
+    "out[3L * i] = x, out[3L * i + 1] = x + 5": (3, [0, 5]),
+    "out[2 * i + 1] = x + 1, out[2 * i] = x": (2, [0, 1]),
+    "out[2 * i] = x, out[2 * i + 1] = out[2 * i + (x < 0) - (n < 0)] + 1": (2, [0, 1]),
     "vstore8((T)(x) + (V(8))(0, 1, 2, 3, 4, 5, 6, 7), i, out)": (8, range(8)),
 }
 
@@ -210,7 +215,7 @@ def test_records(device, name, dtype):
     ids, n = np.arange(ITEMS), ITEMS - 5
     for store, (step, parts) in PARTS.items():
         program = device.build(f"#define T {name}\n#define V(n) {name}##n\n"
-                               f"#define STORE(i, x) {store}{RECORDS}")
+                               f"#define STORE(i, value) {{ T x = value; {store}; }}{RECORDS}")
         wrong = []
         for kernel, items, stored in (program.whole, ITEMS, ids), (program.looped, 64, ids[:n]), \
                 (program.some, ITEMS, ids[(ids < n) & (values[:-1] % 3 > 0)]):
