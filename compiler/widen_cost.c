@@ -16,6 +16,9 @@
 /* Of a block that has a mask, the share of the lanes that are in it. */
 #define BUSY_SHARE 0.6
 
+/* Of the arithmetic on ids outside loops, the share that scalar code is left with. */
+#define INDEX_SHARE 0.4
+
 /* A branch that goes by the data is often mispredicted. This is its mean cost. */
 #define BRANCH_COST 6
 
@@ -117,6 +120,18 @@ static double wide_cost(const struct ferry_plan *plan, const struct ferry_wide_b
 	       registers_for(plan->u, LLVMTypeOf(instruction), plan->lanes);
 }
 
+/* In a loop over work-items, LLVM hoists what is uniform, and steps what is strided along. */
+static double scalar_cost(const struct ferry_plan *plan, const struct ferry_wide_block *block,
+			  LLVMValueRef instruction)
+{
+	double unit = ferry_unit_cost(plan->u, instruction);
+
+	if (block->depth || ferry_is_guessed(plan, instruction) ||
+	    ferry_shape_of(plan, instruction).kind == FERRY_SHAPE_VARYING)
+		return unit;
+	return unit * INDEX_SHARE;
+}
+
 static unsigned int count_work(LLVMValueRef function)
 {
 	unsigned int count = 0;
@@ -140,7 +155,7 @@ struct ferry_estimate ferry_estimate(const struct ferry_plan *plan, LLVMValueRef
 		for (unsigned int depth = 0; depth < block->depth; depth++)
 			turns *= LOOP_TURNS;
 		for_each_instruction(instruction, block->block) {
-			scalar += turns * busy * ferry_unit_cost(plan->u, instruction) * packing;
+			scalar += turns * busy * scalar_cost(plan, block, instruction) * packing;
 			wide += turns * wide_cost(plan, block, instruction, busy);
 		}
 		if (block->splits && !block->depth)

@@ -8,6 +8,15 @@ kernel void scale(global float *out, global const float *in, float a, float b)
 	out[i] = a * in[i] + b;
 }
 
+// Its author has made the vectors already.
+kernel void move_points(global float4 *out, global const float4 *places, global const float4 *speeds,
+			float time)
+{
+	int i = get_global_id(0);
+
+	out[i] = places[i] + time * speeds[i];
+}
+
 kernel void product(global float *c, global const float *a, global const float *b, int n)
 {
 	int column = get_global_id(0), row = get_global_id(1);

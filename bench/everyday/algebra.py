@@ -11,6 +11,11 @@ def scale() -> Job:
     return Job([x, 3.0, 1.0], x.shape, GROUP, 3 * x + 1)
 
 
+def move_points() -> Job:
+    places, speeds = floats(2, MILLION, 4)
+    return Job([places, speeds, 0.5], (MILLION,), GROUP, places + 0.5 * speeds)
+
+
 def product() -> Job:
     n = 384
     a, b = floats(n, n), floats(n, n)
@@ -65,5 +70,5 @@ def nearest_centre() -> Job:
                (count,), GROUP, np.argmin(distances, 0), "int32", tolerance=0)
 
 
-JOBS: list[Maker] = [scale, product, rank_update, row_sums, column_sums, covariance, eliminate,
-                     layer, nearest_centre]
+JOBS: list[Maker] = [scale, move_points, product, rank_update, row_sums, column_sums, covariance,
+                     eliminate, layer, nearest_centre]
