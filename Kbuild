@@ -6,8 +6,11 @@ obj-m := ferry.o
 ferry-y := $(addprefix kmod/ferry_, \
 	array.o gate.o mmu.o module.o regs.o ring.o status.o trace.o userptr.o \
 	queue.o fault.o job.o flight.o fence.o deps.o sched.o \
-	chip.o admin.o mapping.o watchdog.o error.o pm.o \
-	buffer.o query.o queue_ioctl.o remains.o submit.o wait.o debug.o context.o drv.o)
+	chip.o admin.o mapping.o watchdog.o pm.o \
+	buffer.o query.o queue_ioctl.o remains.o submit.o wait.o debug.o context.o drv.o \
+	platform.o)
+ferry-$(CONFIG_PCI_MSI) += kmod/ferry_pci.o
+ferry-y += kmod/ferry_main.o
 
 ccflags-y := -I$(src)/kmod -I$(src)/uapi
 

@@ -5,7 +5,7 @@
 #include <drm/drm_drv.h>
 #include <drm/drm_managed.h>
 #include <drm/drm_print.h>
-#include <linux/pci.h>
+#include <linux/dma-mapping.h>
 
 #include "ferry_chip.h"
 #include "ferry_context.h"
@@ -22,7 +22,7 @@ void ferry_chip_enable(struct ferry_device *fdev)
 	memset(admin->rings, 0, sizeof(*admin->rings));
 	admin->point = 0;
 	fdev->starts++;
-	pci_set_master(to_pci_dev(fdev->drm.dev));
+	fdev->bus_ops->start_dma(fdev);
 	ferry_write64(fdev, FERRY_REG_ADMIN_RING_LO, admin->bus);
 	ferry_write64(fdev, FERRY_REG_ADMIN_COMPLETIONS_LO,
 		      admin->bus + offsetof(struct ferry_admin_rings, completions));
@@ -49,11 +49,10 @@ int ferry_chip_start(struct ferry_device *fdev)
  * ferry_chip_halt() - Make sure that the chip no longer touches host memory.
  * @fdev: The device.
  *
- * Return: Whether a reset did it. If not, the chip has lost bus mastering.
+ * Return: Whether a reset did it. If not, the bus has stopped the chip's DMA.
  */
 bool ferry_chip_halt(struct ferry_device *fdev)
 {
-	struct pci_dev *pdev = to_pci_dev(fdev->drm.dev);
 	struct ferry_context *ctx;
 
 	lockdep_assert_held(&fdev->chip_lock);
@@ -69,10 +68,8 @@ bool ferry_chip_halt(struct ferry_device *fdev)
 	if (!ferry_regs_reset(fdev))
 		return true;
 
-	drm_warn(&fdev->drm, "the reset did not end: clearing bus mastering\n");
-	pci_clear_master(pdev);
-	if (pci_device_is_present(pdev))
-		pci_wait_for_pending_transaction(pdev);
+	drm_warn(&fdev->drm, "the reset did not end: stopping the chip's DMA\n");
+	fdev->bus_ops->stop_dma(fdev);
 	return false;
 }
 
@@ -87,7 +84,7 @@ void ferry_chip_stop(struct ferry_device *fdev, int error)
 		ferry_flight_stop(ctx, error);
 }
 
-/* Halt the chip and fail all contexts, before a reset that the PCI core makes. */
+/* Halt the chip and fail all contexts, before a reset that its bus makes. */
 void ferry_chip_abort(struct ferry_device *fdev)
 {
 	guard(mutex)(&fdev->chip_lock);
@@ -109,7 +106,7 @@ void ferry_chip_give_up(struct ferry_device *fdev)
 
 	if (!drm_dev_enter(&fdev->drm, &cookie))
 		return;
-	pci_clear_master(to_pci_dev(fdev->drm.dev));
+	fdev->bus_ops->stop_dma(fdev);
 	drm_warn(&fdev->drm, "the chip does not recover: bind the driver again to retry\n");
 	kobject_uevent_env(&fdev->drm.accel->kdev->kobj, KOBJ_CHANGE, environment);
 	drm_dev_exit(cookie);
@@ -126,14 +123,12 @@ bool ferry_chip_revive(struct ferry_device *fdev)
 	return false;
 }
 
-/* The PCI core allocates under locks that this takes, so no fence may wait for it. */
+/* A bus may allocate under the locks that this takes, so no fence may wait for it. */
 static void ferry_chip_revive_work(struct work_struct *work)
 {
 	struct ferry_device *fdev = container_of(work, struct ferry_device, revive_work);
 
-	/* The reset's own handler revives the chip, unless the reset cannot be tried. */
-	if (pci_try_reset_function(to_pci_dev(fdev->drm.dev)))
-		ferry_chip_revive(fdev);
+	fdev->bus_ops->recover(fdev);
 }
 
 void ferry_chip_reset(struct ferry_device *fdev, const char *why)
@@ -171,7 +166,7 @@ int ferry_chip_init(struct ferry_device *fdev)
 
 	/* Another kernel may have left it running, or this one may have given up on it. */
 	if (ferry_regs_reset(fdev)) {
-		ret = pci_reset_function_locked(to_pci_dev(dev)) ?: ferry_regs_reset(fdev);
+		ret = fdev->bus_ops->reset(fdev) ?: ferry_regs_reset(fdev);
 		if (ret)
 			return dev_err_probe(dev, ret, "the chip does not reset\n");
 	}
@@ -196,7 +191,7 @@ void ferry_chip_fini(struct ferry_device *fdev)
 	disable_work_sync(&fdev->revive_work);
 	scoped_guard(mutex, &fdev->chip_lock) {
 		ferry_chip_halt(fdev);
-		pci_clear_master(to_pci_dev(fdev->drm.dev));
+		fdev->bus_ops->stop_dma(fdev);
 		ferry_chip_stop(fdev, -ENODEV);
 	}
 	cancel_delayed_work_sync(&fdev->watchdog);

@@ -23,9 +23,11 @@
  *    status rings and pinned pages.
  * 2. Jobs: queues, failing a context, a job's end, jobs in flight, fences,
  *    dependencies and the scheduler. Nothing here waits for the chip.
- * 3. The chip: start and reset, admin commands, address spaces, the watchdog,
- *    bus errors and power management.
- * 4. User space: the ioctls, debugfs, open files, and the probe.
+ * 3. The chip: start and reset, admin commands, address spaces, the watchdog
+ *    and power management.
+ * 4. User space: the ioctls, debugfs, open files, and the DRM device.
+ * 5. The buses: PCI and the platform bus. No other layer knows which one a chip
+ *    is on. What the chip's layer needs of it is in &struct ferry_bus_ops.
  */
 
 /**
@@ -38,7 +40,7 @@
  *
  * A context ends in up to three steps. It *fails* when its error is set: no new
  * work reaches the chip. It *stops* when the chip is known to have let go of it,
- * by command, by reset or for want of bus mastering: only then does a job end
+ * by command, by reset or because its DMA was stopped: only then does a job end
  * without a completion. It is *detached* when its DMA memory has been given
  * back, at close or, since an IOMMU's domain goes with the device, at unbind.
  * If it is to blame for its failure, the chip keeps its *remains* until the close:
@@ -79,11 +81,29 @@ struct ferry_admin {
 	wait_queue_head_t wait;
 };
 
+struct ferry_device;
+
+/**
+ * struct ferry_bus_ops - What a bus does to a chip from outside, however badly that has hung.
+ * @start_dma: Let it access host memory.
+ * @stop_dma: Cut it off from host memory, and wait for the accesses that are
+ *	under way. Pages go back to the system after this. It may not allocate.
+ * @reset: Reset it during the probe. Returns 0 or an errno.
+ * @recover: Reset it if the bus can, and have ferry_chip_revive() called. It has been halted.
+ */
+struct ferry_bus_ops {
+	void (*start_dma)(struct ferry_device *fdev);
+	void (*stop_dma)(struct ferry_device *fdev);
+	int (*reset)(struct ferry_device *fdev);
+	void (*recover)(struct ferry_device *fdev);
+};
+
 /**
  * struct ferry_device - One chip.
  * @drm: The DRM device.
  * @regs: The registers.
- * @pci_state: The configuration space to restore after a bus error.
+ * @bus_ops: Its bus.
+ * @bus_data: What those functions keep about it, until the unbind.
  * @info: What the chip has.
  * @timing: How fast it is. Only user space needs that.
  * @has_priorities: It is of version 1.1 or later.
@@ -98,7 +118,7 @@ struct ferry_admin {
  * @live: The contexts that have not stopped.
  * @running: The chip takes commands. Written under @chip_lock and @job_lock.
  * @starts: How often it has been started, each time with no context. Under @chip_lock.
- * @revive_work: Resets the PCI function, after the chip's own reset failed.
+ * @revive_work: Has the bus reset it, after the chip's own reset failed.
  * @job_lock: Protects rings, jobs in flight, failures, @active and @hurried.
  * @active: The queues that have entries on the chip.
  * @hurried: The jobs on the chip that want no interrupt held back.
@@ -116,7 +136,8 @@ struct ferry_admin {
 struct ferry_device {
 	struct drm_device drm;
 	void __iomem *regs;
-	struct pci_saved_state *pci_state;
+	const struct ferry_bus_ops *bus_ops;
+	void *bus_data;
 	struct ferry_chip_info info;
 	struct ferry_chip_timing timing;
 	bool has_priorities;

@@ -1,24 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
 
-/* The module: a PCI driver that registers a DRM accel device. */
+/* A chip as a DRM accel device, from its probe to its removal, on any bus. */
 
 #include <drm/drm_accel.h>
 #include <drm/drm_drv.h>
 #include <drm/drm_ioctl.h>
 #include <drm/drm_managed.h>
 #include <linux/devcoredump.h>
+#include <linux/dma-mapping.h>
 #include <linux/module.h>
-#include <linux/pci.h>
 
 #include "ferry_admin.h"
 #include "ferry_buffer.h"
 #include "ferry_chip.h"
-#include "ferry_compat.h"
 #include "ferry_context.h"
 #include "ferry_debug.h"
-#include "ferry_error.h"
+#include "ferry_drv.h"
 #include "ferry_flight.h"
-#include "ferry_module.h"
 #include "ferry_pm.h"
 #include "ferry_query.h"
 #include "ferry_queue_ioctl.h"
@@ -26,8 +24,6 @@
 #include "ferry_submit.h"
 #include "ferry_wait.h"
 #include "ferry_watchdog.h"
-
-#define FERRY_DESCRIPTION "Ferry multicore accelerator"
 
 static const struct drm_ioctl_desc ferry_ioctls[] = {
 	DRM_IOCTL_DEF_DRV(FERRY_QUERY, ferry_query_ioctl, 0),
@@ -105,7 +101,6 @@ static void ferry_device_release(struct drm_device *drm, void *unused)
 		destroy_workqueue(fdev->sched_wq);
 	if (fdev->cleanup_wq)
 		destroy_workqueue(fdev->cleanup_wq);
-	kfree(fdev->pci_state);
 	ida_destroy(&fdev->queue_ids);
 	ida_destroy(&fdev->context_ids);
 	mutex_destroy(&fdev->chip_lock);
@@ -135,69 +130,69 @@ static int ferry_device_init(struct ferry_device *fdev)
 	return fdev->watchdog_wq && fdev->sched_wq && fdev->cleanup_wq ? 0 : -ENOMEM;
 }
 
-static int ferry_pci_init(struct ferry_device *fdev, struct pci_dev *pdev)
-{
-	int ret = pcim_enable_device(pdev);
-
-	if (ret)
-		return ret;
-	if (pci_resource_len(pdev, FERRY_BAR_REGISTERS) < FERRY_REGISTERS_SIZE)
-		return dev_err_probe(&pdev->dev, -ENODEV, "the register BAR is too small\n");
-	fdev->regs = pcim_iomap_region(pdev, FERRY_BAR_REGISTERS, DRM_FERRY_NAME);
-	if (IS_ERR(fdev->regs))
-		return PTR_ERR(fdev->regs);
-
-	pci_set_drvdata(pdev, fdev);
-	dma_set_max_seg_size(&pdev->dev, UINT_MAX);
-	return dma_set_mask_and_coherent(&pdev->dev, DMA_BIT_MASK(64));
-}
-
-static int ferry_pci_request_irqs(struct ferry_device *fdev, struct pci_dev *pdev)
-{
-	int ret;
-
-	ret = pci_alloc_irq_vectors(pdev, FERRY_VECTOR_COUNT, FERRY_VECTOR_COUNT, PCI_IRQ_MSIX);
-	if (ret < 0)
-		return ret;
-	ret = devm_request_irq(&pdev->dev, pci_irq_vector(pdev, FERRY_VECTOR_ADMIN),
-			       ferry_admin_irq, 0, "ferry-admin", fdev);
-	if (ret)
-		return ret;
-	return devm_request_irq(&pdev->dev, pci_irq_vector(pdev, FERRY_VECTOR_COMPLETION),
-				ferry_flight_irq, 0, "ferry-completion", fdev);
-}
-
-static int ferry_pci_save(struct ferry_device *fdev, struct pci_dev *pdev)
-{
-	int ret = pci_save_state(pdev);
-
-	if (ret)
-		return ret;
-	fdev->pci_state = pci_store_saved_state(pdev);
-	return fdev->pci_state ? 0 : -ENOMEM;
-}
-
-static int ferry_probe(struct pci_dev *pdev, const struct pci_device_id *id)
+/* Return: The device, which lives until its last file is closed, or an error. */
+struct ferry_device *ferry_drv_alloc(struct device *dev, const struct ferry_bus_ops *bus_ops)
 {
 	struct ferry_device *fdev;
 	int ret;
 
-	fdev = devm_drm_dev_alloc(&pdev->dev, &ferry_drm_driver, struct ferry_device, drm);
+	fdev = devm_drm_dev_alloc(dev, &ferry_drm_driver, struct ferry_device, drm);
 	if (IS_ERR(fdev))
-		return PTR_ERR(fdev);
-
+		return fdev;
+	fdev->bus_ops = bus_ops;
+	dev_set_drvdata(dev, fdev);
 	ret = ferry_device_init(fdev);
-	ret = ret ?: ferry_pci_init(fdev, pdev);
+	return ret ? ERR_PTR(ret) : fdev;
+}
+
+static int ferry_drv_init_dma(struct device *dev)
+{
+	int ret = dma_set_mask_and_coherent(dev, DMA_BIT_MASK(64));
+
+	if (ret)
+		return dev_err_probe(dev, ret, "the bus gives the chip no DMA\n");
+	dma_set_max_seg_size(dev, UINT_MAX);
+	/* The page table holds whole pages, so a bounce buffer must be aligned as they are. */
+	dma_set_min_align_mask(dev, FERRY_PAGE_SIZE - 1);
+	return 0;
+}
+
+static int ferry_drv_request_irqs(struct ferry_device *fdev, const int irqs[FERRY_VECTOR_COUNT])
+{
+	struct device *dev = fdev->drm.dev;
+	int ret;
+
+	ret = devm_request_irq(dev, irqs[FERRY_VECTOR_ADMIN], ferry_admin_irq, 0, "ferry-admin",
+			       fdev);
+	if (!ret)
+		ret = devm_request_irq(dev, irqs[FERRY_VECTOR_COMPLETION], ferry_flight_irq, 0,
+				       "ferry-completion", fdev);
+	return ret ? dev_err_probe(dev, ret, "cannot have the interrupts\n") : 0;
+}
+
+/**
+ * ferry_drv_probe() - Start a chip, and offer it to user space.
+ * @fdev: The device, whose registers the bus has mapped.
+ * @irqs: Its interrupts, by &enum ferry_vector.
+ *
+ * The caller holds a runtime PM reference, which this takes over if it succeeds.
+ * ferry_drv_remove() gives it back.
+ *
+ * Return: 0 or an errno.
+ */
+int ferry_drv_probe(struct ferry_device *fdev, const int irqs[FERRY_VECTOR_COUNT])
+{
+	int ret;
+
+	ret = ferry_drv_init_dma(fdev->drm.dev);
 	ret = ret ?: ferry_chip_init(fdev);
+	ret = ret ?: ferry_drv_request_irqs(fdev, irqs);
 	if (ret)
 		return ret;
-	ret = ferry_pci_request_irqs(fdev, pdev);
-	if (ret)
-		return dev_err_probe(&pdev->dev, ret, "no MSI-X interrupts\n");
 	scoped_guard(mutex, &fdev->chip_lock)
 		ferry_chip_enable(fdev);
 
-	ret = ferry_pci_save(fdev, pdev) ?: ferry_pm_init(fdev);
+	ret = ferry_pm_init(fdev);
 	if (ret)
 		goto fini_chip;
 	ret = drm_dev_register(&fdev->drm, 0);
@@ -213,58 +208,12 @@ fini_chip:
 	return ret;
 }
 
-static void ferry_remove(struct pci_dev *pdev)
+void ferry_drv_remove(struct ferry_device *fdev)
 {
-	struct ferry_device *fdev = pci_get_drvdata(pdev);
-
 	/* First, so that whoever a fence wakes finds the device gone. */
 	drm_dev_unplug(&fdev->drm);
 	ferry_pm_fini(fdev);
 	ferry_chip_fini(fdev);
 	ferry_context_detach_all(fdev);
-	dev_coredump_put(&pdev->dev);
+	dev_coredump_put(fdev->drm.dev);
 }
-
-static void ferry_shutdown(struct pci_dev *pdev)
-{
-	ferry_chip_fini(pci_get_drvdata(pdev));
-}
-
-static const struct pci_device_id ferry_pci_ids[] = { { PCI_DEVICE(FERRY_PCI_VENDOR,
-								   FERRY_PCI_DEVICE) },
-						      {} };
-MODULE_DEVICE_TABLE(pci, ferry_pci_ids);
-
-static struct pci_driver ferry_pci_driver = {
-	.name = DRM_FERRY_NAME,
-	.id_table = ferry_pci_ids,
-	.probe = ferry_probe,
-	.remove = ferry_remove,
-	.shutdown = ferry_shutdown,
-	.err_handler = &ferry_error_handlers,
-	.driver.pm = pm_ptr(&ferry_pm_ops),
-};
-
-static int __init ferry_init(void)
-{
-	int ret = ferry_module_init();
-
-	if (ret)
-		return ret;
-	ret = pci_register_driver(&ferry_pci_driver);
-	if (ret)
-		ferry_module_fini();
-	return ret;
-}
-module_init(ferry_init);
-
-static void __exit ferry_exit(void)
-{
-	pci_unregister_driver(&ferry_pci_driver);
-	ferry_module_fini();
-}
-module_exit(ferry_exit);
-
-MODULE_DESCRIPTION(FERRY_DESCRIPTION);
-MODULE_LICENSE("GPL");
-FERRY_IMPORT_NS(DMA_BUF);

@@ -293,7 +293,7 @@ static int ferry_pm_drain(struct ferry_device *fdev)
 	return 0;
 }
 
-static int ferry_pm_suspend(struct device *dev)
+int ferry_pm_suspend(struct device *dev)
 {
 	struct ferry_device *fdev = dev_get_drvdata(dev);
 	int ret;
@@ -312,7 +312,7 @@ static int ferry_pm_suspend(struct device *dev)
 	return 0;
 }
 
-static int ferry_pm_resume(struct device *dev)
+int ferry_pm_resume(struct device *dev)
 {
 	struct ferry_device *fdev = dev_get_drvdata(dev);
 	int ret;
@@ -329,7 +329,7 @@ static int ferry_pm_resume(struct device *dev)
 	return ret;
 }
 
-static int ferry_pm_runtime_suspend(struct device *dev)
+int ferry_pm_runtime_suspend(struct device *dev)
 {
 	struct ferry_device *fdev = dev_get_drvdata(dev);
 
@@ -342,19 +342,11 @@ static int ferry_pm_runtime_suspend(struct device *dev)
 }
 
 /* An error here would stick to the device even through a rebind, so open() reports it. */
-static int ferry_pm_runtime_resume(struct device *dev)
+int ferry_pm_runtime_resume(struct device *dev)
 {
 	ferry_chip_revive(dev_get_drvdata(dev));
 	return 0;
 }
-
-/* clang-format off */
-const struct dev_pm_ops ferry_pm_ops = {
-	SYSTEM_SLEEP_PM_OPS(ferry_pm_suspend, ferry_pm_resume)
-	RUNTIME_PM_OPS(ferry_pm_runtime_suspend, ferry_pm_runtime_resume, NULL)
-};
-
-/* clang-format on */
 
 /* Keep the chip awake until ferry_pm_put(). */
 int ferry_pm_get(struct ferry_device *fdev)
@@ -368,7 +360,7 @@ void ferry_pm_put(struct ferry_device *fdev)
 	pm_runtime_put_autosuspend(fdev->drm.dev);
 }
 
-/* The PCI core holds the device awake for a driver, until that lets go. */
+/* The bus has kept the device awake for the probe. From here on, open files do. */
 int ferry_pm_init(struct ferry_device *fdev)
 {
 	int ret;

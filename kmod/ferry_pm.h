@@ -2,11 +2,14 @@
 #ifndef FERRY_PM_H
 #define FERRY_PM_H
 
-#include <linux/pm.h>
-
+struct device;
 struct ferry_device;
 
-extern const struct dev_pm_ops ferry_pm_ops;
+/* For a bus's &struct dev_pm_ops. The chip has power and a clock while these run. */
+int ferry_pm_suspend(struct device *dev);
+int ferry_pm_resume(struct device *dev);
+int ferry_pm_runtime_suspend(struct device *dev);
+int ferry_pm_runtime_resume(struct device *dev);
 
 int ferry_pm_init(struct ferry_device *fdev);
 void ferry_pm_fini(struct ferry_device *fdev);

@@ -4,7 +4,6 @@
 
 #include <linux/delay.h>
 #include <linux/module.h>
-#include <linux/pci.h>
 
 #include "ferry_context.h"
 #include "ferry_regs.h"
@@ -91,7 +90,8 @@ int ferry_regs_reset(struct ferry_device *fdev)
 		bool late = ferry_regs_timed_out(fdev, &timer);
 		u32 status = ferry_read(fdev, FERRY_REG_STATUS);
 
-		if (PCI_POSSIBLE_ERROR(status))
+		/* A chip that has left the bus reads as all ones. */
+		if (status == U32_MAX)
 			return -ENODEV;
 		if (!(status & FERRY_STATUS_RESETTING))
 			return 0;

@@ -30,7 +30,31 @@
 #define FERRY_BAR_MSIX 2
 
 /**
- * enum ferry_vector - The MSI-X vectors.
+ * DOC: The bus interface
+ *
+ * On a system-on-chip, a second block of registers stands for what PCI's
+ * configuration space does. It belongs to the chip's port on the bus, so it
+ * works however badly the chip has hung, and ``RESET`` leaves it alone. It has
+ * one 32-bit register, ``FERRY_BUS_CONTROL``, which the reset line clears.
+ *
+ * ``DMA`` (read, write)
+ *   While 0, the chip starts no access to host memory, and each fails as a bus error.
+ * ``BUSY`` (read)
+ *   ``DMA`` is 0, but an access that began earlier is still under way.
+ */
+#define FERRY_BUS_CONTROL 0x0
+#define FERRY_BUS_REGISTERS_SIZE 0x1000
+
+#define FERRY_BUS_DMA (1U << 0)
+#define FERRY_BUS_BUSY (1U << 1)
+
+/* The reset line must be held for this long. */
+#define FERRY_RESET_LINE_US 10
+
+#define FERRY_DT_COMPATIBLE "qemu,ferry"
+
+/**
+ * enum ferry_vector - The interrupts: MSI-X vectors, or lines that each pulse once.
  * @FERRY_VECTOR_ADMIN: Raised after each admin command.
  * @FERRY_VECTOR_COMPLETION: Raised after an entry, if armed.
  * @FERRY_VECTOR_COUNT: The number of vectors.

@@ -18,8 +18,8 @@ DEFINITION = re.compile(r"^(?!static|extern|typedef)[a-z][\w *]*?\b(\w+)(?:\([^;
 
 
 def kmod_order():
-    listed = re.search(r"ferry-y := .*?\)", (ROOT / "Kbuild").read_text(), re.S)[0]
-    return [ROOT / f"kmod/ferry_{name}.c" for name in re.findall(r"(\w+)\.o", listed)]
+    listed = re.search(r"ferry-y := .*?\n\n", (ROOT / "Kbuild").read_text(), re.S)[0]
+    return [ROOT / f"kmod/ferry_{name}.c" for name in re.findall(r"(?:ferry_)?(\w+)\.o", listed)]
 
 
 def libaccel_order():

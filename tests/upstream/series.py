@@ -20,7 +20,7 @@ DRIVER = "drivers/accel/ferry"
 SELFTESTS = f"tools/testing/selftests/{DRIVER}"
 AUTHOR = {"user.name": "Series Test", "user.email": "series@example.org"}
 # What the driver depends on, and tracing, so that its tracepoints are compiled.
-OPTIONS = ["64BIT", "MODULES", "PCI", "PCI_MSI", "PM", "PERF_EVENTS", "DRM", "DRM_ACCEL",
+OPTIONS = ["64BIT", "MODULES", "PCI", "PCI_MSI", "PM", "IO_URING", "DRM", "DRM_ACCEL",
            "FTRACE", "ENABLE_DEFAULT_TRACERS", "CC_OPTIMIZE_FOR_SIZE"]
 KSFT_SKIP = 4
 SCRATCH = Path(os.environ["TMPDIR"])
