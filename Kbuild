@@ -5,7 +5,7 @@ obj-m := ferry.o
 # Lowest first: a file calls only those before it. kmod/ferry_device.h describes the layers.
 ferry-y := $(addprefix kmod/ferry_, \
 	array.o gate.o mmu.o module.o regs.o ring.o status.o trace.o userptr.o \
-	queue.o fault.o job.o flight.o fence.o deps.o sched.o \
+	edges.o dma_sync.o queue.o fault.o job.o flight.o fence.o deps.o sched.o \
 	chip.o admin.o mapping.o watchdog.o pm.o \
 	buffer.o query.o queue_ioctl.o remains.o submit.o wait.o debug.o context.o drv.o \
 	platform.o)

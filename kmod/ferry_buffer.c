@@ -217,6 +217,7 @@ static struct ferry_buffer *ferry_buffer_create(struct ferry_context *ctx,
 		return buffer;
 	buffer->owner = ctx->file->client_id;
 	buffer->flags = args->flags;
+	buffer->bytes = args->size;
 	if (args->flags & DRM_FERRY_BUFFER_FROM_ADDRESS)
 		buffer->least_address = args->address;
 	if (args->kind == DRM_FERRY_BUFFER_DEVICE)
@@ -276,7 +277,7 @@ int ferry_buffer_info_ioctl(struct drm_device *drm, void *data, struct drm_file 
 		return ferry_refuse(to_ferry_device(drm), -ENOENT, "no buffer %u", args->handle);
 
 	buffer = mapping->buffer;
-	args->size = buffer->shmem.base.size - buffer->user.offset;
+	args->size = ferry_buffer_size(buffer) - buffer->user.offset;
 	args->address = mapping->range.start + buffer->user.offset;
 	args->mmap_offset = drm_vma_node_offset_addr(&buffer->shmem.base.vma_node);
 	args->kind = buffer->kind;

@@ -12,6 +12,7 @@
  * @shmem: The object. Only a host buffer uses more than its base.
  * @kind: Where its memory comes from.
  * @flags: ``DRM_FERRY_BUFFER_*``.
+ * @bytes: The size that was asked for, unless it is a host buffer.
  * @least_address: With ``DRM_FERRY_BUFFER_FROM_ADDRESS``, that address. Otherwise 0.
  * @owner: For a device or user buffer, the client id of the one file that may have it.
  * @user: The pages of a user buffer.
@@ -24,6 +25,7 @@ struct ferry_buffer {
 	struct drm_gem_shmem_object shmem;
 	enum drm_ferry_buffer_kind kind;
 	u32 flags;
+	u64 bytes;
 	u64 least_address;
 	u64 owner;
 	struct ferry_userptr user;
@@ -41,6 +43,20 @@ static inline struct ferry_buffer *to_ferry_buffer(struct drm_gem_object *obj)
 static inline bool ferry_buffer_is_writable(const struct ferry_buffer *buffer)
 {
 	return !(buffer->flags & DRM_FERRY_BUFFER_READ_ONLY);
+}
+
+/* Return: How much of it the chip reaches. Only host memory comes in the host's pages. */
+static inline u64 ferry_buffer_size(const struct ferry_buffer *buffer)
+{
+	if (buffer->kind == DRM_FERRY_BUFFER_DEVICE)
+		return ALIGN(buffer->bytes, FERRY_PAGE_SIZE);
+	return buffer->shmem.base.size;
+}
+
+/* Return: The pages of a host or user buffer that has a mapping. */
+static inline struct page **ferry_buffer_pages(const struct ferry_buffer *buffer)
+{
+	return buffer->kind == DRM_FERRY_BUFFER_USER ? buffer->user.pages : buffer->shmem.pages;
 }
 
 struct drm_gem_object *ferry_buffer_create_object(struct drm_device *drm, size_t size);

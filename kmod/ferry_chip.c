@@ -180,6 +180,8 @@ int ferry_chip_init(struct ferry_device *fdev)
 	if (!fdev->last_points || !fdev->admin.rings)
 		return -ENOMEM;
 
+	/* Coherent memory does not bounce, so only the caches can make it seem to need a sync. */
+	fdev->line_bytes = dma_need_sync(dev, fdev->admin.bus) ? dma_get_cache_alignment() : 1;
 	init_waitqueue_head(&fdev->admin.wait);
 	INIT_WORK(&fdev->revive_work, ferry_chip_revive_work);
 	return 0;

@@ -36,6 +36,7 @@ static struct ferry_context *ferry_context_alloc(struct ferry_device *fdev, stru
 	INIT_LIST_HEAD(&ctx->live_node);
 	INIT_LIST_HEAD(&ctx->node);
 	mutex_init(&ctx->lock);
+	mutex_init(&ctx->dma_lock);
 	xa_init_flags(&ctx->queue_ids, XA_FLAGS_ALLOC1 | XA_FLAGS_ACCOUNT);
 	INIT_LIST_HEAD(&ctx->queues);
 	init_waitqueue_head(&ctx->lingered);
@@ -49,6 +50,7 @@ static void ferry_context_free(struct ferry_context *ctx)
 {
 	ferry_mappings_fini(ctx);
 	xa_destroy(&ctx->queue_ids);
+	mutex_destroy(&ctx->dma_lock);
 	mutex_destroy(&ctx->lock);
 	kfree(ctx);
 }

@@ -52,15 +52,16 @@ void ferry_debug_show_fdinfo(struct drm_printer *p, struct drm_file *file)
 	guard(mutex)(&ctx->lock);
 	list_for_each_entry(mapping, &ctx->mappings, node) {
 		struct drm_gem_object *obj = &mapping->buffer->shmem.base;
+		u64 size = ferry_buffer_size(mapping->buffer);
 		struct drm_memory_stats *stats = mapping->buffer->kind == DRM_FERRY_BUFFER_DEVICE ?
 							 &device :
 							 &host;
 
 		if (drm_gem_object_is_shared_for_memory_stats(obj))
-			stats->shared += obj->size;
+			stats->shared += size;
 		else
-			stats->private += obj->size;
-		stats->resident += obj->size;
+			stats->private += size;
+		stats->resident += size;
 	}
 	drm_print_memory_stats(p, &device, DRM_GEM_OBJECT_RESIDENT, "device");
 	drm_print_memory_stats(p, &host, DRM_GEM_OBJECT_RESIDENT, "memory");
@@ -153,8 +154,8 @@ static void ferry_debug_print_dump(struct drm_printer *p, struct ferry_context *
 	ferry_debug_print_guilty(p, ctx);
 	list_for_each_entry(mapping, &ctx->mappings, node) {
 		if (count++ < FERRY_DUMP_BUFFERS)
-			drm_printf(p, "buffer %#llx: %zu bytes, %s\n", mapping->range.start,
-				   mapping->buffer->shmem.base.size,
+			drm_printf(p, "buffer %#llx: %llu bytes, %s\n", mapping->range.start,
+				   ferry_buffer_size(mapping->buffer),
 				   ferry_kind_names[mapping->buffer->kind]);
 	}
 	drm_printf(p, "%u buffers in all\n", count);

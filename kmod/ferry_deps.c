@@ -153,6 +153,24 @@ int ferry_deps_add_resv(struct ferry_deps *deps, struct dma_resv *resv, bool wri
 	return 0;
 }
 
+/* Wait on the host for the last job of @queue, whose error does not count. */
+int ferry_deps_add_previous(struct ferry_deps *deps, struct ferry_queue *queue)
+{
+	struct dma_fence *fence;
+	int ret;
+
+	lockdep_assert_held(&queue->submit_lock);
+
+	scoped_guard(spinlock_irq, &queue->ctx->fdev->job_lock) {
+		if (queue->ended == queue->submitted)
+			return 0;
+		fence = dma_fence_get(&ferry_queue_job(queue, queue->submitted)->fence);
+	}
+	ret = ferry_deps_add_wait(deps, fence);
+	dma_fence_put(fence);
+	return ret;
+}
+
 /* Return: Whether the chip can be left to run a job of @queue after @fence. */
 static bool ferry_deps_leave_to_chip(struct ferry_deps *deps, struct ferry_queue *queue,
 				     struct dma_fence *fence)
@@ -170,8 +188,10 @@ static bool ferry_deps_leave_to_chip(struct ferry_deps *deps, struct ferry_queue
 	/*
 	 * The chip's wait ends on failure too. That is safe only within a context,
 	 * where the fault stops the waiter as well. An entry has room for one wait.
+	 * And the chip cannot know when the host has synchronised a job's results.
 	 */
-	if (job->queue->ctx != queue->ctx || deps->chain_queue) {
+	if (job->queue->ctx != queue->ctx || deps->chain_queue ||
+	    READ_ONCE(queue->ctx->needs_sync)) {
 		if (job->queue->started < fence->seqno)
 			job->lazy = false;
 		return false;

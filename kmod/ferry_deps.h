@@ -55,6 +55,7 @@ static inline int ferry_deps_error(const struct ferry_deps *deps)
 int ferry_deps_add_sync(struct ferry_deps *deps, struct ferry_context *ctx,
 			const struct drm_ferry_sync *sync);
 int ferry_deps_add_resv(struct ferry_deps *deps, struct dma_resv *resv, bool write);
+int ferry_deps_add_previous(struct ferry_deps *deps, struct ferry_queue *queue);
 void ferry_deps_chain(struct ferry_deps *deps, struct ferry_queue *queue);
 struct dma_fence *ferry_deps_take_waits(struct ferry_deps *deps);
 struct dma_fence *ferry_deps_export(struct ferry_deps *deps);

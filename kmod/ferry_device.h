@@ -20,7 +20,7 @@
  * reaches a higher one only by queueing a work item.
  *
  * 1. Parts that know no job: arrays, gates, page tables, registers, rings,
- *    status rings and pinned pages.
+ *    status rings, pinned pages and the synchronisation of host memory.
  * 2. Jobs: queues, failing a context, a job's end, jobs in flight, fences,
  *    dependencies and the scheduler. Nothing here waits for the chip.
  * 3. The chip: start and reset, admin commands, address spaces, the watchdog
@@ -35,8 +35,8 @@
  *
  * Locks nest in this order: &ferry_device.contexts_lock, &ferry_context.lock or
  * &ferry_queue.submit_lock, a buffer's reservation, &ferry_device.chip_lock,
- * &ferry_device.job_lock. Fences need the last two in order to signal, so
- * nothing allocates or waits for user space under them.
+ * &ferry_context.dma_lock, &ferry_device.job_lock. Fences need the last three in
+ * order to signal, so nothing allocates or waits for user space under them.
  *
  * A context ends in up to three steps. It *fails* when its error is set: no new
  * work reaches the chip. It *stops* when the chip is known to have let go of it,
@@ -108,6 +108,7 @@ struct ferry_bus_ops {
  * @timing: How fast it is. Only user space needs that.
  * @has_priorities: It is of version 1.1 or later.
  * @has_remains: It is of version 1.2 or later.
+ * @line_bytes: See &drm_ferry_bus.line_bytes.
  * @context_ids: The chip's context numbers that are taken.
  * @queue_ids: Its queue numbers that are taken.
  * @last_points: For each queue number, the last point that any user rang.
@@ -120,11 +121,11 @@ struct ferry_bus_ops {
  * @starts: How often it has been started, each time with no context. Under @chip_lock.
  * @revive_work: Has the bus reset it, after the chip's own reset failed.
  * @job_lock: Protects rings, jobs in flight, failures, @active and @hurried.
- * @active: The queues that have entries on the chip.
+ * @active: The queues that have entries on the chip, or are synchronising a job.
  * @hurried: The jobs on the chip that want no interrupt held back.
  * @watchdog: Runs while a queue is active, and when a context fails.
  * @watchdog_wq: Runs @watchdog, even when memory is short.
- * @sched_wq: Runs all queues' schedulers, likewise.
+ * @sched_wq: Runs all queues' schedulers and DMA synchronisation, likewise.
  * @cleanup_wq: Runs what the signalling paths may not do themselves.
  * @pm_notifier: Tells that the system is about to sleep, or has woken.
  * @mover: Between those two: what moves device memory to the host and back.
@@ -142,6 +143,7 @@ struct ferry_device {
 	struct ferry_chip_timing timing;
 	bool has_priorities;
 	bool has_remains;
+	u32 line_bytes;
 	struct ida context_ids;
 	struct ida queue_ids;
 	u64 *last_points;

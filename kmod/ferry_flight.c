@@ -5,6 +5,7 @@
 #include "ferry_context.h"
 #include "ferry_debug.h"
 #include "ferry_deps.h"
+#include "ferry_dma_sync.h"
 #include "ferry_fault.h"
 #include "ferry_flight.h"
 #include "ferry_job.h"
@@ -73,6 +74,40 @@ static void ferry_flight_write(struct ferry_job *job, const struct ferry_deps *d
 	trace_ferry_job_run(queue, point, &entry);
 }
 
+static void ferry_flight_activate(struct ferry_queue *queue)
+{
+	struct ferry_device *fdev = queue->ctx->fdev;
+
+	if (!list_empty(&queue->active_node))
+		return;
+	list_add_tail(&queue->active_node, &fdev->active);
+	queue->watch.since = jiffies;
+	ferry_watchdog_run_soon(fdev);
+}
+
+/*
+ * Hand the chip the host memory of a job that is about to start. All before it have
+ * ended. This can take long, so the watchdog gets to see it.
+ */
+void ferry_flight_sync_for_device(struct ferry_job *job)
+{
+	struct ferry_context *ctx = job->queue->ctx;
+	bool writes_host;
+
+	scoped_guard(spinlock_irq, &ctx->fdev->job_lock) {
+		if (ctx->error)
+			return;
+		job->syncing = true;
+		ferry_flight_activate(job->queue);
+	}
+	writes_host = ferry_dma_sync_for_device(ctx, job->packets, job->packets_bytes);
+
+	guard(spinlock_irq)(&ctx->fdev->job_lock);
+	job->syncing = false;
+	job->writes_host = writes_host;
+	job->queue->watch.since = jiffies;
+}
+
 /**
  * ferry_flight_start() - Put the next job of its queue in the ring.
  * @job: The job, which may have ended when this returns.
@@ -85,9 +120,8 @@ void ferry_flight_start(struct ferry_job *job, const struct ferry_deps *deps)
 {
 	struct ferry_queue *queue = job->queue;
 	struct ferry_context *ctx = queue->ctx;
-	struct ferry_device *fdev = ctx->fdev;
 
-	lockdep_assert_held(&fdev->job_lock);
+	lockdep_assert_held(&ctx->fdev->job_lock);
 
 	queue->started = job->fence.seqno;
 	job->gate = NULL;
@@ -108,11 +142,7 @@ void ferry_flight_start(struct ferry_job *job, const struct ferry_deps *deps)
 		ferry_flight_write(job, deps);
 	if (!job->lazy)
 		ferry_flight_kick(queue);
-	if (list_empty(&queue->active_node)) {
-		list_add_tail(&queue->active_node, &fdev->active);
-		queue->watch.since = jiffies;
-		ferry_watchdog_run_soon(fdev);
-	}
+	ferry_flight_activate(queue);
 }
 
 static void ferry_flight_end_next(struct ferry_queue *queue,
@@ -130,11 +160,64 @@ void ferry_flight_reap(struct ferry_queue *queue)
 {
 	struct ferry_completion completion;
 
+	if (ferry_queue_is_syncing(queue))
+		return;
 	while (queue->ended < queue->rung &&
-	       ferry_ring_read(&queue->ring, queue->ended + 1, &completion))
+	       ferry_ring_read(&queue->ring, queue->ended + 1, &completion)) {
+		struct ferry_job *job = ferry_queue_job(queue, queue->ended + 1);
+
+		if (job->writes_host && !completion.cause) {
+			job->syncing = true;
+			queue_work(job->fdev->sched_wq, &queue->sync_work);
+			return;
+		}
 		ferry_flight_end_next(queue, &completion);
+	}
 	if (queue->ended == queue->started)
 		list_del_init(&queue->active_node);
+}
+
+/* A job whose data has not all reached the CPU must not succeed, so it ends with its context. */
+static void ferry_flight_sync_for_cpu(struct ferry_queue *queue)
+{
+	struct drm_ferry_context_state fault = {
+		.state = DRM_FERRY_STATE_FAULT,
+		.cause = FERRY_CAUSE_PAGE_FAULT,
+		.queue = queue->id,
+	};
+	struct ferry_context *ctx = queue->ctx;
+	struct ferry_job *job;
+	u32 packets_bytes;
+	u64 packets;
+	int ret;
+
+	scoped_guard(spinlock_irq, &ctx->fdev->job_lock) {
+		if (ctx->error)
+			return;
+		job = ferry_queue_job(queue, queue->ended + 1);
+		packets = job->packets;
+		packets_bytes = job->packets_bytes;
+		fault.point = job->fence.seqno;
+	}
+	ret = ferry_dma_sync_for_cpu(ctx, packets, packets_bytes, &fault.address);
+
+	guard(spinlock_irq)(&ctx->fdev->job_lock);
+	if (ret)
+		ferry_fault_raise(ctx, &fault);
+	/* Only a context that has failed can have ended the job meanwhile. */
+	if (ctx->error)
+		return;
+	job->syncing = false;
+	job->writes_host = false;
+	ferry_flight_reap(queue);
+}
+
+void ferry_flight_sync_work(struct work_struct *work)
+{
+	bool cookie = dma_fence_begin_signalling();
+
+	ferry_flight_sync_for_cpu(container_of(work, struct ferry_queue, sync_work));
+	dma_fence_end_signalling(cookie);
 }
 
 /* Someone waits for a job that has not ended, so its interrupt must not be held back. */
@@ -176,11 +259,15 @@ void ferry_flight_stop(struct ferry_context *ctx, int error)
 
 	list_del_init(&ctx->live_node);
 
+	scoped_guard(spinlock_irq, &fdev->job_lock) {
+		list_for_each_entry(queue, &ctx->queues, node)
+			ferry_flight_reap(queue);
+		if (ferry_fault_set_error(ctx, error))
+			ctx->state.state = DRM_FERRY_STATE_RESET;
+	}
+	ferry_dma_sync_drain(ctx);
+
 	guard(spinlock_irq)(&fdev->job_lock);
-	list_for_each_entry(queue, &ctx->queues, node)
-		ferry_flight_reap(queue);
-	if (ferry_fault_set_error(ctx, error))
-		ctx->state.state = DRM_FERRY_STATE_RESET;
 	ctx->stopped = true;
 	list_for_each_entry(queue, &ctx->queues, node)
 		ferry_flight_abandon(queue);

@@ -35,6 +35,9 @@ enum ferry_before {
  * @hurried: It counts in &ferry_device.hurried until it ends.
  * @skipped: It went to the chip without its packets.
  * @dependency_failed: An in-sync's error was the reason for that.
+ * @needs_sync: The host memory that it uses is synchronised round it.
+ * @writes_host: That has been done for the device, and is still to be done for the CPU.
+ * @syncing: One of the two is under way. It is then the first job of its queue.
  * @gate: Until it starts: what the scheduler waits for on its behalf, if anything.
  * @scheduled: Until it starts: the scheduler's fence that tells when it has.
  * @lingers: It has ended, and its fence had to wait for one of @before.
@@ -61,6 +64,9 @@ struct ferry_job {
 	bool hurried;
 	bool skipped;
 	bool dependency_failed;
+	bool needs_sync;
+	bool writes_host;
+	bool syncing;
 	struct dma_fence *gate;
 	struct dma_fence *scheduled;
 	bool lingers;

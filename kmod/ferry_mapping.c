@@ -12,8 +12,11 @@
 #include "ferry_context.h"
 #include "ferry_mapping.h"
 
-/* The bus is coherent, and buffers may share pages, so no mapping owns its cache lines. */
-#define FERRY_DMA_ATTRS DMA_ATTR_SKIP_CPU_SYNC
+/*
+ * The CPU goes on using a buffer while it is mapped, and buffers may share pages. So a
+ * mapping takes over none of its bytes; ferry_dma_sync.c hands over those of each job.
+ */
+#define FERRY_DMA_ATTRS (DMA_ATTR_SKIP_CPU_SYNC | DMA_ATTR_NO_WARN)
 
 static unsigned int context_memory_mib;
 module_param(context_memory_mib, uint, 0644);
@@ -27,12 +30,7 @@ unsigned int ferry_mappings_limit_mib(void)
 
 static u64 ferry_mapping_size(const struct ferry_mapping *mapping)
 {
-	return mapping->buffer->shmem.base.size;
-}
-
-static enum dma_data_direction ferry_mapping_direction(const struct ferry_mapping *mapping)
-{
-	return ferry_buffer_is_writable(mapping->buffer) ? DMA_BIDIRECTIONAL : DMA_TO_DEVICE;
+	return ferry_buffer_size(mapping->buffer);
 }
 
 static int ferry_mapping_attach_dmabuf(struct ferry_mapping *mapping)
@@ -75,7 +73,9 @@ static int ferry_mapping_attach_pages(struct ferry_mapping *mapping, struct page
 	if (ret) {
 		sg_free_table(sgt);
 		kfree(sgt);
-		return ret;
+		return ferry_refuse(mapping->ctx->fdev, -ENOMEM,
+				    "the bus has no addresses or bounce buffers for %llu bytes",
+				    size);
 	}
 	mapping->sgt = sgt;
 	return 0;
@@ -109,6 +109,7 @@ static void ferry_mapping_detach(struct ferry_mapping *mapping)
 	if (!sgt)
 		return;
 	mapping->sgt = NULL;
+	ferry_edges_free(&mapping->edges, mapping->ctx->fdev);
 
 	if (buffer->kind == DRM_FERRY_BUFFER_IMPORTED) {
 		dma_buf_unmap_attachment_unlocked(mapping->attachment, sgt, DMA_BIDIRECTIONAL);
@@ -138,6 +139,38 @@ static bool ferry_mapping_is_whole_pages(struct ferry_mapping *mapping)
 	return total >= ferry_mapping_size(mapping);
 }
 
+static bool ferry_mapping_needs_sync(struct ferry_mapping *mapping)
+{
+	struct scatterlist *sg;
+	unsigned int i;
+
+	for_each_sgtable_dma_sg(mapping->sgt, sg, i) {
+		if (dma_need_sync(mapping->ctx->fdev->drm.dev, sg_dma_address(sg)))
+			return true;
+	}
+	return false;
+}
+
+static int ferry_mapping_prepare_sync(struct ferry_mapping *mapping)
+{
+	struct ferry_context *ctx = mapping->ctx;
+
+	mapping->needs_sync = ferry_mapping_needs_sync(mapping);
+	if (!mapping->needs_sync)
+		return 0;
+	WRITE_ONCE(ctx->needs_sync, true);
+	/* A new page may be zero only in the cache, and the chip would read its old contents. */
+	dma_sync_sgtable_for_device(ctx->fdev->drm.dev, mapping->sgt,
+				    ferry_mapping_direction(mapping));
+	return ferry_edges_alloc(&mapping->edges, ctx->fdev, mapping->buffer);
+}
+
+static void ferry_mapping_set_bound(struct ferry_mapping *mapping, bool bound)
+{
+	guard(mutex)(&mapping->ctx->dma_lock);
+	mapping->bound = bound;
+}
+
 /* Take the range out of the page table, and wait until the chip has forgotten it. */
 static void ferry_mapping_unmap(struct ferry_mapping *mapping)
 {
@@ -161,7 +194,7 @@ static int ferry_mapping_bind_host(struct ferry_mapping *mapping)
 	if (ret)
 		return ret;
 	if (ferry_mapping_is_whole_pages(mapping))
-		ret = ferry_mmu_reserve(mmu, address, left);
+		ret = ferry_mapping_prepare_sync(mapping) ?: ferry_mmu_reserve(mmu, address, left);
 	else
 		ret = ferry_refuse(mapping->ctx->fdev, -EINVAL, "the memory is not whole pages");
 	if (ret) {
@@ -179,6 +212,8 @@ static int ferry_mapping_bind_host(struct ferry_mapping *mapping)
 		address += size;
 		left -= size;
 	}
+	ferry_edges_map(&mapping->edges, mmu, mapping->range.start);
+	ferry_mapping_set_bound(mapping, true);
 	return 0;
 }
 
@@ -207,13 +242,35 @@ int ferry_mapping_alloc_backup(struct ferry_mapping *mapping)
 	return mapping->backup ? 0 : -ENOMEM;
 }
 
-static int ferry_mapping_bind(struct ferry_mapping *mapping)
+/* Find addresses for the buffer. Host memory gets a guard page, so that an overrun faults. */
+static int ferry_mapping_take_range(struct ferry_mapping *mapping)
 {
-	bool device = mapping->buffer->kind == DRM_FERRY_BUFFER_DEVICE;
 	bool lowest = mapping->buffer->flags & DRM_FERRY_BUFFER_FROM_ADDRESS;
 	struct ferry_context *ctx = mapping->ctx;
 	u64 size = ferry_mapping_size(mapping);
-	u64 align = device && size >= FERRY_HUGE_PAGE_SIZE ? FERRY_HUGE_PAGE_SIZE : PAGE_SIZE;
+	u64 align = size >= FERRY_HUGE_PAGE_SIZE ? FERRY_HUGE_PAGE_SIZE : FERRY_PAGE_SIZE;
+
+	guard(mutex)(&ctx->dma_lock);
+	if (mapping->buffer->kind != DRM_FERRY_BUFFER_DEVICE)
+		return drm_mm_insert_node_generic(&ctx->host_window, &mapping->range,
+						  size + PAGE_SIZE, PAGE_SIZE, 0,
+						  DRM_MM_INSERT_BEST);
+	return drm_mm_insert_node_in_range(&ctx->device_window, &mapping->range, size, align, 0,
+					   mapping->buffer->least_address, U64_MAX,
+					   lowest ? DRM_MM_INSERT_LOW : DRM_MM_INSERT_BEST);
+}
+
+static void ferry_mapping_release_range(struct ferry_mapping *mapping)
+{
+	guard(mutex)(&mapping->ctx->dma_lock);
+	drm_mm_remove_node(&mapping->range);
+}
+
+static int ferry_mapping_bind(struct ferry_mapping *mapping)
+{
+	bool device = mapping->buffer->kind == DRM_FERRY_BUFFER_DEVICE;
+	struct ferry_context *ctx = mapping->ctx;
+	u64 size = ferry_mapping_size(mapping);
 	u64 limit = (u64)ferry_mappings_limit_mib() * SZ_1M;
 	int ret;
 
@@ -221,17 +278,13 @@ static int ferry_mapping_bind(struct ferry_mapping *mapping)
 		return ferry_refuse(ctx->fdev, -ENOMEM, "%llu more bytes exceed context_memory_mib",
 				    size);
 
-	/* The host window has room for a guard page, so that an overrun faults. */
-	ret = drm_mm_insert_node_in_range(device ? &ctx->device_window : &ctx->host_window,
-					  &mapping->range, device ? size : size + PAGE_SIZE, align,
-					  0, mapping->buffer->least_address, U64_MAX,
-					  lowest ? DRM_MM_INSERT_LOW : DRM_MM_INSERT_BEST);
+	ret = ferry_mapping_take_range(mapping);
 	if (ret)
 		return ferry_refuse(ctx->fdev, ret, "the window has no room for %llu bytes", size);
 
 	ret = device ? ferry_mapping_alloc_memory(mapping) : ferry_mapping_bind_host(mapping);
 	if (ret) {
-		drm_mm_remove_node(&mapping->range);
+		ferry_mapping_release_range(mapping);
 	} else if (device) {
 		ctx->device_bytes += size;
 		atomic64_add(size, &ctx->fdev->memory_bytes);
@@ -255,11 +308,12 @@ static void ferry_mapping_unbind(struct ferry_mapping *mapping)
 		ctx->device_bytes -= ferry_mapping_size(mapping);
 		atomic64_sub(ferry_mapping_size(mapping), &ctx->fdev->memory_bytes);
 	} else if (!ctx->detached) {
+		ferry_mapping_set_bound(mapping, false);
 		/* The pages go back only after the chip has forgotten them. */
 		ferry_mapping_unmap(mapping);
 		ferry_mapping_detach(mapping);
 	}
-	drm_mm_remove_node(&mapping->range);
+	ferry_mapping_release_range(mapping);
 }
 
 static struct ferry_mapping *ferry_mapping_create(struct ferry_context *ctx,
@@ -396,6 +450,7 @@ void ferry_mappings_detach(struct ferry_context *ctx)
 	lockdep_assert_held(&ctx->lock);
 
 	list_for_each_entry(mapping, &ctx->mappings, node) {
+		ferry_mapping_set_bound(mapping, false);
 		ferry_mapping_detach(mapping);
 		cond_resched();
 	}

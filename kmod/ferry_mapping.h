@@ -3,13 +3,14 @@
 #define FERRY_MAPPING_H
 
 #include <drm/drm_mm.h>
+#include <linux/dma-direction.h>
 #include <linux/llist.h>
 #include <linux/refcount.h>
 #include <linux/sizes.h>
 
+#include "ferry_buffer.h"
 #include "ferry_context.h"
-
-struct ferry_buffer;
+#include "ferry_edges.h"
 
 /* The start of the host window is the driver's own, for use during a suspend. */
 #define FERRY_MAPPING_RESERVED SZ_1M
@@ -27,6 +28,9 @@ struct ferry_buffer;
  * @released_node: In &ferry_context.released.
  * @sgt: The bus addresses of host memory, until the context is detached.
  * @attachment: The source of @sgt for an imported buffer.
+ * @edges: What stands in for the first and the last page of a user buffer.
+ * @needs_sync: The DMA API wants to know when @sgt changes hands.
+ * @bound: Host memory is behind @range. Under &ferry_context.dma_lock.
  * @backup: Room for a device buffer's contents, while the device has a mover.
  */
 struct ferry_mapping {
@@ -40,8 +44,16 @@ struct ferry_mapping {
 	struct llist_node released_node;
 	struct sg_table *sgt;
 	struct dma_buf_attachment *attachment;
+	struct ferry_edges edges;
+	bool needs_sync;
+	bool bound;
 	void *backup;
 };
+
+static inline enum dma_data_direction ferry_mapping_direction(const struct ferry_mapping *mapping)
+{
+	return ferry_buffer_is_writable(mapping->buffer) ? DMA_BIDIRECTIONAL : DMA_TO_DEVICE;
+}
 
 /* As ferry_mapping_put(), for a path that signals fences. */
 static inline void ferry_mapping_put_atomic(struct ferry_mapping *mapping)

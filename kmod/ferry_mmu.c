@@ -147,6 +147,14 @@ void ferry_mmu_map(struct ferry_mmu *mmu, u64 address, dma_addr_t bus, u64 size,
 	}
 }
 
+/* Return: The bus address of a byte. The caller only has to keep that byte mapped. */
+dma_addr_t ferry_mmu_translate(struct ferry_mmu *mmu, u64 address)
+{
+	__le64 word = ferry_table_find(mmu, address, 0)->words[FERRY_TABLE_INDEX(address, 0)];
+
+	return (le64_to_cpu(word) & FERRY_PTE_ADDRESS) + address % FERRY_PAGE_SIZE;
+}
+
 /* The range need not have all of its tables. */
 void ferry_mmu_unmap(struct ferry_mmu *mmu, u64 address, u64 size)
 {

@@ -24,6 +24,7 @@ void ferry_mmu_fini(struct ferry_mmu *mmu);
 dma_addr_t ferry_mmu_root(struct ferry_mmu *mmu);
 int ferry_mmu_reserve(struct ferry_mmu *mmu, u64 address, u64 size);
 void ferry_mmu_map(struct ferry_mmu *mmu, u64 address, dma_addr_t bus, u64 size, bool write);
+dma_addr_t ferry_mmu_translate(struct ferry_mmu *mmu, u64 address);
 void ferry_mmu_unmap(struct ferry_mmu *mmu, u64 address, u64 size);
 void ferry_mmu_free_stale(struct ferry_mmu *mmu);
 

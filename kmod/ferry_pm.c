@@ -93,7 +93,7 @@ static int ferry_mover_copy(struct ferry_mover *mover, u64 address, size_t size)
 
 static int ferry_mover_move(struct ferry_mover *mover, struct ferry_mapping *mapping)
 {
-	size_t total = mapping->buffer->shmem.base.size;
+	size_t total = ferry_buffer_size(mapping->buffer);
 	u8 *data = mover->bounce->data;
 	int ret = mover->save ? 0 : ferry_mapping_alloc_memory(mapping);
 

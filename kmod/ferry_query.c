@@ -67,6 +67,16 @@ static int ferry_query_usage(struct ferry_device *fdev, struct drm_ferry_query *
 	return ferry_query_answer(fdev, args, &usage, sizeof(usage));
 }
 
+static int ferry_query_bus(struct ferry_context *ctx, struct drm_ferry_query *args)
+{
+	const struct drm_ferry_bus bus = {
+		.flags = READ_ONCE(ctx->needs_sync) ? DRM_FERRY_BUS_SYNCHRONISED : 0,
+		.line_bytes = ctx->fdev->line_bytes,
+	};
+
+	return ferry_query_answer(ctx->fdev, args, &bus, sizeof(bus));
+}
+
 static int ferry_query_time(struct ferry_device *fdev, struct drm_ferry_query *args)
 {
 	int cookie;
@@ -97,6 +107,8 @@ int ferry_query_ioctl(struct drm_device *drm, void *data, struct drm_file *file)
 		return ferry_query_time(fdev, args);
 	case DRM_FERRY_QUERY_TIMING:
 		return ferry_query_answer(fdev, args, &fdev->timing, sizeof(fdev->timing));
+	case DRM_FERRY_QUERY_BUS:
+		return ferry_query_bus(file->driver_priv, args);
 	default:
 		return ferry_refuse(fdev, -EINVAL, "unknown query %u", args->type);
 	}

@@ -5,6 +5,7 @@
 #include <drm/gpu_scheduler.h>
 #include <linux/kref.h>
 
+#include "ferry_job.h"
 #include "ferry_ring.h"
 
 struct ferry_context;
@@ -25,6 +26,7 @@ struct ferry_context;
  * @entity: The scheduler's only client.
  * @sched_jobs: The jobs that the scheduler has not freed.
  * @sched_idle: Woken when there are none.
+ * @sync_work: Synchronises for the CPU what its first job has written, and ends that job.
  * @ring: Its rings on the chip. The job lock protects this and all below.
  * @jobs: By slot, a reference to each job that has not ended or that lingered.
  * @lingering: The fence of the last job that lingered, or NULL.
@@ -34,7 +36,7 @@ struct ferry_context;
  * @ended: The last point that has ended.
  * @eager: The last point that was not allowed to hold its interrupt back.
  * @shared: The last point whose fence is shared, or holds up one that is.
- * @active_node: In &ferry_device.active, while @ended is behind @started.
+ * @active_node: In &ferry_device.active, while @ended is behind @started or a job is syncing.
  * @watch: What the watchdog last saw.
  * @watch.state: The ``STATE`` register.
  * @watch.progress: The ``PROGRESS`` register.
@@ -60,6 +62,7 @@ struct ferry_queue {
 	struct drm_sched_entity entity;
 	atomic_t sched_jobs;
 	wait_queue_head_t sched_idle;
+	struct work_struct sync_work;
 
 	struct ferry_ring ring;
 	struct ferry_job **jobs;
@@ -92,6 +95,12 @@ static inline u32 ferry_queue_slot(const struct ferry_queue *queue, u64 point)
 static inline struct ferry_job *ferry_queue_job(const struct ferry_queue *queue, u64 point)
 {
 	return queue->jobs[ferry_queue_slot(queue, point)];
+}
+
+/* The caller holds the job lock. */
+static inline bool ferry_queue_is_syncing(const struct ferry_queue *queue)
+{
+	return queue->ended < queue->submitted && ferry_queue_job(queue, queue->ended + 1)->syncing;
 }
 
 struct ferry_queue *ferry_queue_alloc(struct ferry_context *ctx, u32 slots);

@@ -86,7 +86,7 @@ int ferry_remains_read_ioctl(struct drm_device *drm, void *data, struct drm_file
 		return ferry_refuse(ctx->fdev, -ENOENT, "no buffer %u", args->handle);
 	if (mapping->buffer->kind == DRM_FERRY_BUFFER_DEVICE)
 		ret = ferry_remains_copy(ctx, args, FERRY_ADMIN_READ_MEMORY, mapping->range.start,
-					 mapping->buffer->shmem.base.size);
+					 ferry_buffer_size(mapping->buffer));
 	else
 		ret = ferry_refuse(ctx->fdev, -EINVAL, "buffer %u is host memory", args->handle);
 	ferry_mapping_put(mapping);

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 
 /*
- * Each queue's drm_sched, which holds back a job while it waits for fences or
- * for room in the ring. Its timeout is not used: only the chip knows whether a
- * job is running, waiting or making progress, and the watchdog asks it.
+ * Each queue's drm_sched, which holds back a job while it waits for fences, for
+ * room in the ring, or for its host memory to be synchronised. Its timeout is not
+ * used: only the chip knows whether a job is running, waiting or making progress,
+ * and the watchdog asks it.
  */
 
 #include <linux/slab.h>
@@ -36,6 +37,9 @@ static struct dma_fence *ferry_sched_run(struct drm_sched_job *base)
 	struct ferry_sched_job *held = container_of(base, struct ferry_sched_job, base);
 	struct ferry_queue *queue = container_of(base->sched, struct ferry_queue, sched);
 	struct ferry_job *job = held->job;
+
+	if (job->needs_sync && !ferry_deps_error(&held->deps))
+		ferry_flight_sync_for_device(job);
 
 	guard(spinlock_irq)(&job->fdev->job_lock);
 	ferry_flight_start(job, &held->deps);
@@ -70,6 +74,7 @@ int ferry_sched_init(struct ferry_queue *queue)
 	int ret;
 
 	init_waitqueue_head(&queue->sched_idle);
+	INIT_WORK(&queue->sync_work, ferry_flight_sync_work);
 	ret = ferry_compat_sched_init(sched, &ferry_sched_ops, fdev->sched_wq, FERRY_RING_SHARE,
 				      DRM_FERRY_NAME, fdev->drm.dev);
 	if (ret)
@@ -88,6 +93,7 @@ void ferry_sched_drain(struct ferry_queue *queue)
 
 void ferry_sched_fini(struct ferry_queue *queue)
 {
+	cancel_work_sync(&queue->sync_work);
 	drm_sched_entity_fini(&queue->entity);
 	drm_sched_fini(&queue->sched);
 }

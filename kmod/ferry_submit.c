@@ -11,6 +11,7 @@
 #include "ferry_buffer.h"
 #include "ferry_context.h"
 #include "ferry_deps.h"
+#include "ferry_dma_sync.h"
 #include "ferry_fence.h"
 #include "ferry_flight.h"
 #include "ferry_job.h"
@@ -221,7 +222,7 @@ static bool ferry_submit_can_start(struct ferry_submit *submit)
 {
 	struct ferry_queue *queue = submit->queue;
 
-	if (submit->deps.waits.count || submit->deps.chain_scheduled)
+	if (submit->deps.waits.count || submit->deps.chain_scheduled || submit->job->needs_sync)
 		return false;
 
 	guard(spinlock_irq)(&queue->ctx->fdev->job_lock);
@@ -251,6 +252,25 @@ static bool ferry_submit_is_shared(struct ferry_submit *submit)
 	return submit->args.out_syncs.count;
 }
 
+/*
+ * Handing a job's memory to the chip would undo what an earlier job has written
+ * there and the CPU has not yet been given. So such jobs run one at a time.
+ */
+static int ferry_submit_plan_sync(struct ferry_submit *submit)
+{
+	struct ferry_context *ctx = submit->queue->ctx;
+	struct ferry_job *job = submit->job;
+
+	if (!job->packets_bytes || !READ_ONCE(ctx->needs_sync))
+		return 0;
+	if (ferry_dma_sync_cannot_read(ctx, job->packets))
+		return ferry_refuse(submit->fdev, -EOPNOTSUPP,
+				    "on this bus, packets must lie in a host or user buffer");
+	job->needs_sync = true;
+	job->lazy = false;
+	return ferry_deps_add_previous(&submit->deps, submit->queue);
+}
+
 /* The buffers are locked, which also keeps them alive if the job ends at once. */
 static int ferry_submit_commit(struct ferry_submit *submit)
 {
@@ -258,8 +278,12 @@ static int ferry_submit_commit(struct ferry_submit *submit)
 	struct ferry_sched_job *held = NULL;
 	struct ferry_job *job = submit->job;
 	struct dma_fence *fence;
+	int ret;
 
 	ferry_deps_chain(&submit->deps, queue);
+	ret = ferry_submit_plan_sync(submit);
+	if (ret)
+		return ret;
 	job->before[FERRY_BEFORE_CHAIN] = dma_fence_get(submit->deps.chain);
 	if (!ferry_submit_can_start(submit)) {
 		held = ferry_sched_prepare(queue, &submit->deps);

@@ -103,7 +103,7 @@ static bool ferry_watchdog_is_overdue(struct ferry_queue *queue)
 	job = ferry_queue_job(queue, point);
 	waits = ferry_watchdog_pass_on(fdev, job->before[FERRY_BEFORE_CHAIN]);
 	waits |= ferry_watchdog_pass_on(fdev, job->before[FERRY_BEFORE_WAITS]);
-	if (waits || queue->started < point)
+	if (waits || (queue->started < point && !job->syncing))
 		return false;
 
 	if (queue->watch.due_point != point) {
@@ -132,7 +132,7 @@ static void ferry_watchdog_check(struct ferry_queue *queue)
 	u32 done = ferry_watchdog_read(queue, FERRY_QUEUE_DONE);
 
 	ferry_flight_reap(queue);
-	if (queue->ended == queue->started)
+	if (queue->ended == queue->started || ferry_queue_is_syncing(queue))
 		return;
 	/* A submitter may be stuck in a page fault, half way through a batch. */
 	ferry_flight_kick(queue);

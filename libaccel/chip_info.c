@@ -38,4 +38,5 @@ void device_describe_chip(struct accel_device *device, const struct ferry_chip_i
 	info->dma_setup_ns = timing->dma_setup_ns;
 	info->lanes = timing->lanes;
 	info->pointer_bits = timing->pointer_bits ?: 64;
+	info->host_line_bytes = 1;
 }

@@ -40,6 +40,14 @@ static int check_place(struct accel_queue *queue, struct accel_place place, uint
 	return 0;
 }
 
+static int mark_for_staging(struct job *job, struct accel_place place, uint64_t bytes,
+			    unsigned int end, __u64 *address)
+{
+	job->staged |= end;
+	*address = place.offset;
+	return check_host_range(to_pointer(place.offset), bytes, end == STAGE_DST);
+}
+
 /* Find a place's address for the device, or else mark it for staging. */
 static int resolve(struct accel_queue *queue, struct job *job, struct accel_place place,
 		   uint64_t bytes, unsigned int end, __u64 *address)
@@ -70,9 +78,22 @@ static int resolve(struct accel_queue *queue, struct job *job, struct accel_plac
 	/* Good memory cannot always be pinned either: a mapped file's, say. */
 	if (error != -ENOMEM && error != -EFAULT)
 		return error;
-	job->staged |= end;
-	*address = place.offset;
-	return check_host_range(wanted.pointer, bytes, end == STAGE_DST);
+	return mark_for_staging(job, place, bytes, end, address);
+}
+
+/*
+ * The program may go on writing between the lines of a destination in its own memory. On a bus
+ * that is not coherent, the device must then stay out of the cache lines that hold both.
+ */
+static bool gaps_share_cache_lines(struct accel_queue *queue, struct accel_place dst,
+				   const struct accel_shape *shape, uint64_t bytes)
+{
+	uint64_t borders = dst.offset | shape->line_bytes |
+			   (shape->lines > 1 ? shape->dst_line_pitch : 0) |
+			   (shape->planes > 1 ? shape->dst_plane_pitch : 0);
+
+	return !dst.buffer && bytes > shape->line_bytes * shape->lines * shape->planes &&
+	       borders % queue->device->info.host_line_bytes;
 }
 
 static bool is_empty(const struct accel_shape *shape)
@@ -94,6 +115,9 @@ static int describe_destination(struct accel_queue *queue, struct job *job, stru
 	descriptor->planes = shape->planes;
 	descriptor->dst_line_pitch = shape->dst_line_pitch;
 	descriptor->dst_plane_pitch = shape->dst_plane_pitch;
+	if (gaps_share_cache_lines(queue, dst, shape, bytes))
+		return check_place(queue, dst, bytes, true) ?:
+			       mark_for_staging(job, dst, bytes, STAGE_DST, &descriptor->dst);
 	return resolve(queue, job, dst, bytes, STAGE_DST, &descriptor->dst);
 }
 

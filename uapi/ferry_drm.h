@@ -45,7 +45,7 @@
 
 #define DRM_FERRY_NAME "ferry"
 #define DRM_FERRY_MAJOR 1
-#define DRM_FERRY_MINOR 3
+#define DRM_FERRY_MINOR 4
 
 /**
  * enum drm_ferry_query_type - What ``DRM_IOCTL_FERRY_QUERY`` returns.
@@ -57,6 +57,7 @@
  *	stamps jobs.
  * @DRM_FERRY_QUERY_TIMING: A &struct ferry_chip_timing. The number before it
  *	stays invalid, since programs use it to see an unknown query refused.
+ * @DRM_FERRY_QUERY_BUS: A &struct drm_ferry_bus. New in 1.4.
  */
 enum drm_ferry_query_type {
 	DRM_FERRY_QUERY_CHIP,
@@ -65,6 +66,7 @@ enum drm_ferry_query_type {
 	DRM_FERRY_QUERY_USAGE,
 	DRM_FERRY_QUERY_TIME,
 	DRM_FERRY_QUERY_TIMING = 6,
+	DRM_FERRY_QUERY_BUS,
 };
 
 /**
@@ -159,6 +161,37 @@ struct drm_ferry_usage {
 };
 
 /**
+ * DOC: Buses that are not coherent
+ *
+ * Where the chip does not see the CPU's caches, or reaches memory through bounce
+ * buffers, the driver synchronises host memory round each job. It reads the job's
+ * packets to learn which bytes those are, so a program lists nothing. Programs
+ * that keep to these rules work on every bus:
+ *
+ * - A job's packets lie in a host or user buffer. Elsewhere the driver cannot
+ *   read them, and the submit fails with ``EOPNOTSUPP``.
+ * - From when a job's in-syncs and the job before it have ended, until it ends
+ *   itself, nothing changes its packets or the bytes that it reads.
+ * - The bytes that it writes are read only once it has ended. Until then the
+ *   CPU writes no byte of the same buffer that shares a cache line with them;
+ *   see &drm_ferry_bus.line_bytes. Bytes outside a user buffer are always safe.
+ */
+
+/* This context has host memory that is synchronised round its jobs. */
+#define DRM_FERRY_BUS_SYNCHRONISED (1U << 0)
+
+/**
+ * struct drm_ferry_bus - How the chip reaches host memory.
+ * @flags: ``DRM_FERRY_BUS_SYNCHRONISED``.
+ * @line_bytes: The size of the aligned blocks that the CPU and a job must not
+ *	write at the same time: a cache line, or 1 where the bus is coherent.
+ */
+struct drm_ferry_bus {
+	__u32 flags;
+	__u32 line_bytes;
+};
+
+/**
  * DOC: Buffers
  *
  * A buffer is a GEM object. The driver gives it an address when its handle is
@@ -193,7 +226,7 @@ enum drm_ferry_buffer_kind {
 /**
  * struct drm_ferry_buffer_create - Argument of ``DRM_IOCTL_FERRY_BUFFER_CREATE``.
  * @size: Its size in bytes, not 0. The chip can reach all of every page that
- *	the buffer touches.
+ *	the buffer touches: the chip's pages in device memory, and else the host's.
  * @pointer: For a user buffer its first byte, at any alignment. Otherwise 0.
  * @kind: An &enum drm_ferry_buffer_kind.
  * @flags: ``DRM_FERRY_BUFFER_READ_ONLY`` for a user buffer, or
@@ -208,7 +241,8 @@ enum drm_ferry_buffer_kind {
  * window, is full. ``EFAULT``: a page cannot be pinned. ``ENOMEM``: the pages
  * that all of the user's processes have pinned would exceed ``RLIMIT_MEMLOCK``,
  * and the caller lacks ``CAP_IPC_LOCK``; or the context's device memory would
- * exceed &drm_ferry_limits.context_memory_mib.
+ * exceed &drm_ferry_limits.context_memory_mib; or the bus has too few addresses
+ * or bounce buffers left.
  */
 struct drm_ferry_buffer_create {
 	__u64 size;
@@ -452,7 +486,8 @@ struct drm_ferry_job {
  * fences are given a deadline.
  *
  * ``EINVAL``: a count or size is past its limit. ``EBUSY``: the queue has as
- * many jobs in flight as it has slots.
+ * many jobs in flight as it has slots. ``EOPNOTSUPP``: the bus needs the driver
+ * to read packets that it cannot.
  */
 struct drm_ferry_submit {
 	struct drm_ferry_array jobs;

@@ -112,6 +112,7 @@ static int device_open(struct accel_device *device, unsigned int index,
 	struct drm_ferry_limits limits = {};
 	struct ferry_chip_timing timing = {};
 	struct ferry_chip_info chip = {};
+	struct drm_ferry_bus bus = {};
 	int fd, error;
 
 	if (count < 0)
@@ -134,6 +135,9 @@ static int device_open(struct accel_device *device, unsigned int index,
 	query(fd, DRM_FERRY_QUERY_TIMING, &timing, sizeof(timing));
 	device->priv = to_pointer(fd);
 	device_describe_chip(device, &chip, &timing, limits.context_memory_mib * BYTES_PER_MIB);
+	/* Likewise, and its bus is then coherent. */
+	if (!query(fd, DRM_FERRY_QUERY_BUS, &bus, sizeof(bus)))
+		device->info.host_line_bytes = bus.line_bytes;
 	device->info.timeout_ms = limits.timeout_ms;
 	device->info.max_contexts = limits.contexts;
 	device->info.max_queues = limits.context_queues;

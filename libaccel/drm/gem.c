@@ -103,7 +103,7 @@ static int fail_create(const struct accel_buffer *buffer)
 		return fail(
 			-ENOMEM,
 			"pinning %" PRIu64
-			" bytes would exceed RLIMIT_MEMLOCK; raise ulimit -l, or use accel_host()",
+			" bytes would exceed RLIMIT_MEMLOCK or the bus's bounce buffers; raise ulimit -l, or use accel_host()",
 			buffer->size);
 	if (errno == ENOSPC)
 		errno = ENOMEM;

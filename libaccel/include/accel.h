@@ -178,6 +178,10 @@ int accel_parse_size(const char *text, uint64_t *bytes);
  * @lanes: The elements that a core works on at once.
  * @pointer_bits: The size of the cores' pointers, and of their size_t: 32 or 64.
  * @reserved: Zero.
+ * @host_line_bytes: While a job writes part of a host buffer, the CPU must not
+ *	write the rest of an aligned block of this size. It is a cache line where
+ *	the device's bus is not coherent, and 1 elsewhere. It does not concern
+ *	accel_host(), nor bytes outside the buffer.
  */
 struct accel_device_info {
 	char name[ACCEL_NAME_SIZE];
@@ -211,6 +215,7 @@ struct accel_device_info {
 	uint32_t lanes;
 	uint32_t pointer_bits;
 	uint32_t reserved;
+	uint64_t host_line_bytes;
 };
 
 /**
