@@ -9,11 +9,13 @@
 
 #if QEMU_VERSION_MAJOR >= 10
 #include "hw/pci/pci_device.h"
+#include "system/dma.h"
 #include "system/runstate.h"
 #define FERRY_END_OF_PROPERTIES
 #define FerryProperty const Property
 #else
 #include "hw/pci/pci.h"
+#include "sysemu/dma.h"
 #include "sysemu/runstate.h"
 #define FERRY_END_OF_PROPERTIES DEFINE_PROP_END_OF_LIST()
 #define FerryProperty Property

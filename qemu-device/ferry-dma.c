@@ -42,8 +42,8 @@ static bool ferry_dma_direct(FerryDma *dma, FerryDmaRequest *req)
     size_t size;
 
     RCU_READ_LOCK_GUARD();
-    size = address_space_cache_init(&cache, pci_get_address_space(dma->dev),
-                                    req->address, req->size, req->is_write);
+    size = address_space_cache_init(&cache, dma->as, req->address, req->size,
+                                    req->is_write);
     if (!cache.ptr) {
         size = 0;
     } else if (req->is_write) {
@@ -79,8 +79,8 @@ static void ferry_dma_bh(void *opaque)
         DMADirection dir =
             req->is_write ? DMA_DIRECTION_FROM_DEVICE : DMA_DIRECTION_TO_DEVICE;
 
-        if (pci_dma_rw(dma->dev, req->address, req->data, req->size, dir,
-                       attrs) == MEMTX_OK) {
+        if (dma_memory_rw(dma->as, req->address, req->data, req->size, dir,
+                          attrs) == MEMTX_OK) {
             req->size = 0;
         }
         ferry_dma_end_first(dma);
@@ -145,11 +145,11 @@ void ferry_dma_set_closed(FerryDma *dma, bool closed)
     qemu_cond_broadcast(&dma->changed);
 }
 
-void ferry_dma_init(FerryDma *dma, PCIDevice *dev)
+void ferry_dma_init(FerryDma *dma, DeviceState *dev, AddressSpace *as)
 {
-    dma->dev = dev;
-    dma->bh = qemu_bh_new_guarded(ferry_dma_bh, dma,
-                                  &DEVICE(dev)->mem_reentrancy_guard);
+    dma->as = as;
+    dma->bh =
+        qemu_bh_new_guarded(ferry_dma_bh, dma, &dev->mem_reentrancy_guard);
     qemu_mutex_init(&dma->lock);
     qemu_cond_init(&dma->changed);
     QSIMPLEQ_INIT(&dma->deferred);

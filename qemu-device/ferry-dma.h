@@ -12,7 +12,7 @@
 #include "ferry-compat.h"
 
 typedef struct FerryDma {
-    PCIDevice *dev;
+    AddressSpace *as;
     QEMUBH *bh;
 
     /* Protects the rest.  It nests inside the big lock. */
@@ -29,7 +29,7 @@ bool ferry_dma_rw(FerryDma *dma, uint64_t address, void *data, size_t size,
                   bool is_write);
 
 /* The rest is called with the big lock held. */
-void ferry_dma_init(FerryDma *dma, PCIDevice *dev);
+void ferry_dma_init(FerryDma *dma, DeviceState *dev, AddressSpace *as);
 void ferry_dma_destroy(FerryDma *dma);
 
 /* While paused, accesses wait.  None is under way when this returns. */

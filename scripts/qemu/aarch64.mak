@@ -1,0 +1,13 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# What "ferry run --vm" uses for an arm64 guest.
+CONFIG_ARM_VIRT=y
+CONFIG_ARM_GICV3_TCG=y
+CONFIG_PCI_DEVICES=y
+CONFIG_PCIE_PORT=y
+CONFIG_VIRTIO_PCI=y
+CONFIG_VIRTIO_9P=y
+CONFIG_VIRTIO_SERIAL=y
+# QEMU's emulation of Arm CPUs does not link without these.
+CONFIG_ARM_V7M=y
+CONFIG_SEMIHOSTING=y
+CONFIG_ARM_COMPATIBLE_SEMIHOSTING=y
