@@ -2,6 +2,7 @@
 /* Making, sharing and mapping buffers. */
 #include <inttypes.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "accel_private.h"
 #include "check/check.h"
@@ -9,9 +10,10 @@
 /* Fault the pages in, which fails where an access would. */
 int check_host_range(void *pointer, uint64_t size, bool write)
 {
-	uint64_t offset = (uintptr_t)pointer % FERRY_PAGE_SIZE;
+	uint64_t offset = (uintptr_t)pointer % getpagesize();
 
-	if (!madvise((char *)pointer - offset, size + offset,
+	if (fits_address_space(pointer, size) &&
+	    !madvise((char *)pointer - offset, size + offset,
 		     write ? MADV_POPULATE_WRITE : MADV_POPULATE_READ))
 		return 0;
 	return fail(-EFAULT, "the %" PRIu64 " bytes at %p are not all mapped and %s", size, pointer,

@@ -25,6 +25,8 @@ static int check_place(struct accel_queue *queue, struct accel_place place, uint
 
 	if (!bytes || place.offset + bytes < bytes)
 		return fail(-EINVAL, "the %s's last byte lies past 2^64", end);
+	if (!buffer && place.offset + bytes - 1 > UINTPTR_MAX)
+		return fail(-EFAULT, "the %s is not all mapped: it passes the address space", end);
 	if (!buffer)
 		return 0;
 	if (buffer->context != queue->context)

@@ -97,6 +97,12 @@ static inline bool ref_put(atomic_uint *refs)
 	return atomic_fetch_sub_explicit(refs, 1, memory_order_acq_rel) == 1;
 }
 
+/* Sizes have 64 bits even where pointers have 32, and must not be cut short on their way to a call. */
+static inline bool fits_address_space(const void *pointer, uint64_t size)
+{
+	return size <= UINTPTR_MAX - (uintptr_t)pointer;
+}
+
 static inline void *to_pointer(uint64_t address)
 {
 	return (void *)(uintptr_t)address; /* NOLINT(performance-no-int-to-ptr) */

@@ -22,6 +22,8 @@
 
 static bool choose_cpu(struct ferry_chip_info *info, const char *wanted, char **error)
 {
+	if (!host_cpu(0))
+		return config_error(error, "the model's cores need an x86-64 host; use the driver");
 	for (size_t i = 0; host_cpu(i); i++) {
 		if (!wanted || !strcmp(wanted, host_cpu(i))) {
 			snprintf(info->cpu, sizeof(info->cpu), "%s", host_cpu(i));
@@ -145,6 +147,8 @@ bool config_apply(struct ferry_model *model, const struct ferry_model_config *co
 	const char *isa;
 	uint32_t cores;
 
+	if (sizeof(void *) < sizeof(uint64_t))
+		return config_error(error, "the model needs a 64-bit process; use the driver");
 	if (!read_chip(&spec, config, error))
 		return false;
 	isa = ferry_chip_isa(&spec);

@@ -12,8 +12,9 @@
 /*
  * The CPUs whose code this host runs, best first, by LLVM's names; NULL after the last. They are
  * few, so that hosts of one generation share their compiled kernels, and they go by features, so
- * that a host which is newer than LLVM has one too.
+ * that a host which is newer than LLVM has one too. Any other host than x86-64 has none.
  */
+#ifdef __x86_64__
 static inline const char *host_cpu(size_t index)
 {
 	static const char *const names[] = { FERRY_X86_64_CPUS };
@@ -30,5 +31,11 @@ static inline const char *host_cpu(size_t index)
 
 	return lacks + index < sizeof(names) / sizeof(*names) ? names[lacks + index] : NULL;
 }
+#else
+static inline const char *host_cpu(size_t index)
+{
+	return NULL;
+}
+#endif
 
 #endif /* MODEL_HOST_CPU_H */

@@ -88,12 +88,39 @@ void quantity_trim(char clean[FERRY_QUANTITY_TEXT], const char *text)
 		 text);
 }
 
+/* Both numbers are below @modulus. Return whether their sum reached it. */
+static bool add_modulo(uint64_t *sum, uint64_t more, uint64_t modulus)
+{
+	bool wraps = *sum >= modulus - more;
+
+	*sum += wraps ? more - modulus : more;
+	return wraps;
+}
+
+/* Divide @a times @b, a bit of @b at a time, since that product may not fit any type. */
+static bool divide_product(uint64_t a, uint64_t b, uint64_t divisor, uint64_t *quotient,
+			   uint64_t *remainder)
+{
+	const uint64_t part = a % divisor;
+	uint64_t whole;
+
+	*quotient = 0;
+	*remainder = 0;
+	for (int bit = 63; bit >= 0; bit--) {
+		*quotient = 2 * *quotient + add_modulo(remainder, *remainder, divisor);
+		if (b >> bit & 1)
+			*quotient += add_modulo(remainder, part, divisor);
+	}
+	return !__builtin_mul_overflow(a / divisor, b, &whole) &&
+	       !__builtin_add_overflow(whole, *quotient, quotient);
+}
+
 /* A decimal number and a unit, whose product must be whole: 1.5k is, and 1.5 is not. */
 static bool parse_number(const char *text, const struct unit *units, uint64_t *value)
 {
 	uint64_t digits = 0, divisor = 1;
 	bool point = false, any = false;
-	unsigned __int128 product;
+	uint64_t quotient, remainder;
 
 	for (; (*text >= '0' && *text <= '9') || (*text == '.' && !point); text++) {
 		if (*text == '.') {
@@ -110,13 +137,13 @@ static bool parse_number(const char *text, const struct unit *units, uint64_t *v
 	while (units->name && strcasecmp(text, units->name) != 0)
 		units++;
 
-	product = (unsigned __int128)digits * units->scale;
-	/* Nobody means a part of a byte by 0.1G. */
-	if (units->scale > 1 && product >= divisor)
-		product -= product % divisor;
-	if (!any || !units->name || product % divisor || product / divisor > UINT64_MAX)
+	if (!any || !units->name ||
+	    !divide_product(digits, units->scale, divisor, &quotient, &remainder))
 		return false;
-	*value = product / divisor;
+	/* Nobody means a part of a byte by 0.1G. */
+	if (remainder && (units->scale == 1 || !quotient))
+		return false;
+	*value = quotient;
 	return true;
 }
 

@@ -63,8 +63,10 @@ static void close_handle(struct accel_buffer *buffer)
 
 static void *map(int fd, uint64_t size, uint64_t offset)
 {
-	void *pointer = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, (off_t)offset);
+	void *pointer = MAP_FAILED;
 
+	if (fits_address_space(NULL, size))
+		pointer = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, (off_t)offset);
 	return pointer == MAP_FAILED ? NULL : pointer;
 }
 
@@ -141,7 +143,9 @@ int drm_buffer_create(struct accel_buffer *buffer)
 		buffer->pointer = map(context->fd, buffer->size, args.mmap_offset);
 		if (!buffer->pointer) {
 			close_handle(buffer);
-			return fail(-ENOMEM, "cannot map another buffer; see vm.max_map_count");
+			return fail(
+				-ENOMEM,
+				"cannot map another buffer; see vm.max_map_count and the address space");
 		}
 	}
 	return 0;

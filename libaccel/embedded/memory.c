@@ -2,6 +2,7 @@
 /* A context's two windows, and its page table. */
 #include <inttypes.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "embedded.h"
 
@@ -129,7 +130,7 @@ static int map_pointer(struct embedded_context *context, struct accel_buffer *bu
 /* Look for holes, and at the rights of both ends. Every page would cost a tenth of the copy. */
 static int check_pointer(struct accel_buffer *buffer)
 {
-	uint64_t offset = (uintptr_t)buffer->pointer % FERRY_PAGE_SIZE;
+	uint64_t offset = (uintptr_t)buffer->pointer % getpagesize();
 	char *first = buffer->pointer;
 	bool write = !buffer->read_only;
 
