@@ -29,13 +29,19 @@ staged_example = {'install': true, 'install_dir': 'examples',
                   # "make install" moves them to lib/ferry/examples.
                   'install_rpath': staged_rpath + ':$ORIGIN/../..'}
 
+# For another architecture, only what runs beside the driver is built. Kernels are compiled, and the
+# model's cores run, on x86-64.
+native = not meson.is_cross_build()
+
 # The rooms, each after those that it uses.
 # model
 subdir('model')
 install_subdir('chips', install_dir: private_dir)
 
 # firmware
-subdir('firmware')
+if native
+  subdir('firmware')
+endif
 
 # timing
 subdir('timing')
@@ -43,11 +49,11 @@ subdir('timing')
 # libaccel
 subdir('libaccel')
 
-# compiler
-subdir('compiler')
-
-# ocl-device
-subdir('ocl-device')
+# compiler and ocl-device
+if native
+  subdir('compiler')
+  subdir('ocl-device')
+endif
 
 # tools
 subdir('tools')
@@ -56,11 +62,14 @@ subdir('tools')
 subdir('examples')
 
 # tests
-subdir('tests/compiler')
 subdir('tests/firmware')
 subdir('tests/kselftest')
-subdir('tests/driver-fuzz')
 subdir('tests/user')
+if not native
+  subdir_done()
+endif
+subdir('tests/compiler')
+subdir('tests/driver-fuzz')
 subdir('tests/faults')
 subdir('tests/trace')
 subdir('tests/timing')

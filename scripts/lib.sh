@@ -96,15 +96,17 @@ debian_mirror() {
 }
 
 # debian_apt SUITE apt-get|apt-cache ARGUMENT...: run apt on SUITE and its security updates, in
-# a private state that needs no root and leaves the machine's own as it is.
+# a private state that needs no root and leaves the machine's own as it is. DEBIAN_ARCH names
+# another architecture than the machine's.
 debian_apt() (
-	local suite=$1 tool=$2 state=$CACHE/apt/$1 host main security type options
+	local suite=$1 tool=$2 state=$CACHE/apt/$1${DEBIAN_ARCH:+-$DEBIAN_ARCH} host main security type options
 
 	shift 2
 	options=(-o "Dir::Etc::SourceList=$state/sources.list" -o Dir::Etc::SourceParts=-
 		-o "Dir::State::Lists=$state/lists" -o "Dir::State::Status=$state/status"
 		-o "Dir::Cache=$state/cache" -o "APT::Sandbox::User=$(id -un)"
 		-o Acquire::Languages=none -o Acquire::Retries=3)
+	[ -z "${DEBIAN_ARCH:-}" ] || options+=(-oAPT::Architecture{,s}"=$DEBIAN_ARCH")
 	lock "$state"
 	# The archive drops superseded versions, so old lists name files that are gone.
 	if [ -z "$(find "$state/status" -mmin -720 2>/dev/null)" ]; then

@@ -17,6 +17,8 @@ _ferry() {
 		choices=$("$1" --help | sed -n 's/^  \([a-z]\+\) .*/\1/p')
 	elif [ "$previous" = --dma ]; then
 		choices="async deferred blocking"
+	elif [ "$previous" = --bus ]; then
+		choices="pci platform"
 	elif [ "$previous" = --chip ]; then
 		choices="host manycore cluster fpga rv64 rv64v rv32"
 	elif [ "$previous" = --device-type ]; then

@@ -25,6 +25,7 @@ tool_sources = files(
   'trace/table.c',
   'trace/timeline.c',
   'vm/channel.c',
+  'vm/host.c',
   'vm/qemu.c',
   'vm/session.c',
   'vm/vm.c',
@@ -47,20 +48,9 @@ executable('ferry', tool_sources,
            install: true,
            install_rpath: staged_rpath)
 
-# A program of its own, so that the other commands do not load LLVM.
-clang_resources = run_command(llvm_bindir / 'clang', '-print-resource-dir', check: true)
-executable('ferry-compile', 'compile/build_options.c', 'compile/front_end.c', 'compile/main.c',
-           'compile/spirv_input.c', 'fail.c',
-           c_args: ['-DFERRY_CLANG="@0@"'.format(llvm_bindir / 'clang'),
-                    '-DFERRY_CLANG_HEADERS="@0@/include"'.format(clang_resources.stdout().strip())],
-           # Only for host_cpu.h, which says what cores the model has on this host.
-           include_directories: model_includes,
-           dependencies: [compiler_dep, uapi_dep, dependency('glib-2.0')],
-           install: true,
-           install_dir: private_dir)
-
-# Usage: meson.add_install_script(stage_image, SOURCE, IMAGE, [OPTION]...)
-stage_image = find_program('compile/stage-image')
+if native
+  subdir('compile')
+endif
 
 # It starts before the guest can reach any library, a sanitizer's included.
 executable('ferry-init',

@@ -1,10 +1,12 @@
 # SPDX-License-Identifier: MIT
-# Built by hand, so that no flag meant for host code reaches the image.
+# Built by hand, so that no flag meant for host code reaches the image. It runs on the model's
+# cores, which are the build machine's even in a cross build.
 test_image = custom_target('test-image',
   input: 'kernels.c',
   output: 'kernels.img',
   depfile: 'kernels.d',
-  command: [cc.cmd_array(), '-O2', '-Wall', '-Wextra', '-Wno-unused-parameter', '-Werror', '-s',
+  command: [meson.get_compiler('c', native: true).cmd_array(),
+            '-O2', '-Wall', '-Wextra', '-Wno-unused-parameter', '-Werror', '-s',
             '-shared', '-fPIC', '-nostdlib', '-fno-stack-protector', '-U_FORTIFY_SOURCE',
             '-fstack-clash-protection', '-I', meson.project_source_root() / 'uapi',
             '-MD', '-MF', '@DEPFILE@', '@INPUT@', '-o', '@OUTPUT@'])
@@ -21,6 +23,9 @@ test_image_dep = declare_dependency(
 damage_dep = declare_dependency(link_with: static_library('damage', 'damage.c',
                                                           dependencies: uapi_dep))
 
+if not native
+  subdir_done()
+endif
 firmware_rig = static_library('firmware-rig', 'rig.c', dependencies: [test_image_dep, tap_dep])
 foreach name : ['dispatch', 'dma', 'faults']
   executable('firmware-' + name, name + '.c',

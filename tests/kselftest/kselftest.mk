@@ -24,7 +24,7 @@ GCOV_CFLAGS = -fprofile-update=atomic -fprofile-prefix-map=$$(M)/= -frandom-seed
 
 # A changed module makes the earlier counts useless.
 debug-guest: guest packages-debug
-	@tree=$$(tests/kselftest/debug-kernel/build) && \
+	@tree=$$(scripts/build-kernel debug x86 dma-debug tests/kselftest/debug-kernel/config) && \
 		KDIR="$$tree" KBUILD_FLAGS=GCOV_PROFILE=y KCFLAGS='$(GCOV_CFLAGS)' \
 		scripts/build-guest '$(BUILD)/debug-guest'
 	@mkdir -p "$$LINE_COUNTS"

@@ -15,7 +15,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / os.environ.get("BUILD", "build")
-FERRY = BUILD / "bin/ferry"
+# The tests of a cross build run in a guest, which the command of the host's own build starts.
+FERRY = ROOT / os.environ.get("HOST_BUILD", BUILD) / "bin/ferry"
 VARIABLES = {"BUILD": str(BUILD), "FERRY": str(FERRY)}
 PLACES = ("host", "embedded", "guest", "alone")
 

@@ -19,6 +19,9 @@ executable('user-locals', 'locals.c', dependencies: [libaccel_pure_dep, tap_dep]
            kwargs: staged_test)
 
 executable('user-run-image', 'run_image.c', dependencies: fixture_dep, kwargs: staged_test)
+if not native
+  subdir_done()
+endif
 meson.add_install_script(stage_image, files('kernels.cl'), 'tests/user-kernels.img',
                          '--', '-cl-std=CL3.0')
 meson.add_install_script(stage_image, files('kernels.cl'), 'tests/user-kernels-spmd.img', '--spmd',

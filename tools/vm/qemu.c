@@ -1,29 +1,26 @@
 // SPDX-License-Identifier: MIT
 /* The guest's machine: QEMU's command line and its process. */
-#include <cpuid.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <sys/wait.h>
-#include <x86gprintrin.h>
 
 #include <json.h>
 
 #include "../child.h"
 #include "channel.h"
 #include "chip_list.h"
+#include "host.h"
 #include "qemu.h"
 
 #define DEFAULT_MEMORY (4ULL << 30)
 #define MAX_DEFAULT_CPUS 8
 #define CONSOLE_TAIL_BYTES 6000
-#define CLOCK_READINGS 8
-#define CALIBRATION_MICROSECONDS 5000
-#define MS_PER_JIFFY 4
-#define CPUID_VMX (1 << 5)
-#define CPUID_SVM (1 << 2)
+/* Where an arm64 kernel image says what it is. */
+#define ARM64_MAGIC "ARM\x64"
+#define ARM64_MAGIC_OFFSET 0x38
 
 /*
  * Emulation is slow at five-level paging, and at the "rep movsb" that ERMS and FSRM make the C
@@ -31,16 +28,18 @@
  */
 #define EMULATED_CPU "max,la57=off,erms=off,fsrm=off"
 
-static const char *const kernel_arguments[] = {
-	"console=ttyS0 panic=-1",
-	/* The guest is no security boundary, so it pays for no hardening. */
-	"mitigations=off rodata=off lsm=capability init_on_alloc=0",
+/* It takes pages of 4, 16 and 64 KiB, and has none of the features that are slow to emulate. */
+#define ARM64_CPU "cortex-a76"
+
+/* The guest is no security boundary, so it pays for no hardening. */
+#define KERNEL_ARGUMENTS "panic=-1 mitigations=off rodata=off lsm=capability init_on_alloc=0"
+
+static const char *const x86_kernel_arguments[] = {
+	"console=ttyS0",
 	/* A busy host stops the CPUs for long enough to fail the checks of their timers. */
 	"no_timer_check tsc=reliable",
 	/* While it patches itself, a kernel mostly waits for its other CPUs. Init starts them. */
 	"maxcpus=1 noreplace-smp",
-	/* Every device reaches all of memory, so none needs bounce buffers. */
-	"swiotlb=noforce",
 	/* Self-tests, keys and BPF's types: a third of an emulated boot, and of no use here. */
 	"cryptomgr.notests initcall_blacklist=jent_mod_init,crypto_algapi_init,init_encrypted,"
 	"load_system_certificate_list,init_ima,btf_module_init,bpf_dummy_struct_ops_init,"
@@ -59,25 +58,16 @@ static void add(GPtrArray *args, const char *option, const char *format, ...)
 	va_end(values);
 }
 
-/* /dev/kvm can exist without the CPU feature, and then a stock kernel hangs on it. */
-static bool kvm_works(void)
-{
-	unsigned int eax, ebx, intel = 0, amd = 0, edx;
-
-	__get_cpuid(1, &eax, &ebx, &intel, &edx);
-	__get_cpuid(0x80000001, &eax, &ebx, &amd, &edx);
-	return ((intel & CPUID_VMX) || (amd & CPUID_SVM)) && !access("/dev/kvm", R_OK | W_OK);
-}
-
 static void add_number(json_object *object, const char *name, uint64_t value)
 {
 	if (value)
 		json_object_object_add(object, name, json_object_new_uint64(value));
 }
 
-char *qemu_device_json(const struct accel_settings *settings, unsigned int index)
+char *qemu_device_json(const struct qemu_config *config, unsigned int index)
 {
 	static const char *const dma_modes[] = FERRY_DMA_MODE_NAMES;
+	const char *driver = config->platform_bus ? "ferry-sysbus" : "ferry";
 	g_autofree char *id = g_strdup_printf("ferry%u", index);
 	g_autofree char *bus = g_strdup_printf("port%u", index);
 	json_object *device = json_object_new_object();
@@ -92,13 +82,14 @@ char *qemu_device_json(const struct accel_settings *settings, unsigned int index
 		fail_usage("%s", text);
 	spec = ferry_chips_at(&chips, index);
 	description = ferry_chip_settings(spec);
-	cpu = ferry_chips_cpu(&chips, index, settings->cpu);
+	cpu = ferry_chips_cpu(&chips, index, config->settings.cpu);
 	if (!description)
 		fail("no memory for the chip's description");
 
-	json_object_object_add(device, "driver", json_object_new_string("ferry"));
+	json_object_object_add(device, "driver", json_object_new_string(driver));
 	json_object_object_add(device, "id", json_object_new_string(id));
-	json_object_object_add(device, "bus", json_object_new_string(bus));
+	if (!config->platform_bus)
+		json_object_object_add(device, "bus", json_object_new_string(bus));
 	json_object_object_add(device, "dma",
 			       json_object_new_string(dma_modes[spec->info.dma_mode]));
 	if (cpu)
@@ -114,30 +105,54 @@ char *qemu_device_json(const struct accel_settings *settings, unsigned int index
 	return text;
 }
 
-static void add_machine(GPtrArray *args, const struct qemu_config *config)
+static void add_q35(GPtrArray *args, const struct qemu_config *config)
 {
-	bool kvm = kvm_works();
+	bool kvm = host_has_x86_kvm();
 
-	g_ptr_array_add(args, g_strdup("-nodefaults"));
-	g_ptr_array_add(args, g_strdup("-no-user-config"));
-	add(args, "-display", "none");
+	if (config->platform_bus)
+		fail_usage(
+			"--bus: only an arm64 guest has the platform bus; name one with --guest");
 	add(args, "-machine", "q35,sata=off,smbus=off,i8042=off,smm=off");
 	if (kvm)
 		add(args, "-accel", "kvm,kernel-irqchip=%s", config->iommu ? "split" : "on");
 	else
 		add(args, "-accel", "tcg,thread=multi");
 	add(args, "-cpu", "%s", kvm ? "host" : EMULATED_CPU);
-	add(args, "-smp", "%u", config->cpus ?: MIN(g_get_num_processors(), MAX_DEFAULT_CPUS));
-	add(args, "-m", "%" PRIu64 "M", (uint64_t)(config->memory_bytes ?: DEFAULT_MEMORY) >> 20);
-	add(args, "-action", "reboot=%s", config->reboot ? "reset" : "shutdown");
 	/* It covers only the devices that come after it. */
 	if (config->iommu)
 		add(args, "-device", "intel-iommu,intremap=on");
+}
+
+static void add_virt(GPtrArray *args, const struct qemu_config *config)
+{
+	if (config->platform_bus && config->iommu)
+		fail_usage("--iommu: QEMU's SMMU serves only PCI; leave out --bus platform");
+	if (config->suspend)
+		fail_usage("--suspend: an arm64 guest cannot suspend to RAM; use an x86-64 one");
+	add(args, "-machine", "virt,gic-version=3%s", config->iommu ? ",iommu=smmuv3" : "");
+	add(args, "-accel", "tcg,thread=multi");
+	add(args, "-cpu", ARM64_CPU);
+}
+
+static void add_machine(GPtrArray *args, const struct qemu_config *config, bool arm64)
+{
+	g_ptr_array_add(args, g_strdup("-nodefaults"));
+	g_ptr_array_add(args, g_strdup("-no-user-config"));
+	add(args, "-display", "none");
+	if (arm64)
+		add_virt(args, config);
+	else
+		add_q35(args, config);
+	add(args, "-smp", "%u", config->cpus ?: MIN(g_get_num_processors(), MAX_DEFAULT_CPUS));
+	add(args, "-m", "%" PRIu64 "M", (uint64_t)(config->memory_bytes ?: DEFAULT_MEMORY) >> 20);
+	add(args, "-action", "reboot=%s", config->reboot ? "reset" : "shutdown");
 
 	for (unsigned int i = 0; i < config->settings.devices; i++) {
-		g_autofree char *device = qemu_device_json(&config->settings, i);
+		g_autofree char *device = qemu_device_json(config, i);
 
-		add(args, "-device", "pcie-root-port,id=port%u,chassis=%u,io-reserve=0", i, i + 1);
+		if (!config->platform_bus)
+			add(args, "-device", "pcie-root-port,id=port%u,chassis=%u,io-reserve=0", i,
+			    i + 1);
 		add(args, "-device", "%s", device);
 	}
 }
@@ -157,54 +172,66 @@ static char *guest_file(const struct qemu_config *config, const char *name)
 	     strerror(errno));
 }
 
-/* Read the time stamp counter and the clock together, with no preemption in between. */
-static void read_clocks(double *ticks, double *ms)
+static bool guest_is_arm64(const struct qemu_config *config)
 {
-	uint64_t least = UINT64_MAX;
-	struct timespec now;
+	g_autofree char *kernel = guest_file(config, "kernel");
+	int fd = open(kernel, O_RDONLY | O_CLOEXEC);
+	char magic[sizeof(ARM64_MAGIC) - 1];
+	bool found = pread(fd, magic, sizeof(magic), ARM64_MAGIC_OFFSET) == sizeof(magic) &&
+		     !memcmp(magic, ARM64_MAGIC, sizeof(magic));
 
-	for (int i = 0; i < CLOCK_READINGS; i++) {
-		uint64_t before = __rdtsc(), taken;
+	close(fd);
+	return found;
+}
 
-		clock_gettime(CLOCK_MONOTONIC, &now);
-		taken = __rdtsc() - before;
-		if (taken < least) {
-			least = taken;
-			*ticks = (double)before + (double)taken / 2;
-			*ms = (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
-		}
+/* A guest whose programs are not the host's kind brings them along. */
+static char *guest_usr(const struct qemu_config *config)
+{
+	g_autofree char *own = config->guest ? g_build_filename(config->guest, "usr", NULL) : NULL;
+
+	return g_strdup(own && g_file_test(own, G_FILE_TEST_IS_DIR) ? own : "/usr");
+}
+
+static bool has_kernel_arg(const struct qemu_config *config, const char *text)
+{
+	for (guint i = 0; config->kernel_args && i < config->kernel_args->len; i++) {
+		if (strstr(config->kernel_args->pdata[i], text))
+			return true;
 	}
+	return false;
 }
 
-/* An emulated guest reads the host's counter, and on a busy host it would measure it wrongly. */
-static void add_clock_rate(GString *line)
+static void add_x86_kernel_arguments(GString *line, const struct qemu_config *config)
 {
-	double ticks[2] = {}, ms[2] = {}, khz;
-
-	read_clocks(&ticks[0], &ms[0]);
-	g_usleep(CALIBRATION_MICROSECONDS);
-	read_clocks(&ticks[1], &ms[1]);
-	khz = (ticks[1] - ticks[0]) / (ms[1] - ms[0]);
-	g_string_append_printf(line, " tsc_early_khz=%.0f lpj=%.0f", khz, khz * MS_PER_JIFFY);
+	for (const char *const *words = x86_kernel_arguments; *words; words++)
+		g_string_append_printf(line, " %s", *words);
+	if (!host_has_x86_kvm())
+		host_add_clock_rate(line);
+	if (config->iommu)
+		g_string_append(line, " intel_iommu=on");
 }
 
-static void add_kernel(GPtrArray *args, const struct qemu_config *config)
+static void add_kernel(GPtrArray *args, const struct qemu_config *config, bool arm64)
 {
 	/* On waking, QEMU would load an ELF image again, over the kernel that runs. */
 	g_autofree char *kernel = guest_file(config, config->suspend ? "vmlinuz" : "kernel");
 	g_autofree char *initramfs = guest_file(config, "initramfs");
-	g_autofree char *standard = g_strjoinv(" ", (char **)kernel_arguments);
-	g_autoptr(GString) line = g_string_new(standard);
+	g_autoptr(GString) line = g_string_new(KERNEL_ARGUMENTS);
 
+	if (arm64)
+		g_string_append(line, " console=ttyAMA0");
+	else
+		add_x86_kernel_arguments(line, config);
+	/* No device needs bounce buffers. A later "swiotlb=force" could not undo this. */
+	if (!arm64 && !has_kernel_arg(config, "swiotlb="))
+		g_string_append(line, " swiotlb=noforce");
 	g_string_append_printf(line, " loglevel=%d ferry.timeout_ms=%u", config->console ? 7 : 4,
 			       config->settings.timeout_ms);
 	if (config->settings.context_memory_bytes)
 		g_string_append_printf(line, " ferry.context_memory_mib=%" PRIu64,
 				       config->settings.context_memory_bytes >> 20);
-	if (!kvm_works())
-		add_clock_rate(line);
 	if (config->iommu)
-		g_string_append(line, " intel_iommu=on iommu.strict=1");
+		g_string_append(line, " iommu.strict=1");
 	for (guint i = 0; config->kernel_args && i < config->kernel_args->len; i++)
 		g_string_append_printf(line, " %s", (char *)config->kernel_args->pdata[i]);
 	add(args, "-kernel", "%s", kernel);
@@ -214,7 +241,11 @@ static void add_kernel(GPtrArray *args, const struct qemu_config *config)
 
 static void add_share(GPtrArray *args, const char *tag, const char *path)
 {
-	add(args, "-fsdev", "local,id=%s,path=%s,security_model=none,multidevs=remap", tag, path);
+	g_autoptr(GString) quoted = g_string_new(path);
+
+	g_string_replace(quoted, ",", ",,", 0);
+	add(args, "-fsdev", "local,id=%s,path=%s,security_model=none,multidevs=remap", tag,
+	    quoted->str);
 	add(args, "-device", "virtio-9p-pci,fsdev=%s,mount_tag=%s", tag, tag);
 }
 
@@ -281,18 +312,22 @@ static G_NORETURN void exec_qemu(char **argv)
 void qemu_start(struct qemu *qemu, const struct qemu_config *config, const sigset_t *mask)
 {
 	g_autoptr(GPtrArray) args = g_ptr_array_new_with_free_func(g_free);
-	char *program = tree_path("lib/ferry/qemu/qemu-system-x86_64");
+	bool arm64 = guest_is_arm64(config);
+	char *program = tree_path(arm64 ? "lib/ferry/qemu/qemu-system-aarch64" :
+					  "lib/ferry/qemu/qemu-system-x86_64");
+	g_autofree char *usr = guest_usr(config);
 	int listener = -1;
 	int pair[2];
 
 	g_ptr_array_add(args, program);
-	add_machine(args, config);
-	add_kernel(args, config);
+	add_machine(args, config, arm64);
+	add_kernel(args, config, arm64);
 	if (access(program, X_OK))
-		fail("cannot run %s: %s; run \"make guest\", or install ferry-guest", program,
-		     strerror(errno));
+		fail("cannot run %s: %s; %s", program, strerror(errno),
+		     arm64 ? "run \"make arm64-guest\"" :
+			     "run \"make guest\", or install ferry-guest");
 	add_share(args, SHARE_ROOT, "/");
-	add_share(args, SHARE_USR, "/usr");
+	add_share(args, SHARE_USR, usr);
 
 	qemu->console = open_console(config->console);
 	add(args, "-chardev", "file,id=console,append=on,path=/proc/self/fd/%d", qemu->console);

@@ -17,6 +17,7 @@ struct qemu_config {
 	GPtrArray *kernel_args;
 	uint64_t memory_bytes;
 	unsigned int cpus;
+	bool platform_bus;
 	bool iommu;
 	bool qmp;
 	bool reboot;
@@ -43,7 +44,7 @@ void qemu_start(struct qemu *qemu, const struct qemu_config *config, const sigse
 int qemu_stop(struct qemu *qemu);
 
 /* The JSON that makes a device, for -device and for QMP's device_add. */
-char *qemu_device_json(const struct accel_settings *settings, unsigned int index);
+char *qemu_device_json(const struct qemu_config *config, unsigned int index);
 
 /* A new connection to the monitor, or -1. */
 int qemu_connect_monitor(const struct qemu *qemu);

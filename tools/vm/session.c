@@ -144,7 +144,7 @@ static void describe_process(struct start *start)
 
 static void send_environment(void)
 {
-	g_autofree char *device = qemu_device_json(&session.config->settings, 0);
+	g_autofree char *device = qemu_device_json(session.config, 0);
 	g_autofree char *boot = g_strdup_printf("%u", session.boots + 1);
 	g_auto(GStrv) variables = g_get_environ();
 

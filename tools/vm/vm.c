@@ -12,13 +12,14 @@ bool vm_wanted;
 GString *vm_ledger;
 
 static struct qemu_config config;
-static const char *memory, *cpus, *user, *module;
+static const char *memory, *cpus, *user, *module, *bus;
 
 const struct command_option vm_options[] = {
 	{ "vm-memory", 0, "SIZE", "the guest's memory (4G)", .text = &memory },
 	{ "vm-cpus", 0, "N", "the guest's CPUs (the host's, up to 8)", .text = &cpus },
 	{ "user", 0, "UID", "run as this user and group, not as root", .text = &user },
-	{ "iommu", .help = "put the devices behind an Intel IOMMU", .flag = &config.iommu },
+	{ "bus", 0, "BUS", "where the devices are: pci, or platform (pci)", .text = &bus },
+	{ "iommu", .help = "put the devices behind an IOMMU", .flag = &config.iommu },
 	{ "qmp", .help = "offer QEMU's monitor at the socket $FERRY_QMP", .flag = &config.qmp },
 	{ "reboot", .help = "after a reboot run again, counting $FERRY_BOOT",
 	  .flag = &config.reboot },
@@ -59,6 +60,9 @@ int vm_run(char **argv)
 		config.cpus = parse_number("vm-cpus", cpus, 1, MAX_CPUS);
 	if (user)
 		program.user = parse_number("user", user, 0, G_MAXUINT32 - 1);
+	config.platform_bus = bus && !strcmp(bus, "platform");
+	if (bus && !config.platform_bus && strcmp(bus, "pci") != 0)
+		fail_usage("--bus: '%s' is no bus; give pci or platform", bus);
 	if (module) {
 		module_path = realpath(module, NULL);
 		if (!module_path)
