@@ -24,9 +24,9 @@ static const struct injection {
 
 void rebind(unsigned int device)
 {
-	must(!try_write_text(DRIVER_DIR "/unbind", device_address(device)));
+	must(!try_tell_driver(device, "unbind"));
 	/* A probe fails if it meets an injected fault, and uses that fault up. */
-	must(eventually(!try_write_text(DRIVER_DIR "/bind", device_address(device))));
+	must(eventually(!try_tell_driver(device, "bind")));
 }
 
 void fault_cause(pid_t worker)

@@ -55,6 +55,10 @@
 #define TEST_PRIVATE_WORDS 65536
 #define TEST_SCRIPT_EVENTS 4096
 
+/* For SYSTEM_CALL. The cores are x86-64, even if the program that launches it is not. */
+#define TEST_SYS_GETPPID 110
+#define TEST_SYS_EXIT_GROUP 231
+
 struct test_args {
 	__u64 out;
 	__u64 a;

@@ -104,6 +104,19 @@ struct drm_ferry_usage query_usage(struct client *client)
 	return usage;
 }
 
+struct drm_ferry_bus query_bus(struct client *client)
+{
+	struct drm_ferry_bus bus = {};
+
+	query(client, DRM_FERRY_QUERY_BUS, &bus, sizeof(bus));
+	return bus;
+}
+
+bool is_synchronised(struct client *client)
+{
+	return query_bus(client).flags & DRM_FERRY_BUS_SYNCHRONISED;
+}
+
 uint64_t query_time(struct client *client)
 {
 	uint64_t now = 0;
@@ -194,7 +207,7 @@ void queue_destroy(struct client *client, struct queue queue)
 	unmap(client, queue.status);
 }
 
-static struct drm_ferry_job packet_job(struct client *client, const void *packet, size_t size)
+struct drm_ferry_job packet_job(struct client *client, const void *packet, size_t size)
 {
 	size_t at = client->packets_used + size > PACKETS_BYTES ? 0 : client->packets_used;
 

@@ -12,12 +12,15 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/uio.h>
+#include <unistd.h>
 
 #include "ferry_drm.h"
 #include "kernels.h"
 #include "test_image.h"
 
+/* The chip's page, and the host's, which may be larger. */
 #define PAGE 4096UL
+#define HOST_PAGE ((size_t)getpagesize())
 #define MIB (1UL << 20)
 #define MS 1000000LL
 #define PATIENCE_MS 60000
@@ -70,6 +73,8 @@ void client_close(struct client *client);
 struct drm_ferry_limits query_limits(struct client *client);
 struct drm_ferry_context_state query_state(struct client *client);
 struct drm_ferry_usage query_usage(struct client *client);
+struct drm_ferry_bus query_bus(struct client *client);
+bool is_synchronised(struct client *client);
 uint64_t query_time(struct client *client);
 
 int try_buffer(struct client *client, uint32_t kind, const void *pointer, size_t size,
@@ -84,6 +89,8 @@ void buffer_close(struct client *client, struct buffer buffer);
 struct queue queue_create(struct client *client, uint32_t slots);
 void queue_destroy(struct client *client, struct queue queue);
 
+/* A job of one packet. Its room follows that of the job made before it. */
+struct drm_ferry_job packet_job(struct client *client, const void *packet, size_t size);
 struct drm_ferry_job copy_job(struct client *client, uint64_t dst, uint64_t src, size_t size);
 struct drm_ferry_job fill_job(struct client *client, uint64_t dst, uint32_t word, size_t size);
 struct drm_ferry_job launch_job(struct client *client, uint64_t entry, uint64_t groups,

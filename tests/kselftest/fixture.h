@@ -23,6 +23,19 @@
 	}                                                                             \
 	static void test_##name(struct __test_metadata *_metadata, struct client *c)
 
+/* A test of what only one of the buses has. */
+#define FERRY_BUS_TEST(name, pci)                                                    \
+	static void bus_##name(struct __test_metadata *_metadata, struct client *c); \
+	FERRY_TEST(name)                                                             \
+	{                                                                            \
+		if (is_on_pci() != (pci))                                            \
+			SKIP(return, "the device is on another bus");                \
+		bus_##name(_metadata, c);                                            \
+	}                                                                            \
+	static void bus_##name(struct __test_metadata *_metadata, struct client *c)
+#define PCI_TEST(name) FERRY_BUS_TEST(name, true)
+#define PLATFORM_TEST(name) FERRY_BUS_TEST(name, false)
+
 /* clang-format off */
 FIXTURE(ferry)
 {

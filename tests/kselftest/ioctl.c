@@ -138,7 +138,7 @@ FERRY_TEST(buffer_create)
 
 FERRY_TEST(buffer_info)
 {
-	struct buffer buffer = host_buffer(c, PAGE + 1), stale = device_buffer(c, PAGE);
+	struct buffer buffer = host_buffer(c, HOST_PAGE + 1), stale = device_buffer(c, PAGE);
 	struct drm_ferry_buffer_info good = { .handle = buffer.handle };
 	struct client other;
 
@@ -151,8 +151,12 @@ FERRY_TEST(buffer_info)
 
 	ASSERT_EQ(0, try_ioctl(c->fd, DRM_IOCTL_FERRY_BUFFER_INFO, &good));
 	EXPECT_EQ(buffer.address, good.address);
-	EXPECT_EQ(2 * PAGE, good.size);
+	EXPECT_EQ(2 * HOST_PAGE, good.size);
 	EXPECT_EQ(DRM_FERRY_BUFFER_HOST, good.kind);
+
+	good.handle = device_buffer(c, PAGE + 1).handle;
+	ASSERT_EQ(0, try_ioctl(c->fd, DRM_IOCTL_FERRY_BUFFER_INFO, &good));
+	EXPECT_EQ(2 * PAGE, good.size);
 }
 
 /* Programs that were built for the first version compare the answer's size with their own. */
@@ -369,8 +373,8 @@ FERRY_TEST(mmap_rules)
 
 	ASSERT_EQ(0, try_ioctl(c->fd, DRM_IOCTL_FERRY_BUFFER_INFO, &info));
 	EXPECT_EQ(-EINVAL, try_map(c->fd, PAGE, PROT_READ, 0));
-	EXPECT_EQ(-EINVAL, try_map(c->fd, 2 * PAGE, PROT_READ, info.mmap_offset));
-	EXPECT_EQ(-EINVAL, try_map(c->fd, 2 * PAGE, PROT_READ, queue.mmap_offset));
+	EXPECT_EQ(-EINVAL, try_map(c->fd, 2 * HOST_PAGE, PROT_READ, info.mmap_offset));
+	EXPECT_EQ(-EINVAL, try_map(c->fd, 2 * HOST_PAGE, PROT_READ, queue.mmap_offset));
 	EXPECT_EQ(-EPERM, try_map(c->fd, PAGE, PROT_READ | PROT_WRITE, queue.mmap_offset));
 	EXPECT_EQ(-1, mprotect((void *)queue.status, PAGE, PROT_READ | PROT_WRITE));
 

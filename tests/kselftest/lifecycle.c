@@ -154,18 +154,18 @@ FERRY_TEST(module_unloads_right_after_the_last_close)
 
 static void unbind_driver(void)
 {
-	must(!try_write_text(DRIVER_DIR "/unbind", device_address(0)));
+	must(!try_tell_driver(0, "unbind"));
 }
 
 static void rebind(void)
 {
-	must(!try_write_text(DRIVER_DIR "/bind", device_address(0)));
+	must(!try_tell_driver(0, "bind"));
 }
 
 static void unplug(void)
 {
 	qmp("device_del", "{\"id\": \"ferry0\"}");
-	must(eventually(!find_path("/sys/bus/pci/devices/%s", device_address(0))));
+	must(eventually(!find_path("%s", device_path(0, ""))));
 }
 
 static void replug(void)
@@ -238,15 +238,9 @@ FERRY_TEST(unbind_and_rebind)
 	remove_under_load(_metadata, c, unbind_driver, rebind);
 }
 
-FERRY_TEST(unplug_and_replug)
+PCI_TEST(unplug_and_replug)
 {
 	remove_under_load(_metadata, c, unplug, replug);
-}
-
-static bool is_suspended(void)
-{
-	return !strcmp(read_text(DRIVER_DIR "/%s/power/runtime_status", device_address(0)),
-		       "suspended\n");
 }
 
 FERRY_TEST(idle_chip_suspends)
@@ -255,18 +249,18 @@ FERRY_TEST(idle_chip_suspends)
 	ASSERT_EQ(0, try_write_device(0, "power/autosuspend_delay_ms", "0"));
 	for (int round = 0; round < 2; round++) {
 		EXPECT_TRUE(computes(c));
-		EXPECT_FALSE(is_suspended());
+		EXPECT_FALSE(is_suspended(0));
 		client_close(c);
-		EXPECT_TRUE(eventually(is_suspended()));
+		EXPECT_TRUE(eventually(is_suspended(0)));
 		EXPECT_GT(number_after(read_text("/sys/kernel/debug/accel/%s/ping_ns",
 						 device_address(0)),
 				       ""),
 			  0);
-		EXPECT_TRUE(eventually(is_suspended()));
+		EXPECT_TRUE(eventually(is_suspended(0)));
 		if (round) {
 			unbind_driver();
 			rebind();
-			EXPECT_TRUE(eventually(is_suspended()));
+			EXPECT_TRUE(eventually(is_suspended(0)));
 		}
 		client_open(c, 0);
 	}

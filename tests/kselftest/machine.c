@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <sys/wait.h>
@@ -15,7 +16,8 @@
 
 #define MAX_DEVICES 8
 #define LINE_BYTES 8192
-#define ADDRESS_BYTES sizeof("0000:00:00.0")
+#define PCI_DRIVER "/sys/bus/pci/drivers/" DRM_FERRY_NAME
+#define PLATFORM_DRIVER "/sys/bus/platform/drivers/" DRM_FERRY_NAME
 
 int64_t now_ns(void)
 {
@@ -124,23 +126,48 @@ long set_parameter(const char *name, long value)
 
 const char *device_address(unsigned int device)
 {
-	static char addresses[MAX_DEVICES][ADDRESS_BYTES];
+	static char addresses[MAX_DEVICES][NAME_MAX];
 	glob_t found;
 
 	if (!addresses[0][0]) {
-		must(!glob(DRIVER_DIR "/*:*", 0, NULL, &found));
+		must(!glob(PCI_DRIVER "/*:*", 0, NULL, &found) ||
+		     !glob(PLATFORM_DRIVER "/*.*", 0, NULL, &found));
 		for (size_t i = 0; i < found.gl_pathc && i < MAX_DEVICES; i++)
-			snprintf(addresses[i], ADDRESS_BYTES, "%s", basename(found.gl_pathv[i]));
+			snprintf(addresses[i], NAME_MAX, "%s", basename(found.gl_pathv[i]));
 		globfree(&found);
 	}
 	must(device < MAX_DEVICES && addresses[device][0]);
 	return addresses[device];
 }
 
+bool is_on_pci(void)
+{
+	return strchr(device_address(0), ':');
+}
+
+const char *device_path(unsigned int device, const char *file)
+{
+	static char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), "/sys/bus/%s/devices/%s/%s", is_on_pci() ? "pci" : "platform",
+		 device_address(device), file);
+	return path;
+}
+
+bool has_property(unsigned int device, const char *name)
+{
+	return find_path("%s/%s", device_path(device, "of_node"), name);
+}
+
+bool is_suspended(unsigned int device)
+{
+	return !strcmp(read_text("%s", device_path(device, "power/runtime_status")), "suspended\n");
+}
+
 /* A device that comes back while its old files are open gets another minor. */
 int try_open_device(unsigned int device)
 {
-	const char *node = find_path(DRIVER_DIR "/%s/accel/accel*", device_address(device));
+	const char *node = find_path("%s", device_path(device, "accel/accel*"));
 	char path[PATH_MAX];
 	int fd;
 
@@ -153,10 +180,53 @@ int try_open_device(unsigned int device)
 
 int try_write_device(unsigned int device, const char *file, const char *text)
 {
+	return try_write_text(device_path(device, file), text);
+}
+
+int try_tell_driver(unsigned int device, const char *order)
+{
 	char path[PATH_MAX];
 
-	snprintf(path, sizeof(path), "/sys/bus/pci/devices/%s/%s", device_address(device), file);
-	return try_write_text(path, text);
+	snprintf(path, sizeof(path), "%s/%s", is_on_pci() ? PCI_DRIVER : PLATFORM_DRIVER, order);
+	return try_write_text(path, device_address(device));
+}
+
+static uint64_t bar_address(int bar)
+{
+	const char *line = read_text("%s", device_path(0, "resource"));
+
+	for (; line && bar; bar--)
+		line = strchr(line + 1, '\n');
+	return number_after(line, "");
+}
+
+static uint64_t region_address(const char *name)
+{
+	const char *regions = read_text("/proc/iomem"), *at;
+	char owner[PATH_MAX];
+
+	snprintf(owner, sizeof(owner), " : %s %s\n", device_address(0), name);
+	at = strstr(regions, owner);
+	must(at);
+	while (at > regions && at[-1] != '\n')
+		at--;
+	return strtoull(at, NULL, 16);
+}
+
+/* To map registers that a driver has claimed, the kernel may need the argument iomem=relaxed. */
+uint32_t *map_registers(int bar, const char *name)
+{
+	const uint64_t address = is_on_pci() ? bar_address(bar) : region_address(name);
+	const size_t offset = address % HOST_PAGE;
+	char file[NAME_MAX], *page;
+	int fd;
+
+	snprintf(file, sizeof(file), "resource%d", bar);
+	fd = open(is_on_pci() ? device_path(0, file) : "/dev/mem", O_RDWR | O_SYNC);
+	page = mmap(NULL, HOST_PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, fd,
+		    is_on_pci() ? 0 : (off_t)(address - offset));
+	must(page != MAP_FAILED && !close(fd));
+	return (uint32_t *)(page + offset);
 }
 
 long completion_interrupts(void)
@@ -247,7 +317,8 @@ long qmp(const char *command, const char *arguments)
 	return result;
 }
 
-#define INJECTION "\"path\": \"/machine/peripheral/ferry0\", \"property\": \"inject-%s\""
+#define FIRST_DEVICE "\"path\": \"/machine/peripheral/ferry0\""
+#define INJECTION FIRST_DEVICE ", \"property\": \"inject-%s\""
 
 void inject(const char *fault, unsigned int count)
 {
@@ -263,4 +334,9 @@ long injections_left(const char *fault)
 
 	snprintf(arguments, sizeof(arguments), "{" INJECTION "}", fault);
 	return qmp("qom-get", arguments);
+}
+
+long bus_resets(void)
+{
+	return qmp("qom-get", "{" FIRST_DEVICE ", \"property\": \"bus-resets\"}");
 }

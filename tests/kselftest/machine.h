@@ -12,7 +12,6 @@
 
 #include "client.h"
 
-#define DRIVER_DIR "/sys/bus/pci/drivers/ferry"
 #define POLL_US 5000
 
 /* Whether the condition comes true in time. */
@@ -41,11 +40,18 @@ __attribute__((format(printf, 1, 2))) const char *find_path(const char *pattern_
 /* Set a parameter of the module, and return its old value. */
 long set_parameter(const char *name, long value);
 
-/* The PCI address that ferryN had when this process first asked. */
+/* The name on its bus that ferryN had when this process first asked. */
 const char *device_address(unsigned int device);
+bool is_on_pci(void);
+/* The path of one of the device's files in sysfs, which lasts until the next call. */
+const char *device_path(unsigned int device, const char *file);
+/* Whether the device's node in the device tree has this property. */
+bool has_property(unsigned int device, const char *name);
+bool is_suspended(unsigned int device);
 int try_open_device(unsigned int device);
-/* Write to a file of the PCI device in sysfs. */
 int try_write_device(unsigned int device, const char *file, const char *text);
+/* The order is "bind" or "unbind". */
+int try_tell_driver(unsigned int device, const char *order);
 long completion_interrupts(void);
 
 int kernel_log_open(void);
@@ -57,5 +63,9 @@ long try_qmp(const char *command, const char *arguments);
 long qmp(const char *command, const char *arguments);
 void inject(const char *fault, unsigned int count);
 long injections_left(const char *fault);
+/* How often the first device has been reset from outside. */
+long bus_resets(void);
+/* One of its regions, by its BAR or by its name in the device tree. */
+uint32_t *map_registers(int bar, const char *name);
 
 #endif /* KSELFTEST_MACHINE_H */

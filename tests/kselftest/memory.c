@@ -122,14 +122,14 @@ FERRY_TEST(overrun_faults)
 {
 	struct buffer first = host_buffer(c, PAGE), second = host_buffer(c, PAGE);
 
-	EXPECT_EQ(-EIO, run(c, fill_job(c, first.address, 1, PAGE + 4)));
-	EXPECT_EQ(first.address + PAGE, query_state(c).address);
+	EXPECT_EQ(-EIO, run(c, fill_job(c, first.address, 1, HOST_PAGE + 4)));
+	EXPECT_EQ(first.address + HOST_PAGE, query_state(c).address);
 	EXPECT_TRUE(all_words_are(second.words, PAGE, 0));
 }
 
 FERRY_TEST(user_pointers_of_any_alignment)
 {
-	static const size_t offsets[] = { 0, 1, PAGE - 1 }, sizes[] = { 1, PAGE + 1, 3 * MIB - 7 };
+	const size_t offsets[] = { 0, 1, HOST_PAGE - 1 }, sizes[] = { 1, PAGE + 1, 3 * MIB - 7 };
 	unsigned char *from = anonymous(4 * MIB), *to = anonymous(4 * MIB);
 	struct buffer device = device_buffer(c, 4 * MIB);
 
@@ -218,29 +218,36 @@ static long charged_bytes(void)
 /* Each page takes a pointer and a word of the page table, and here it is only the zero page. */
 FERRY_TEST(cgroup_pays_for_page_tables_and_rings)
 {
-	const size_t size = 256 * MIB, ring_bytes = 8 * PAGE, queues = 60;
+	const size_t size = 8 * MIB, ring_bytes = 8 * PAGE, queues = 60;
 	struct drm_ferry_queue_create create = { .slots = 1 };
 	char *memory = anonymous(size);
-	struct buffer pins[8];
-	const long words = ARRAY_SIZE(pins) * size / PAGE * sizeof(uint64_t);
-	long before;
+	struct buffer pins[256];
+	long before, words;
+	size_t count = 0;
+	int ret = 0;
 
 	ASSERT_EQ(0, madvise(memory, size, MADV_POPULATE_READ));
 	enter_cgroup();
 	before = charged_bytes();
-	for (size_t i = 0; i < ARRAY_SIZE(pins); i++)
-		ASSERT_EQ(0, try_buffer(c, DRM_FERRY_BUFFER_USER, memory, size,
-					DRM_FERRY_BUFFER_READ_ONLY, &pins[i]));
+	while (!ret && count < ARRAY_SIZE(pins)) {
+		ret = try_buffer(c, DRM_FERRY_BUFFER_USER, memory, size, DRM_FERRY_BUFFER_READ_ONLY,
+				 &pins[count]);
+		count += !ret;
+	}
+	/* Bounce buffers run out sooner. */
+	ASSERT_TRUE(!ret || (ret == -ENOMEM && count && is_synchronised(c)));
+	words = (long)(count * size / PAGE * sizeof(uint64_t));
+
 	/* The kernel counts in batches, so each bound leaves room. */
-	EXPECT_GT(charged_bytes() - before, words * 3 / 2);
-	for (size_t i = 0; i < ARRAY_SIZE(pins); i++)
-		buffer_close(c, pins[i]);
+	EXPECT_TRUE(eventually(charged_bytes() - before > words * 3 / 2));
+	while (count)
+		buffer_close(c, pins[--count]);
 	EXPECT_TRUE(eventually(charged_bytes() - before < words / 2));
 
 	before = charged_bytes();
 	for (size_t i = 0; i < queues; i++)
 		ASSERT_EQ(0, try_ioctl(c->fd, DRM_IOCTL_FERRY_QUEUE_CREATE, &create));
-	EXPECT_GT(charged_bytes() - before, (long)(queues * ring_bytes));
+	EXPECT_TRUE(eventually(charged_bytes() - before > (long)(queues * ring_bytes)));
 	EXPECT_TRUE(computes(c));
 }
 
@@ -311,7 +318,7 @@ FERRY_TEST(listed_buffer_outlives_its_handle)
 	job.buffers = array_of(uses, 2);
 	submit_after(c, c->queue, job, import_fence(c, gate_fence(&gate)));
 	buffer_close(c, pinned);
-	EXPECT_EQ(PAGE, pinned_bytes());
+	EXPECT_EQ(HOST_PAGE, pinned_bytes());
 
 	gate_open(&gate);
 	EXPECT_EQ(0, finish(c, c->queue, 1).error);
@@ -363,7 +370,8 @@ FERRY_TEST(buffer_outlives_its_file)
 static bool shows_pages(const char *memory, uint32_t first, uint32_t count)
 {
 	for (uint32_t i = 0; i < count; i++) {
-		if (!all_words_are((const uint32_t *)(memory + i * PAGE), PAGE, first + i))
+		if (!all_words_are((const uint32_t *)(memory + i * HOST_PAGE), HOST_PAGE,
+				   first + i))
 			return false;
 	}
 	return true;
@@ -372,24 +380,25 @@ static bool shows_pages(const char *memory, uint32_t first, uint32_t count)
 /* No page is touched before its mapping has been split, so each one takes a fault. */
 FERRY_TEST(split_mappings_keep_their_pages)
 {
-	struct buffer buffer = host_buffer(c, 8 * PAGE);
+	struct buffer buffer = host_buffer(c, 8 * HOST_PAGE);
 	int dmabuf = export_buffer(c, buffer);
 	char *memory = (char *)buffer.words;
 
 	for (uint32_t page = 0; page < 8; page++)
-		ASSERT_EQ(0, run(c, fill_job(c, buffer.address + page * PAGE, page, PAGE)));
-	ASSERT_EQ(0, mprotect(memory + 2 * PAGE, PAGE, PROT_READ));
+		ASSERT_EQ(0,
+			  run(c, fill_job(c, buffer.address + page * HOST_PAGE, page, HOST_PAGE)));
+	ASSERT_EQ(0, mprotect(memory + 2 * HOST_PAGE, HOST_PAGE, PROT_READ));
 	EXPECT_TRUE(shows_pages(memory, 0, 8));
 
-	memory = mmap(NULL, 8 * PAGE, PROT_READ, MAP_SHARED, dmabuf, 0);
-	ASSERT_EQ(0, munmap(memory, 3 * PAGE));
-	EXPECT_TRUE(shows_pages(memory + 3 * PAGE, 3, 2));
-	memory = mremap(memory + 6 * PAGE, 2 * PAGE, 2 * PAGE, MREMAP_MAYMOVE | MREMAP_FIXED,
-			anonymous(2 * PAGE));
+	memory = mmap(NULL, 8 * HOST_PAGE, PROT_READ, MAP_SHARED, dmabuf, 0);
+	ASSERT_EQ(0, munmap(memory, 3 * HOST_PAGE));
+	EXPECT_TRUE(shows_pages(memory + 3 * HOST_PAGE, 3, 2));
+	memory = mremap(memory + 6 * HOST_PAGE, 2 * HOST_PAGE, 2 * HOST_PAGE,
+			MREMAP_MAYMOVE | MREMAP_FIXED, anonymous(2 * HOST_PAGE));
 	ASSERT_NE(MAP_FAILED, memory);
 	EXPECT_TRUE(shows_pages(memory, 6, 2));
 
-	memory = mmap(NULL, 3 * PAGE, PROT_READ, MAP_SHARED, dmabuf, 5 * PAGE);
+	memory = mmap(NULL, 3 * HOST_PAGE, PROT_READ, MAP_SHARED, dmabuf, 5 * HOST_PAGE);
 	ASSERT_NE(MAP_FAILED, memory);
 	EXPECT_TRUE(shows_pages(memory, 5, 3));
 }

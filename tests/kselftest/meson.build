@@ -11,8 +11,8 @@ kselftest_lib = static_library('kselftest', 'client.c', 'machine.c', 'trace.c',
   build_by_default: false)
 
 kselftests = []
-foreach name : ['allocation', 'fence', 'ioctl', 'lifecycle', 'memory', 'observe', 'queues',
-                'reboot', 'recovery', 'suspend']
+foreach name : ['allocation', 'coherence', 'fence', 'ioctl', 'lifecycle', 'memory', 'observe',
+                'platform', 'queues', 'reboot', 'recovery', 'suspend']
   kselftests += executable('kselftest-' + name, name + '.c',
     c_args: ['-Wno-sign-compare', '-Wno-missing-prototypes'],
     link_with: kselftest_lib,

@@ -92,11 +92,11 @@ FERRY_TEST(fdinfo_counts_a_launch_that_runs_and_keeps_it_after_a_fault)
 
 FERRY_TEST(fdinfo_has_memory)
 {
-	struct buffer device = device_buffer(c, 3 * PAGE), host = host_buffer(c, 5 * PAGE);
+	struct buffer device = device_buffer(c, 3 * PAGE), host = host_buffer(c, 5 * HOST_PAGE);
 
 	export_buffer(c, host);
 	EXPECT_NE(NULL, strstr(client_stats(c), "drm-total-device:\t12 KiB\n"));
-	EXPECT_NE(NULL, strstr(client_stats(c), "drm-shared-memory:\t20 KiB\n"));
+	EXPECT_EQ(host.size / 1024, number_after(client_stats(c), "drm-shared-memory:"));
 	EXPECT_EQ((c->packets.size + host.size) / 1024,
 		  number_after(client_stats(c), "drm-total-memory:"));
 	buffer_close(c, device);
@@ -163,7 +163,8 @@ FERRY_TEST(dependent_job_waits_on_the_chip)
 	trace_start();
 	submit_after(&gate.client, queue, nothing, point_of(gate.client.queue, gate.point));
 	trace_stop();
-	EXPECT_EQ(1, trace_count("ferry_job_run", "chained=1"));
+	/* Only the host knows when it has synchronised a job's results. */
+	EXPECT_EQ(!is_synchronised(c), trace_count("ferry_job_run", "chained=1"));
 	EXPECT_FALSE(has_ended(queue, 1));
 	gate_open(&gate);
 	EXPECT_EQ(0, finish(&gate.client, queue, 1).error);

@@ -4,7 +4,6 @@
 #include <linux/netlink.h>
 #include <linux/pci_regs.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
 
 #include "ferry_crash.h"
 #include "fixture.h"
@@ -155,7 +154,7 @@ FERRY_TEST(stack_overflow)
 
 FERRY_TEST(forbidden_system_call)
 {
-	struct test_args args = { .n = SYS_getppid };
+	struct test_args args = { .n = TEST_SYS_GETPPID };
 
 	EXPECT_EQ(FERRY_CAUSE_SYSTEM_CALL,
 		  kernel_faults(_metadata, c, TEST_ENTRY_SYSTEM_CALL, args).cause);
@@ -305,16 +304,22 @@ FERRY_TEST(failed_kill_resets_the_chip)
 
 FERRY_TEST(failed_reset_resets_the_function)
 {
+	long before = bus_resets();
+
 	inject("fail-reset", 1);
 	hang_with_a_dead_admin_queue(_metadata, c);
 	new_context_works(_metadata);
 	EXPECT_EQ(0, injections_left("fail-reset"));
+	EXPECT_EQ(is_on_pci() || has_property(0, "resets"), bus_resets() - before);
 }
 
-static bool is_bus_master(void)
+static bool may_use_dma(void)
 {
-	const char *config = read_text(DRIVER_DIR "/%s/config", device_address(0));
+	const char *config;
 
+	if (!is_on_pci())
+		return __atomic_load_n(map_registers(0, "bus"), __ATOMIC_RELAXED) & FERRY_BUS_DMA;
+	config = read_text("%s", device_path(0, "config"));
 	must(config);
 	return config[PCI_COMMAND] & PCI_COMMAND_MASTER;
 }
@@ -346,13 +351,13 @@ FERRY_TEST(chip_that_never_resets_loses_the_bus)
 	inject("fail-reset", 2);
 	hang_with_a_dead_admin_queue(_metadata, c);
 	EXPECT_EQ(-ENODEV, try_open_device(0));
-	EXPECT_FALSE(is_bus_master());
+	EXPECT_FALSE(may_use_dma());
 	EXPECT_TRUE(eventually(hears_wedged(uevents)));
 
 	client_close(c);
-	EXPECT_EQ(0, try_write_text(DRIVER_DIR "/unbind", device_address(0)));
-	EXPECT_EQ(0, try_write_text(DRIVER_DIR "/bind", device_address(0)));
-	EXPECT_TRUE(is_bus_master());
+	EXPECT_EQ(0, try_tell_driver(0, "unbind"));
+	EXPECT_EQ(0, try_tell_driver(0, "bind"));
+	EXPECT_TRUE(may_use_dma());
 	new_context_works(_metadata);
 }
 
@@ -406,19 +411,10 @@ FERRY_TEST(slow_free_is_no_hang)
 	EXPECT_TRUE(computes(c));
 }
 
-static uint32_t *map_bar(int bar)
-{
-	int fd = open(find_path(DRIVER_DIR "/%s/resource%d", device_address(0), bar), O_RDWR);
-	uint32_t *words = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-
-	must(words != MAP_FAILED && !close(fd));
-	return words;
-}
-
-/* To map registers that a driver has claimed, the kernel may need the argument iomem=relaxed. */
 FERRY_TEST(watchdog_finds_a_chip_that_has_stopped)
 {
-	uint32_t *control = map_bar(FERRY_BAR_REGISTERS) + FERRY_REG_CONTROL / sizeof(uint32_t);
+	uint32_t *control = map_registers(FERRY_BAR_REGISTERS, "chip") +
+			    FERRY_REG_CONTROL / sizeof(uint32_t);
 	uint64_t resets = query_usage(c).resets;
 	struct gate gate;
 	int fence;
@@ -434,13 +430,12 @@ FERRY_TEST(watchdog_finds_a_chip_that_has_stopped)
 }
 
 /* The admin vector's message is aimed at the chip's own CONTROL register, and says RESET. */
-FERRY_TEST(interrupt_cannot_write_the_chips_registers)
+PCI_TEST(interrupt_cannot_write_the_chips_registers)
 {
-	uint64_t control = number_after(read_text(DRIVER_DIR "/%s/resource", device_address(0)),
-					"") +
+	uint64_t control = number_after(read_text("%s", device_path(0, "resource")), "") +
 			   FERRY_REG_CONTROL;
 	const uint32_t aimed[] = { control, control >> 32, FERRY_CONTROL_RESET };
-	uint32_t *entry = map_bar(FERRY_BAR_MSIX);
+	uint32_t *entry = map_registers(FERRY_BAR_MSIX, NULL);
 	uint32_t saved[ARRAY_SIZE(aimed)];
 	struct buffer buffer;
 
@@ -455,7 +450,7 @@ FERRY_TEST(interrupt_cannot_write_the_chips_registers)
 	EXPECT_TRUE(computes(c));
 }
 
-FERRY_TEST(reset_through_sysfs)
+PCI_TEST(reset_through_sysfs)
 {
 	struct gate gate;
 
@@ -469,7 +464,7 @@ FERRY_TEST(reset_through_sysfs)
 /* QEMU reports no error without this bit. The firmware sets it, but not after a hot plug. */
 static void enable_error_reports(void)
 {
-	int fd = open(find_path(DRIVER_DIR "/%s/config", device_address(0)), O_RDWR);
+	int fd = open(device_path(0, "config"), O_RDWR);
 	uint16_t command;
 
 	must(pread(fd, &command, sizeof(command), PCI_COMMAND) == sizeof(command));
@@ -495,13 +490,13 @@ static void recovers_from(struct __test_metadata *_metadata, const char *error)
 	EXPECT_EQ(0, kernel_log_faults(kernel_log, LOG_CRIT));
 }
 
-FERRY_TEST(pci_error)
+PCI_TEST(pci_error)
 {
 	recovers_from(_metadata, "POISON_TLP");
 }
 
 /* This one takes a reset of the bus, which clears the configuration space. */
-FERRY_TEST(fatal_pci_error)
+PCI_TEST(fatal_pci_error)
 {
 	recovers_from(_metadata, "MALF_TLP");
 }

@@ -5,9 +5,13 @@
 
 #define BYTES (3 * MIB)
 
+/* A machine that cannot suspend to RAM can still put its devices to sleep, and wake them. */
 static int try_suspend(void)
 {
-	must(!try_write_text("/sys/power/mem_sleep", "deep"));
+	if (try_write_text("/sys/power/mem_sleep", "deep")) {
+		must(!try_write_text("/sys/power/pm_test", "devices"));
+		write_number("/sys/module/suspend/parameters/pm_test_delay", 0);
+	}
 	return try_write_text("/sys/power/state", "mem");
 }
 
@@ -43,6 +47,17 @@ FERRY_TEST(contexts_survive)
 	EXPECT_TRUE(computes(c) && computes(&other));
 	EXPECT_EQ(DRM_FERRY_STATE_FAULT, query_state(&failed).state);
 	EXPECT_EQ(0, query_usage(c).resets);
+}
+
+FERRY_TEST(chip_that_is_halted_already)
+{
+	ASSERT_EQ(0, try_write_device(0, "power/control", "auto"));
+	client_close(c);
+	ASSERT_TRUE(eventually(is_suspended(0)));
+	ASSERT_EQ(0, try_suspend());
+	EXPECT_TRUE(eventually(is_suspended(0)));
+	client_open(c, 0);
+	EXPECT_TRUE(computes(c));
 }
 
 /* Return: How often the trace shows pages being allocated inside a callback of the driver. */

@@ -6,7 +6,6 @@
  */
 #include <pthread.h>
 #include <stdatomic.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "ferry_core.h"
@@ -55,7 +54,7 @@ static const struct row {
 	  { .entry = TEST_ENTRY_BAD_DESCRIPTOR },
 	  FAULTS, FERRY_CAUSE_BAD_DESCRIPTOR, "kernel 'test' failed: invalid descriptor" },
 	{ "a system call",
-	  { .entry = TEST_ENTRY_SYSTEM_CALL, .args.n = SYS_getppid },
+	  { .entry = TEST_ENTRY_SYSTEM_CALL, .args.n = TEST_SYS_GETPPID },
 	  FAULTS, FERRY_CAUSE_SYSTEM_CALL, "kernel 'test' failed: forbidden system call" },
 	{ "a trap",
 	  { .entry = TEST_ENTRY_TRAP },
@@ -70,7 +69,7 @@ static const struct row {
 	  { .entry = TEST_ENTRY_EMPTY, .stack_bytes = FERRY_MAX_STACK_BYTES + 1ULL },
 	  FAULTS, FERRY_CAUSE_BAD_LAUNCH, "kernel 'test' failed: launch needs more" },
 	{ "a kernel that ends its cores",
-	  { .entry = TEST_ENTRY_SYSTEM_CALL, .args.n = SYS_exit_group },
+	  { .entry = TEST_ENTRY_SYSTEM_CALL, .args.n = TEST_SYS_EXIT_GROUP },
 	  FAULTS, FERRY_CAUSE_CORE_LOST, "kernel 'test' failed: cores lost" },
 
 	{ "a hang",

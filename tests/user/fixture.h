@@ -19,6 +19,9 @@
 /* Long enough for anything that is bound to happen. */
 #define PATIENCE_MS 60000
 
+/* The kernel's DMA API debugging takes more than seven writable mappings of a page for a leak. */
+#define DEBUG_WRITE_PINS 5
+
 #define must(call) must_succeed(call, #call, __FILE__, __LINE__)
 int must_succeed(int result, const char *call, const char *file, int line);
 

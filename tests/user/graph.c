@@ -3,6 +3,9 @@
  * A seeded random graph of copies and fills across queues, against the CPU. Only the
  * dependencies that the data needs order the jobs. Usage: graph [FIRST_SEED [SEEDS]]
  */
+#include <inttypes.h>
+#include <unistd.h>
+
 #include "fixture.h"
 
 #define QUEUES 6
@@ -17,9 +20,13 @@ struct block {
 	accel_event written;
 	/* Extended by each reader since. */
 	accel_event read;
+	/* The latest jobs that pinned it for writing, if those must be few. */
+	accel_event pinned[DEBUG_WRITE_PINS];
+	unsigned int pins;
 };
 
 static struct rig rig;
+static bool has_dma_debugging;
 
 static void block_init(struct block *block, int index)
 {
@@ -35,6 +42,15 @@ static void block_init(struct block *block, int index)
 static struct accel_place at(struct block *block, uint64_t offset)
 {
 	return accel_at(block->place.buffer, block->place.offset + offset);
+}
+
+static void limit_pins(struct block *block)
+{
+	accel_event *oldest = &block->pinned[block->pins++ % DEBUG_WRITE_PINS];
+
+	must(accel_wait_group_events(1, oldest));
+	*oldest = block->written;
+	accel_event_retain(*oldest);
 }
 
 static void add_job(struct accel_queue *queue, struct block *dst, struct block *src, uint64_t *seed)
@@ -57,6 +73,8 @@ static void add_job(struct accel_queue *queue, struct block *dst, struct block *
 		must(accel_async_marker(queue, &src->read));
 		reference_copy(dst->expected + to, src->expected + from, &shape);
 	}
+	if (dst->plain && has_dma_debugging)
+		limit_pins(dst);
 }
 
 static bool block_finish(struct block *block)
@@ -66,6 +84,7 @@ static bool block_finish(struct block *block)
 
 	must(accel_wait_group_events(1, &block->written));
 	must(accel_wait_group_events(1, &block->read));
+	must(accel_wait_group_events(DEBUG_WRITE_PINS, block->pinned));
 	must(accel_async_copy(rig.queue, accel_host(result), block->place, BYTES, NULL));
 	must(accel_queue_finish(rig.queue));
 	right = !memcmp(result, block->expected, BYTES);
@@ -115,8 +134,9 @@ int main(int argc, char **argv)
 	uint64_t seeds = argc > 2 ? strtoull(argv[2], NULL, 0) : 3;
 
 	rig_open(&rig, 0);
+	has_dma_debugging = !access("/sys/kernel/debug/dma-api", F_OK);
 	for (uint64_t seed = first; seed < first + seeds; seed++)
-		tap_ok(run_graph(seed), "the graph of seed %lu matches the CPU", seed);
+		tap_ok(run_graph(seed), "the graph of seed %" PRIu64 " matches the CPU", seed);
 	rig_close(&rig);
 	return tap_done();
 }

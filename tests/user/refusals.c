@@ -5,7 +5,9 @@
 
 #include "fixture.h"
 
-#define PAGE (4 * KIB)
+#define PAGE ((size_t)getpagesize())
+#define BYTES (16 * KIB)
+#define PAST_32_BITS ((1ULL << 32) + 1)
 
 static struct rig rig, other;
 static struct accel_buffer *buffer, *foreign;
@@ -32,6 +34,8 @@ static void test_buffers(char *pages)
 		"a size that wraps");
 	refused(accel_buffer_from_pointer(context, pages, 4 * PAGE, ACCEL_BUFFER_READ_ONLY, &made),
 		-EFAULT, "", "a pin across a hole");
+	refused(accel_buffer_from_pointer(context, pages + 3 * PAGE - 1, 2, 0, &made), -EFAULT, "",
+		"a pin that starts in one");
 	refused(accel_buffer_map(buffer, &pointer), -EINVAL, "device memory",
 		"mapping device memory");
 	refused(accel_buffer_export(buffer), -EINVAL, "ACCEL_BUFFER_HOST",
@@ -49,15 +53,17 @@ static void test_copies(char *pages)
 	struct accel_place start = accel_at(buffer, 0);
 	struct accel_buffer *read_only;
 
-	refused(copy(accel_at(buffer, 1), start, 4 * PAGE), -EINVAL,
-		"destination needs 16384 bytes", "a destination one byte too long");
+	refused(copy(accel_at(buffer, 1), start, BYTES), -EINVAL, "destination needs 16384 bytes",
+		"a destination one byte too long");
 	refused(copy(start, accel_at(buffer, UINT64_MAX), 2), -EINVAL, "source",
 		"an offset that wraps");
 	refused(copy(start, accel_at(foreign, 0), 1), -EINVAL, "another context",
 		"another context's buffer");
 	refused(copy(start, accel_host(NULL), 1), -EFAULT, "mapped", "a null pointer");
-	refused(copy(start, accel_host(pages), 4 * PAGE), -EFAULT, "mapped",
+	refused(copy(start, accel_host(pages + 2 * PAGE - 1), 2), -EFAULT, "mapped",
 		"a source with a hole");
+	refused(accel_async_fill(rig.queue, accel_host(pages), "x", 1, PAST_32_BITS, &event),
+		-EFAULT, "mapped", "a size whose low 32 bits would fit");
 	refused(copy(accel_host(pages + PAGE), start, 1), -EFAULT, "writable",
 		"a read-only page as the destination");
 	must(accel_buffer_from_pointer(rig.context, pages, PAGE, ACCEL_BUFFER_READ_ONLY,
@@ -132,7 +138,7 @@ int main(void)
 
 	rig_open(&rig, 0);
 	rig_open(&other, 0);
-	buffer = rig_buffer(&rig, 4 * PAGE, 0);
+	buffer = rig_buffer(&rig, BYTES, 0);
 	foreign = rig_buffer(&other, PAGE, 0);
 	/* Writable, read-only, out of reach, writable. */
 	pages = mmap(NULL, 4 * PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

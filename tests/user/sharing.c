@@ -74,18 +74,21 @@ static void test_dependency(unsigned int device, bool by_descriptor, const char 
 {
 	accel_event sent[MANY_DEPENDENCIES] = {}, received = NULL;
 	struct accel_queue *queues[MANY_DEPENDENCIES];
-	uint8_t words[MANY_DEPENDENCIES] = {}, result[MANY_DEPENDENCIES];
+	const size_t pitch = getpagesize() / DEBUG_WRITE_PINS + 1;
+	const struct accel_shape gather = { 1, MANY_DEPENDENCIES, 1, pitch, 0, 1, 0 };
+	uint8_t *bytes = zeroes(MANY_DEPENDENCIES * pitch), result[MANY_DEPENDENCIES];
 	struct accel_buffer *buffer;
 	struct gate gate;
 	struct rig peer;
 
 	rig_open(&peer, device);
-	buffer = rig_buffer(&peer, sizeof(words), 0);
+	buffer = rig_buffer(&peer, sizeof(result), 0);
 	gate_close(&gate, &rig);
 	for (int i = 0; i < MANY_DEPENDENCIES; i++) {
 		queues[i] = i < 4 ? rig_queue(&rig) : NULL;
 		must(accel_queue_depend(queues[i % 4], 1, &gate.event));
-		must(accel_async_fill(queues[i % 4], accel_host(&words[i]), "x", 1, 1, &sent[i]));
+		must(accel_async_fill(queues[i % 4], accel_host(&bytes[i * pitch]), "x", 1, 1,
+				      &sent[i]));
 		if (by_descriptor) {
 			int fd = must(accel_event_export(sent[i]));
 
@@ -96,8 +99,8 @@ static void test_dependency(unsigned int device, bool by_descriptor, const char 
 		}
 	}
 	must(accel_queue_depend(peer.queue, MANY_DEPENDENCIES, sent));
-	must(accel_async_copy(peer.queue, accel_at(buffer, 0), accel_host(words), sizeof(words),
-			      &received));
+	must(accel_async_copy_3d(peer.queue, accel_at(buffer, 0), accel_host(bytes), &gather,
+				 &received));
 	tap_eq(accel_wait_all(1, &received, 20 * MS), -ETIME, "a job waits for %s", name);
 	gate_open(&gate);
 	rig_read(&peer, buffer, result, sizeof(result));
@@ -109,6 +112,7 @@ static void test_dependency(unsigned int device, bool by_descriptor, const char 
 		accel_queue_destroy(queues[i]);
 	accel_buffer_destroy(buffer);
 	rig_close(&peer);
+	free(bytes);
 }
 
 static void test_failure(void)

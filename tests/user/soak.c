@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* 16 processes run many jobs. None is lost, and memory stays flat. Usage: soak JOBS */
+#include <inttypes.h>
 #include <pthread.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -126,8 +127,8 @@ int main(int argc, char **argv)
 		ended += shared->ended[i];
 	}
 	tap_ok(well, "%d processes end well", PROCESSES);
-	tap_eq(ended, (uint64_t)PROCESSES * ROUND * rounds, "%lu jobs end, with the right data",
-	       ended);
+	tap_eq(ended, (uint64_t)PROCESSES * ROUND * rounds,
+	       "%" PRIu64 " jobs end, with the right data", ended);
 	tap_ok(process_kib[1] < process_kib[0] + PROCESS_SLACK_KIB,
 	       "a process's memory is flat: %ld KiB, then %ld", process_kib[0], process_kib[1]);
 	must(accel_settings_get(&settings, sizeof(settings)));

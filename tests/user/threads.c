@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Threads share a context, a queue and an event, while objects come and go. */
+#include <inttypes.h>
 #include <pthread.h>
 #include <stdatomic.h>
 
@@ -48,7 +49,7 @@ static void *run(void *data)
 	uint64_t bytes;
 	char text[32];
 
-	snprintf(text, sizeof(text), "thread %lu", number);
+	snprintf(text, sizeof(text), "thread %" PRIuPTR, number);
 	tap_require(accel_parse_size(text, &bytes) == -EINVAL);
 	for (int turn = 0; turn < TURNS; turn++)
 		take_turn(number * TURNS + turn);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* An ordinary user copies far more than RLIMIT_MEMLOCK, in every shape. */
+#include <inttypes.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -62,8 +63,8 @@ static void test_shapes(void)
 		must(accel_async_copy(rig.queue, accel_host(copy), accel_host(out), BYTES, NULL));
 		must(accel_queue_finish(rig.queue));
 		tap_ok(!memcmp(copy, on_host, BYTES),
-		       "%lu x %lu x %lu bytes: in, fill, out and across", shape.line_bytes,
-		       shape.lines, shape.planes);
+		       "%" PRIu64 " x %" PRIu64 " x %" PRIu64 " bytes: in, fill, out and across",
+		       shape.line_bytes, shape.lines, shape.planes);
 	}
 	accel_buffer_destroy(buffer);
 	free(in);

@@ -4,7 +4,7 @@
 # Run the tests, except those that need a guest of their own or a debug kernel.
 
 ksft_skip=4
-if [ -z "$FERRY_QMP" ] || [ ! -d /sys/bus/pci/drivers/ferry ]; then
+if [ -z "$FERRY_QMP" ] || [ ! -d /sys/module/ferry ]; then
 	echo "SKIP: needs 'ferry run --vm --qmp --devices 2 --kernel-arg iomem=relaxed'"
 	exit $ksft_skip
 fi
