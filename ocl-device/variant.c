@@ -7,14 +7,13 @@
 
 #include <string.h>
 
-/* This has every local size compiled at once, as a program that compares their speeds needs. */
-#define EACH_SIZE_VARIABLE "FERRY_COMPILE_EACH_SIZE"
+/* This has every launch specialised at once, as a program that compares their speeds needs. */
+#define ALWAYS_VARIABLE "FERRY_ALWAYS_SPECIALISE"
 
-/* A kernel's first local sizes and sets of formats get their own images at once. */
-#define OWN_SIZES 2
-#define OWN_FORMATS 16
+/* A kernel's first local sizes, and its first sets of formats, get their own images at once. */
+#define OWN_IMAGES 2
 
-/* A later size gets its own after 16 launches, each of which asks for its image twice. */
+/* A later one gets its own after 16 launches, each of which asks for its image twice. */
 #define SHARED_REQUESTS 32
 
 /* Code for any size widens only along the first dimension, and only by whole vectors. */
@@ -24,7 +23,7 @@
 /**
  * struct history - What one kernel has been launched with.
  * @sizes: For each local size, as GBytes, how many more requests the general image is to serve.
- * @formats: The &ferry_variant.known for which it is specialised.
+ * @formats: The same for each &ferry_variant.known.
  */
 struct history {
 	GHashTable *sizes;
@@ -86,32 +85,36 @@ static struct history *history_of(struct ferry_program *program,
 static bool suits_any_size(const struct ferry_program *program, const size_t size[3])
 {
 	return (size[0] >= LEAST_SHARED_ROW || size[0] * size[1] * size[2] < LEAST_WIDENED_GROUP) &&
-	       g_strcmp0(g_getenv(EACH_SIZE_VARIABLE), "1") &&
 	       !ferry_needs_local_size(program->linked);
 }
 
-static bool shares_size(const struct ferry_program *program, GHashTable *sizes,
-			const size_t size[3])
+/* Whether @key is new in @seen, and too late to get its own image at once. */
+static bool is_late(GHashTable *seen, GBytes *key)
 {
-	GBytes *key = g_bytes_new(size, 3 * sizeof(*size));
-	unsigned int left = GPOINTER_TO_UINT(g_hash_table_lookup(sizes, key));
+	return !g_hash_table_contains(seen, key) && g_hash_table_size(seen) >= OWN_IMAGES &&
+	       g_strcmp0(g_getenv(ALWAYS_VARIABLE), "1");
+}
 
-	if (!g_hash_table_contains(sizes, key) && g_hash_table_size(sizes) >= OWN_SIZES &&
-	    suits_any_size(program, size))
-		left = SHARED_REQUESTS;
-	g_hash_table_insert(sizes, key, GUINT_TO_POINTER(left ? left - 1 : 0));
+/* Counts a request for @key, and returns whether the general image is to serve it. */
+static bool shares(GHashTable *seen, GBytes *key, bool starts_sharing)
+{
+	unsigned int left = starts_sharing ? SHARED_REQUESTS :
+					     GPOINTER_TO_UINT(g_hash_table_lookup(seen, key));
+
+	g_hash_table_insert(seen, g_bytes_ref(key), GUINT_TO_POINTER(left ? left - 1 : 0));
 	return left;
 }
 
 void ferry_variant_generalise(struct ferry_program *program, struct ferry_variant *variant)
 {
+	g_autoptr(GBytes) size = g_bytes_new(variant->local_size, sizeof(variant->local_size));
 	struct history *history = history_of(program, variant->kernel);
 
-	if (variant->known && g_hash_table_size(history->formats) < OWN_FORMATS)
-		g_hash_table_add(history->formats, g_bytes_ref(variant->known));
-	if (variant->known && !g_hash_table_contains(history->formats, variant->known))
+	if (variant->known &&
+	    shares(history->formats, variant->known, is_late(history->formats, variant->known)))
 		variant->known = NULL;
-	if (shares_size(program, history->sizes, variant->local_size)) {
+	if (shares(history->sizes, size,
+		   is_late(history->sizes, size) && suits_any_size(program, variant->local_size))) {
 		memset(variant->local_size, 0, sizeof(variant->local_size));
 		variant->non_uniform = 0;
 	}

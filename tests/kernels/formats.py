@@ -69,6 +69,17 @@ def test_samplers(device, kernel, formats):
     tap.eq(wrong, [], f"one kernel samples in {len(choices)} ways")
 
 
+def test_change_of_code(device, kernel):
+    image, results = picture(device, ORDER.RGBA, TYPE.UNORM_INT16)[0], set()
+    sampler = cl.Sampler(device.context, True, ADDRESS.MIRRORED_REPEAT, cl.filter_mode.LINEAR)
+    for _ in range(40):
+        out = np.zeros((HEIGHT + 2, WIDTH + 4, 4), np.float32)
+        device.run(kernel, (WIDTH + 4, HEIGHT + 2), (16, 2), image, sampler, out,
+                   np.float32((0.137, 0.291)))
+        results.add(out.tobytes())
+    tap.eq(len(results), 1, "a way that stays in use gives the same bits in its own code")
+
+
 def test_pairs(device, kernel, formats):
     wrong = []
     for first, second in zip(formats, formats[3:] + formats[:3]):
@@ -87,6 +98,7 @@ def main():
     formats = [(order, kind) for order, kind in product(ORDERS, TYPES)
                if order != ORDER.BGRA or kind == TYPE.UNORM_INT8]
     test_samplers(device, program.sample, formats)
+    test_change_of_code(device, program.sample)
     test_pairs(device, program.mix_two, formats)
     tap.done()
 

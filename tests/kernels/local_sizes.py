@@ -56,9 +56,9 @@ def main():
             sums.add((group, out.tobytes()))
     tap.eq(len(sums), 3, "a work-group's sum is rounded alike in every launch")
 
-    os.environ["FERRY_COMPILE_EACH_SIZE"] = "1"
+    os.environ["FERRY_ALWAYS_SPECIALISE"] = "1"
     tap.eq(compilations(device, device.build(REVERSE, "-cl-std=CL3.0").k, [64, 32, 16, 48, 48]),
-           ([1, 1, 1, 1, 0], []), "FERRY_COMPILE_EACH_SIZE=1 gives each its own at once")
+           ([1, 1, 1, 1, 0], []), "FERRY_ALWAYS_SPECIALISE=1 gives each its own at once")
     tap.done()
 
 
