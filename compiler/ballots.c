@@ -91,7 +91,7 @@ static bool leads_to_ballot(GArray *order, unsigned int head, unsigned int end, 
 static bool has_doubtful_ballot(LLVMValueRef function, GHashTable *takers)
 {
 	g_autoptr(GArray) order = ir_order_blocks(function, NULL);
-	g_autofree unsigned int *ends = ferry_find_loop_ends(order);
+	g_autofree unsigned int *ends = ferry_gather_loops(order);
 
 	for (guint head = 0; head < order->len; head++)
 		if (ends[head] && leads_to_ballot(order, head, ends[head], takers))

@@ -33,24 +33,56 @@ void ferry_drop_markers(LLVMValueRef function)
 			LLVMInstructionEraseFromParent(meeting);
 }
 
-unsigned int *ferry_find_loop_ends(GArray *order)
+/* Those of @later, which has @head too, from which a way through @later leads to @head. */
+static GHashTable *find_members(GHashTable *later, LLVMBasicBlockRef head)
 {
-	g_autoptr(GHashTable) follows = ir_map_new(NULL);
-	unsigned int *ends = g_new0(unsigned int, order->len);
+	g_autoptr(GPtrArray) work = g_ptr_array_new();
+	GHashTable *members = ir_map_new(NULL);
 
-	for (guint i = order->len; i--;) {
-		LLVMBasicBlockRef block = ir_ordered_at(order, i)->block;
-
-		/* Only this block and later ones are in the map, so these edges lead backwards. */
-		g_hash_table_insert(follows, block, GUINT_TO_POINTER(i + 1));
-		for_each_use(edge, LLVMBasicBlockAsValue(block)) {
+	g_ptr_array_add(work, head);
+	for (guint next = 0; next < work->len; next++) {
+		for_each_use(edge, LLVMBasicBlockAsValue(work->pdata[next])) {
 			LLVMBasicBlockRef from = LLVMGetInstructionParent(LLVMGetUser(edge));
 
-			ends[i] = MAX(ends[i],
-				      GPOINTER_TO_UINT(g_hash_table_lookup(follows, from)));
+			if (g_hash_table_contains(later, from) && g_hash_table_add(members, from))
+				g_ptr_array_add(work, from);
 		}
-		for (guint inner = i + 1; inner < ends[i]; inner++)
-			ends[i] = MAX(ends[i], ends[inner]);
+	}
+	return members;
+}
+
+/* Moves @members up to @head's place, in their order. Returns the place that follows them. */
+static unsigned int gather(GArray *order, unsigned int head, GHashTable *members)
+{
+	g_autoptr(GArray) others = g_array_new(false, false, sizeof(struct ir_ordered));
+	struct ir_ordered *blocks = (struct ir_ordered *)order->data;
+	unsigned int end = head;
+
+	for (guint i = head; end - head < g_hash_table_size(members); i++) {
+		if (g_hash_table_contains(members, blocks[i].block))
+			blocks[end++] = blocks[i];
+		else
+			g_array_append_val(others, blocks[i]);
+	}
+	for (guint i = 0; i < others->len; i++)
+		blocks[end + i] = *ir_ordered_at(others, i);
+	return end;
+}
+
+unsigned int *ferry_gather_loops(GArray *order)
+{
+	g_autoptr(GHashTable) later = ir_map_new(NULL);
+	unsigned int *ends = g_new0(unsigned int, order->len);
+
+	for (guint i = 0; i < order->len; i++)
+		g_hash_table_add(later, ir_ordered_at(order, i)->block);
+	for (guint i = 0; i < order->len; i++) {
+		LLVMBasicBlockRef head = ir_ordered_at(order, i)->block;
+		g_autoptr(GHashTable) members = find_members(later, head);
+
+		if (g_hash_table_size(members))
+			ends[i] = gather(order, i, members);
+		g_hash_table_remove(later, head);
 	}
 	return ends;
 }
@@ -64,7 +96,7 @@ struct open_loop {
 static void number_meetings(struct ferry_unit *u)
 {
 	g_autoptr(GArray) order = ir_order_blocks(u->body, NULL);
-	g_autofree unsigned int *ends = ferry_find_loop_ends(order);
+	g_autofree unsigned int *ends = ferry_gather_loops(order);
 	g_autofree struct open_loop *open = g_new(struct open_loop, order->len);
 	unsigned int number = 0, depth = 0;
 

@@ -189,7 +189,7 @@ static void keep_in_loops(struct ferry_unit *u, LLVMValueRef call)
 static unsigned int mark_loops(struct survey *s, LLVMValueRef function)
 {
 	g_autoptr(GArray) order = ir_order_blocks(function, NULL);
-	g_autofree unsigned int *ends = ferry_find_loop_ends(order);
+	g_autofree unsigned int *ends = ferry_gather_loops(order);
 	unsigned int all = 0;
 
 	for (guint head = 0; head < order->len; head++) {

@@ -48,9 +48,9 @@ void ferry_drop_markers(LLVMValueRef function);
 
 /*
  * meetings.c: for each block of ir_order_blocks() that heads a loop, the place that follows that
- * loop's blocks, and 0 for the others. To be freed. Two loops are apart or nested, even if the
- * function is irreducible.
+ * loop's blocks, and 0 for the others. To be freed. A loop with several entries may have blocks
+ * that follow it among its own, so @order is changed to have those behind it.
  */
-unsigned int *ferry_find_loop_ends(GArray *order);
+unsigned int *ferry_gather_loops(GArray *order);
 
 #endif /* FERRY_SUB_GROUPS_H */

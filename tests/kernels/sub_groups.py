@@ -90,6 +90,15 @@ FLOWS = [
     ("a loop that lanes leave one by one, and what follows it",
      "for (uint i = 0; i < x % 4; i++) r += BALLOT(1); r += sub_group_reduce_max(x);",
      lambda x, _: sum((x % 4 > i) * bits(x % 4 > i) for i in range(3)) + x.max(), True),
+    *((f"what follows a loop with two entries, {way}", f"""uint turns = 0;
+        if ({entry}) goto middle;
+        top: tile[l] = turns;
+        middle: {branch}
+        r = BALLOT(1) + sub_group_shuffle(x, 1);""",
+       lambda x, _: [bits(x) + x[1]] * len(x), None)
+      for way, entry, branch in (
+          ("left at its end", "x & 4", "if (++turns < x % 4) goto top;"),
+          ("left by a jump", "!(x & 4)", "if (++turns >= x % 4) goto after; goto top; after:"))),
     ("a loop with continue", ROUNDS % "", rounds, True),
     ("that with a barrier", ROUNDS % "barrier(CLK_LOCAL_MEM_FENCE);", rounds, True),
     ("that with a conditional barrier", ROUNDS % "if (in[i] & 1) barrier(CLK_LOCAL_MEM_FENCE);",
