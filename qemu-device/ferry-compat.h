@@ -9,12 +9,14 @@
 
 #if QEMU_VERSION_MAJOR >= 10
 #include "hw/pci/pci_device.h"
+#include "system/device_tree.h"
 #include "system/dma.h"
 #include "system/runstate.h"
 #define FERRY_END_OF_PROPERTIES
 #define FerryProperty const Property
 #else
 #include "hw/pci/pci.h"
+#include "sysemu/device_tree.h"
 #include "sysemu/dma.h"
 #include "sysemu/runstate.h"
 #define FERRY_END_OF_PROPERTIES DEFINE_PROP_END_OF_LIST()
