@@ -133,7 +133,8 @@ static void create_ledger(void)
 	else
 		close(fd);
 	path = g_strdup_printf("/proc/%d/fd/%d", getpid(), ledger_fd);
-	inherited = g_strdup_printf("%d:%lu:%lu", ledger_fd, status.st_dev, status.st_ino);
+	inherited = g_strdup_printf("%d:%ju:%ju", ledger_fd, (uintmax_t)status.st_dev,
+				    (uintmax_t)status.st_ino);
 	setenv(FERRY_CHECK_VARIABLE, path, true);
 	setenv(CHECK_LEDGER_VARIABLE, inherited, true);
 }
