@@ -1,14 +1,19 @@
 // SPDX-License-Identifier: MIT
 /* What a chip has only on the platform bus: perhaps a clock, and perhaps a reset line. */
+#include <limits.h>
+
 #include "fixture.h"
 
 /* Return: How many users have turned the first device's clock on, or -1 if it has none. */
 static long clock_users(void)
 {
-	const char *name = device_address(0);
-	const char *count = read_text("/sys/kernel/debug/clk/clock-ferry-%.*s/clk_enable_count",
-				      (int)strcspn(name, "."), name);
+	const char *count;
+	char node[PATH_MAX];
 
+	/* QEMU names the clock after the node's unit address. */
+	must(realpath(device_path(0, "of_node"), node));
+	count = read_text("/sys/kernel/debug/clk/clock-ferry-%s/clk_enable_count",
+			  strrchr(node, '@') + 1);
 	return count ? number_after(count, "") : -1;
 }
 

@@ -461,10 +461,10 @@ PCI_TEST(reset_through_sysfs)
 	new_context_works(_metadata);
 }
 
-/* QEMU reports no error without this bit. The firmware sets it, but not after a hot plug. */
-static void enable_error_reports(void)
+/* QEMU passes on no error without this bit. Only x86's firmware sets it, and only at boot. */
+static void enable_error_reports(const char *config)
 {
-	int fd = open(device_path(0, "config"), O_RDWR);
+	int fd = open(device_path(0, config), O_RDWR);
 	uint16_t command;
 
 	must(pread(fd, &command, sizeof(command), PCI_COMMAND) == sizeof(command));
@@ -479,7 +479,8 @@ static void recovers_from(struct __test_metadata *_metadata, const char *error)
 
 	snprintf(command, sizeof(command),
 		 "{\"command-line\": \"pcie_aer_inject_error ferry0 %s\"}", error);
-	enable_error_reports();
+	enable_error_reports("config");
+	enable_error_reports("../config");
 	gate_create(&gate, 0);
 	qmp("human-monitor-command", command);
 	EXPECT_EQ(-ECANCELED, fence_result(gate_fence(&gate)));

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Copies and fills of every shape, between every kind of memory, against the CPU. */
+#include <unistd.h>
+
 #include "fixture.h"
 
 #define BYTES (64 * KIB)
@@ -129,6 +131,24 @@ static void test_edges(void)
 	memory_free(&src);
 }
 
+/* The program may write between the lines, and with them the device would share cache lines. */
+static void test_gaps(void)
+{
+	const bool pins = rig.info.backend == ACCEL_BACKEND_DRM && rig.info.host_line_bytes == 1;
+	const struct accel_shape stripes = { 1, BYTES / 2, 1, 0, 0, 2, 0 };
+	struct memory dst = memory_new(PLAIN);
+	struct gate gate;
+
+	gate_close(&gate, &rig);
+	must(accel_async_fill_3d(rig.queue, place(&dst, 0), "x", 1, &stripes, NULL));
+	reference_fill(dst.expected, "x", 1, &stripes);
+	tap_eq(process_status(getpid(), "VmPin") > 0, pins,
+	       "a destination with gaps is pinned only on a coherent bus");
+	gate_open(&gate);
+	tap_ok(memory_is_right(&dst), "and is filled either way");
+	memory_free(&dst);
+}
+
 int main(void)
 {
 	rig_open(&rig, 0);
@@ -138,6 +158,7 @@ int main(void)
 		test_fills(to);
 	}
 	test_edges();
+	test_gaps();
 	rig_close(&rig);
 	return tap_done();
 }

@@ -89,7 +89,8 @@ static void test_values(void)
 {
 	const struct {
 		int8_t tag;
-		int64_t big;
+		/* As in OpenCL C. An i386 host would align it to 4. */
+		_Alignas(sizeof(int64_t)) int64_t big;
 		int16_t small;
 	} record = { 1, 1LL << 40, 30 };
 	const int64_t wide = -(1LL << 50), want[] = { -3, wide, 321, (1LL << 40) + 31, 8, 1 };
