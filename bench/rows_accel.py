@@ -25,7 +25,7 @@ def rows() -> list[Row]:
             Side("Ferry", idle, "cpu"), at_most=0, rounds=3),
         Row("idle-memory", "Memory of an idle context, with its cores' process", "MiB",
             Side("Ferry", idle, "memory"), at_most=16, rounds=3),
-        Row("kernel-driver", "A kernel of over 10 ms: time through the driver against embedded",
+        Row("kernel-driver", "A kernel of about 10 ms: time through the driver against embedded",
             "ms", Side("driver", ferry("run", "--vm", "--", PROGRAM, "kernel")),
             [Side("embedded", kernel)], at_most=1.1, rounds=3),
         *(Row(name, f"Beside three busy clients, {where}: how much sooner a high priority runs",

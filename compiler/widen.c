@@ -21,6 +21,9 @@
 #define MAX_PAIRED_IN_LOOPS 64
 #define MAX_PAIRED_INSTRUCTIONS 200
 
+/* Four vectors fit the registers if the loops have no more instructions whose lanes differ. */
+#define MAX_QUADRUPLED_IN_LOOPS 6
+
 /* Two divisions, or one call of the library's maths, in widen_cost.c's unit. */
 #define MIN_SLOW_COST 30
 
@@ -85,13 +88,20 @@ static bool can_widen_all(const struct ferry_plan *plan)
 	return true;
 }
 
+/* Too few to widen on 32-bit cores, since shapes are worked out for 64-bit addresses. */
+static unsigned int lanes_of_one_vector(const struct ferry_unit *u)
+{
+	return u->size == u->i64 ? u->target->vector_bits / LANE_BITS : 0;
+}
+
 /*
  * A short loop that all lanes take in step waits for its own results, and so does a chain of slow
- * operations. Two vectors overlap there.
+ * operations. Two vectors overlap there, or four.
  */
 static bool is_bound_by_latency(const struct ferry_plan *plan, LLVMValueRef region)
 {
 	g_autoptr(GPtrArray) instructions = ir_instructions(region);
+	unsigned int in_loops = 0;
 	bool loops = false;
 	double slow = 0;
 
@@ -101,11 +111,17 @@ static bool is_bound_by_latency(const struct ferry_plan *plan, LLVMValueRef regi
 		if (block->depth && ferry_block_is_masked(block))
 			return false;
 		loops |= block->depth;
-		for_each_instruction(instruction, block->block)
-			if (ferry_shape_of(plan, instruction).kind == FERRY_SHAPE_VARYING &&
-			    LLVMTypeOf(instruction) == LLVMFloatTypeInContext(plan->u->context))
+		for_each_instruction(instruction, block->block) {
+			if (ferry_shape_of(plan, instruction).kind != FERRY_SHAPE_VARYING)
+				continue;
+			in_loops += !!block->depth;
+			if (LLVMTypeOf(instruction) == LLVMFloatTypeInContext(plan->u->context))
 				slow += MAX(ferry_unit_cost(plan->u, instruction) - 1, 0);
+		}
 	}
+	if (plan->lanes > 2 * lanes_of_one_vector(plan->u) &&
+	    (!in_loops || in_loops > MAX_QUADRUPLED_IN_LOOPS))
+		return false;
 	return loops ? instructions->len <= MAX_PAIRED_IN_LOOPS : slow >= MIN_SLOW_COST;
 }
 
@@ -172,12 +188,6 @@ static bool finish_plan(struct ferry_plan *plan, bool guess)
 		;
 	ferry_find_mask_sources(plan);
 	return can_widen_all(plan);
-}
-
-/* Too few to widen on 32-bit cores, since shapes are worked out for 64-bit addresses. */
-static unsigned int lanes_of_one_vector(const struct ferry_unit *u)
-{
-	return u->size == u->i64 ? u->target->vector_bits / LANE_BITS : 0;
 }
 
 static unsigned int first_dimension(const struct ferry_unit *u)
@@ -275,14 +285,17 @@ static LLVMValueRef try_lanes(struct search *s, unsigned int lanes, bool guess)
 	return function;
 }
 
-/* Tries @most lanes, and then @least. Leaves in *@lanes what it took, or @least. */
+/* Halves the lanes from @most to @least until they do. Leaves in *@lanes what it took, or @least. */
 static LLVMValueRef try_widths(struct search *s, unsigned int most, unsigned int least, bool guess,
 			       unsigned int *lanes)
 {
-	LLVMValueRef function = most > least ? try_lanes(s, most, guess) : NULL;
+	for (*lanes = most; *lanes > least; *lanes /= 2) {
+		LLVMValueRef function = try_lanes(s, *lanes, guess);
 
-	*lanes = function ? most : least;
-	return function ?: try_lanes(s, least, guess);
+		if (function)
+			return function;
+	}
+	return try_lanes(s, least, guess);
 }
 
 struct ferry_wide ferry_widen(struct ferry_unit *u, LLVMValueRef region)
@@ -299,9 +312,11 @@ struct ferry_wide ferry_widen(struct ferry_unit *u, LLVMValueRef region)
 	if (least < MIN_LANES || instructions->len > MAX_INSTRUCTIONS ||
 	    u->options->widen == FERRY_WIDEN_NEVER)
 		return wide;
-	most = instructions->len <= MAX_PAIRED_INSTRUCTIONS && size && size % (2 * least) == 0 ?
-		       2 * least :
+	most = instructions->len <= MAX_PAIRED_INSTRUCTIONS && size ?
+		       MIN(4 * least, FERRY_WIDE_MAX_LANES) :
 		       least;
+	while (most > least && size % most)
+		most /= 2;
 
 	s.prepared = ferry_prepare_region(u, region, false);
 	wide.function = try_widths(&s, most, least, false, &wide.lanes);

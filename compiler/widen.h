@@ -19,7 +19,7 @@
  */
 
 #define FERRY_WIDE_MAX_BLOCKS 512
-/* Two vectors of 32-bit lanes. */
+/* Two of the largest vectors, in 32-bit lanes. */
 #define FERRY_WIDE_MAX_LANES (2 * FERRY_MAX_VECTOR_BITS / 32)
 
 /**
@@ -203,6 +203,9 @@ bool ferry_update_shapes(struct ferry_plan *plan);
 struct ferry_shape ferry_shape_of(const struct ferry_plan *plan, LLVMValueRef value);
 bool ferry_is_guessed(const struct ferry_plan *plan, LLVMValueRef instruction);
 enum ferry_access ferry_access_of(const struct ferry_plan *plan, LLVMValueRef access);
+
+/* Whether it orders an aligned value and a uniform one, so that its lanes change at most once. */
+bool ferry_compares_in_order(const struct ferry_plan *plan, LLVMValueRef compare);
 
 /* Whether it extends a 32-bit value that may wrap round between two lanes. */
 bool ferry_may_wrap(const struct ferry_plan *plan, LLVMValueRef instruction);

@@ -119,6 +119,22 @@ struct ferry_shape ferry_guess_shape(const struct ferry_plan *plan, LLVMValueRef
 	return guess;
 }
 
+/* Makes a comparison of an aligned value for one lane, without any vector. */
+static LLVMValueRef compare_lane(struct emitter *e, LLVMValueRef compare, unsigned int lane)
+{
+	LLVMValueRef sides[2];
+
+	for (int i = 0; i < 2; i++) {
+		LLVMValueRef operand = LLVMGetOperand(compare, i);
+
+		sides[i] = LLVMBuildFreeze(e->b, wide_lanes(e, operand).first, "");
+		if (ferry_shape_of(e->plan, operand).stride)
+			sides[i] = LLVMBuildAdd(e->b, sides[i], ir_int(LLVMTypeOf(operand), lane),
+						"");
+	}
+	return LLVMBuildICmp(e->b, LLVMGetICmpPredicate(compare), sides[0], sides[1], "");
+}
+
 struct lanes wide_test_guess(struct emitter *e, LLVMValueRef instruction, LLVMValueRef all)
 {
 	struct ferry_shape guess = ferry_shape_of(e->plan, instruction);
@@ -127,7 +143,11 @@ struct lanes wide_test_guess(struct emitter *e, LLVMValueRef instruction, LLVMVa
 	LLVMTypeRef type = LLVMTypeOf(instruction);
 	LLVMValueRef first, differing;
 
-	if (type == e->u->i1) {
+	if (type == e->u->i1 && ferry_compares_in_order(e->plan, instruction)) {
+		first = compare_lane(e, instruction, 0);
+		differing = LLVMBuildXor(e->b, first,
+					 compare_lane(e, instruction, e->plan->lanes - 1), "");
+	} else if (type == e->u->i1) {
 		LLVMValueRef bits = LLVMBuildZExt(e->b, wide_bits(e, all), e->u->i64, "");
 
 		/* Adding 1 to all ones or to none leaves no bit between the ends. */

@@ -176,12 +176,43 @@ static struct ferry_shape binary_shape(const struct ferry_plan *plan, LLVMValueR
 	return varying;
 }
 
+/* Aligned lanes lie on one side of a multiple of their number, as in "for (i = id; i < 1024; ...)". */
+static bool lanes_compare_alike(const struct ferry_plan *plan, LLVMValueRef compare)
+{
+	LLVMValueRef bound = LLVMGetOperand(compare, 1);
+
+	if (!ferry_compares_in_order(plan, compare) || !operand_shape(plan, compare, 0).aligned)
+		return false;
+	switch (LLVMGetICmpPredicate(compare)) {
+	case LLVMIntULT:
+	case LLVMIntSLT:
+	case LLVMIntUGE:
+	case LLVMIntSGE:
+		return is_multiple_of_lanes(plan, bound);
+	default:
+		return LLVMIsAConstantInt(bound) &&
+		       (LLVMConstIntGetZExtValue(bound) + 1) % plan->lanes == 0;
+	}
+}
+
+bool ferry_compares_in_order(const struct ferry_plan *plan, LLVMValueRef compare)
+{
+	struct ferry_shape a = operand_shape(plan, compare, 0), b = operand_shape(plan, compare, 1);
+
+	return LLVMGetICmpPredicate(compare) != LLVMIntEQ &&
+	       LLVMGetICmpPredicate(compare) != LLVMIntNE &&
+	       ((a.kind == FERRY_SHAPE_STRIDED && a.aligned && b.kind == FERRY_SHAPE_UNIFORM) ||
+		(b.kind == FERRY_SHAPE_STRIDED && b.aligned && a.kind == FERRY_SHAPE_UNIFORM));
+}
+
 /* The shape of an instruction whose operands are strided or uniform, and not all uniform. */
 static struct ferry_shape strided_shape(const struct ferry_plan *plan, LLVMValueRef instruction)
 {
 	struct ferry_shape first = operand_shape(plan, instruction, 0);
 	LLVMTypeRef type = LLVMTypeOf(instruction);
 
+	if (LLVMIsAICmpInst(instruction))
+		return lanes_compare_alike(plan, instruction) ? uniform : varying;
 	/* Narrow integers wrap too readily, unless the lanes are known not to straddle that. */
 	if (type != plan->u->i32 && type != plan->u->i64 && type != plan->u->ptr &&
 	    (!first.aligned ||

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 """What widened code has to get right: its guesses, its divisions, and the lanes' turns."""
 
-from itertools import product
+from itertools import count, product
 
 import numpy as np
 
@@ -35,6 +35,16 @@ GUESSES = """kernel void k%d(global const int *in, global int *out, int a, int b
     out[get_global_id(0)] += x;
     if (i < 2 * b)
         out[get_global_id(0)] += 1000000;
+}"""
+
+# The lanes agree on a bound that is a multiple of their number, and perhaps on one in a variable.
+BOUNDS = ["i < 1024", "i <= 1023", "i < 1000", "i <= 1024", "1024 > i", "i - 512 < 512", "i < n",
+          "i < 64 * (n / 64)", "i <= 64 * (n / 64)", "n > i", "(uint)(i - 64) < 512"]
+STEPS = """kernel void k%d(global int *out, int n) {
+    int l = get_local_id(0), sum = l < n %% 64 ? 100 : 0;
+    for (int i = l; %s; i += get_local_size(0))
+        sum += out[ITEMS + i];
+    out[get_global_id(0)] = sum;
 }"""
 
 DIVISIONS = """kernel void k(global const T *in, global T *out) {
@@ -153,6 +163,23 @@ def test_guesses(device):
         tap.eq(wrong, [], f"in[{index}]")
 
 
+def test_bounds(device):
+    program = device.build("".join(STEPS % each for each in enumerate(BOUNDS)), f"-DITEMS={ITEMS}")
+    for number, bound in enumerate(BOUNDS):
+        holds = eval("lambda i, n: " + bound.replace("/", "//")
+                     .replace("(uint)(i - 64)", "(i - 64) % 2 ** 32"))
+        wrong = []
+        for group, n in product(GROUPS, (1024, 1001, 1056)):
+            out = np.ones(ITEMS + 2048, np.int32)
+            device.run(getattr(program, f"k{number}"), ITEMS, group, out, np.int32(n))
+            right = [100 * (first < n % 64) + next(
+                turn for turn in count() if not holds(first + turn * group, n))
+                for first in range(group)]
+            if out[:ITEMS].tolist() != right * (ITEMS // group):
+                wrong.append((group, n))
+        tap.eq(wrong, [], f"a loop from the local id while {bound}")
+
+
 def test_divisions(device):
     chance = np.random.default_rng(1)
     for name, dtype in ("int", np.int32), ("uint", np.uint32), ("short", np.int16), \
@@ -230,6 +257,7 @@ def test_records(device, name, dtype):
 def main():
     device = Device()
     test_guesses(device)
+    test_bounds(device)
     test_divisions(device)
     for group in GROUPS[:2]:
         test_turns(device, group)
