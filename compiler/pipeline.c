@@ -75,6 +75,7 @@ const struct ferry_pass ferry_kernel_passes[] = {
 	{ "halves", ferry_compute_halves_as_floats, ALWAYS & ~DEBUG, 0, 0 },
 	{ "frozen", ferry_settle_freezes, CHECK | DEBUG, 0, 0 },
 	{ "unoptimised", ferry_leave_unoptimised, DEBUG, 0, 0 },
+	{ "selects", ferry_shield_selects, ALWAYS, 0, 0 },
 	{ "maths", ferry_use_vector_maths, ALWAYS, 0, 0 },
 	{ "keep", ferry_keep_lines, ALWAYS, 0, 0 },
 	{ "frames", ferry_check_frames, ALWAYS, 0, 0 },

@@ -254,6 +254,21 @@ def test_records(device, name, dtype):
         tap.eq(wrong, [], f"{name}: {store} writes its parts and no more")
 
 
+def test_choices(device):
+    """The condition's lanes are wider than those that it chooses between."""
+    values = np.random.default_rng(1).integers(-9, 9, (3, ITEMS))
+    for name, dtype in ("int", np.int32), ("uint", np.uint32), ("short", np.int16):
+        kernel = device.build(f"""kernel void k(global const {name} *in, global long *out) {{
+            size_t i = get_global_id(0);
+            {name} a = in[i], b = in[{ITEMS} + i];
+            out[i] = out[i] == 0 ? a : b;
+        }}""").k
+        choices, out = values[:2].astype(dtype), values[2] // 5
+        right = np.where(out == 0, *choices).tolist()
+        device.run(kernel, ITEMS, 64, choices, out)
+        tap.eq(out.tolist(), right, f"a choice between two {name}s becomes a long")
+
+
 def main():
     device = Device()
     test_guesses(device)
@@ -264,6 +279,7 @@ def main():
     test_stores(device)
     for name, dtype in ("uchar", np.uint8), ("int", np.int32), ("long", np.int64):
         test_records(device, name, dtype)
+    test_choices(device)
     tap.done()
 
 
