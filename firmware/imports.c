@@ -11,7 +11,7 @@
 #if __SIZEOF_POINTER__ == 4
 #define IMPORTS FERRY_IMPORTS FERRY_32_BIT_IMPORTS
 #else
-#define IMPORTS FERRY_IMPORTS
+#define IMPORTS FERRY_IMPORTS FERRY_64_BIT_IMPORTS
 #endif
 
 /* clang-format off */

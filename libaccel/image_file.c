@@ -340,10 +340,11 @@ static bool is_import(const struct image_file *file, const char *name)
 #define FERRY_IMPORT(name) #name,
 	static const char *const imports[] = { FERRY_IMPORTS NULL };
 	static const char *const imports_32[] = { FERRY_32_BIT_IMPORTS NULL };
+	static const char *const imports_64[] = { FERRY_64_BIT_IMPORTS NULL };
 #undef FERRY_IMPORT
 
 	return is_listed(imports, name) ||
-	       (file->machine->class == ELFCLASS32 && is_listed(imports_32, name));
+	       is_listed(file->machine->class == ELFCLASS32 ? imports_32 : imports_64, name);
 }
 
 static bool read_symbol(const struct image_file *file, uint64_t index, Elf64_Sym *symbol)

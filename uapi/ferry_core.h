@@ -12,8 +12,8 @@
  * It has no needed library, constructor, thread-local data or text relocation,
  * and no page that is both writable and executable. Its undefined symbols are
  * the names in ``FERRY_IMPORTS``: the functions of this header, of ferry_check.h
- * and of ferry_count.h, and ``FERRY_RUNTIME_IMPORTS``. Cores with 32-bit
- * pointers provide ``FERRY_32_BIT_IMPORTS`` too. It holds a
+ * and of ferry_count.h, and ``FERRY_RUNTIME_IMPORTS``. Cores also provide
+ * ``FERRY_32_BIT_IMPORTS`` or ``FERRY_64_BIT_IMPORTS``. It holds a
  * &struct ferry_abi_note, within the first ``FERRY_MAX_NOTE_BYTES`` of a note
  * segment. It has at most ``FERRY_MAX_PROGRAM_HEADERS`` segments, of which
  * ``FERRY_MAX_LOADED_SEGMENTS`` may be loaded. The cores refuse any other image.
@@ -82,6 +82,11 @@ struct ferry_abi_note {
 	FERRY_IMPORT(memcmp) FERRY_IMPORT(bcmp)					\
 	FERRY_IMPORT(__extendhfsf2) FERRY_IMPORT(__truncsfhf2)			\
 	FERRY_IMPORT(__truncdfhf2) FERRY_IMPORT(__powisf2) FERRY_IMPORT(__powidf2)
+
+/* What it calls on 64-bit cores, where it may work out a loop's sum in more than 64 bits. */
+#define FERRY_64_BIT_IMPORTS							\
+	FERRY_IMPORT(__divti3) FERRY_IMPORT(__udivti3) FERRY_IMPORT(__modti3)	\
+	FERRY_IMPORT(__umodti3)
 
 /* What it calls on 32-bit cores, which have no instructions for 64-bit integers or doubles. */
 #define FERRY_32_BIT_IMPORTS							\

@@ -18,6 +18,19 @@ GROUP = 8
 OF_24_BITS = {"mul24(a >> 8, a >> 8)": lambda a, b, c: (a >> 8) ** 2,
               "mad24(a >> 8, b >> 8, c)": lambda a, b, c: (a >> 8) * (b >> 8) + c}
 
+# LLVM works out this loop's sums without running it, and divides in 65 bits for that.
+CLOSED_FORM = """kernel void k(global ulong *out, global ulong *restrict sums) {
+    uint l = get_local_id(1) * get_local_size(0) + get_local_id(0), back = 0;
+    local ulong tile[21];
+    tile[l] = l + 5;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (uint i = l, end = (uint)sums[l] % 4 * 21; i < end; i += 21) {
+        sums[l] += i;
+        back -= tile[l];
+    }
+    out[l] = -back;
+}"""
+
 
 def functions(low, high, bits):
     def saturated(value):
@@ -65,10 +78,19 @@ def check(device, name, dtype):
         tap.eq(wrong, [], f"the built-ins on {name}{width}")
 
 
+def test_closed_form(device):
+    out, sums = np.zeros(21, np.uint64), np.arange(21, dtype=np.uint64)
+    device.run(device.build(CLOSED_FORM).k, (3, 7), (3, 7), out, sums)
+    tap.eq((out.tolist(), sums.tolist()),
+           ([i % 4 * (i + 5) for i in range(21)],
+            [i + sum(range(i, i % 4 * 21, 21)) for i in range(21)]), "a sum in closed form")
+
+
 def main():
     device = Device()
     for name, dtype in TYPES.items():
         check(device, name, dtype)
+    test_closed_form(device)
     tap.done()
 
 
