@@ -103,6 +103,9 @@ struct llvm_address {
 void llvm_find_cheap_addresses(LLVMValueRef function,
 			       void (*found)(struct llvm_address address, void *data), void *data);
 
+/* Runs -O2, but for the SLP vectoriser on a function that it might crash on. */
+void llvm_optimise(LLVMModuleRef module, LLVMTargetMachineRef machine, bool unroll);
+
 /* @pipeline must be valid. Its passes know nothing of the target. */
 void llvm_run_function_passes(LLVMValueRef function, const char *pipeline);
 

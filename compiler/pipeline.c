@@ -11,13 +11,14 @@
 
 static bool optimise(struct ferry_unit *u)
 {
-	/* Most of a checked kernel's time goes in its calls, which no optimiser can help. */
-	const char *pipeline = u->mode == FERRY_MODE_CHECK ?
-				       "globaldce,function(sroa,early-cse,simplifycfg,adce)" :
-				       "default<O2>";
-
 	/* Checked in every run, because LLVM's passes may crash on IR that is not valid. */
-	return ferry_validate(u, 0, "entry") && ferry_run_llvm(u, pipeline);
+	if (!ferry_validate(u, 0, "entry"))
+		return false;
+	/* Most of a checked kernel's time goes in its calls, which no optimiser can help. */
+	if (u->mode == FERRY_MODE_CHECK)
+		return ferry_run_llvm(u, "globaldce,function(sroa,early-cse,simplifycfg,adce)");
+	llvm_optimise(u->module, u->machine, !u->is_long);
+	return true;
 }
 
 const struct ferry_pass ferry_program_passes[] = {

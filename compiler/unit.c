@@ -175,12 +175,9 @@ bool ferry_unit_finish(struct ferry_unit *u, GError **error)
 bool ferry_run_llvm(struct ferry_unit *u, const char *pipeline)
 {
 	LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-	bool vectorise = u->target->vector_bits && !u->is_long;
 	LLVMErrorRef error;
 	char *message;
 
-	LLVMPassBuilderOptionsSetLoopVectorization(options, vectorise);
-	LLVMPassBuilderOptionsSetSLPVectorization(options, vectorise);
 	LLVMPassBuilderOptionsSetLoopUnrolling(options, !u->is_long);
 	/* What is counted must not depend on the CPU. */
 	error = LLVMRunPasses(u->module, pipeline, u->to_count ? NULL : u->machine, options);

@@ -108,7 +108,7 @@ static inline bool ferry_object_is_apart(const struct ferry_object *object)
  *	kernel, or would take too long to compile it. SPMD mode still can.
  * @is_long: Whether it has so many regions that compile time matters more than
  *	the last of the speed. They then stay functions of their own, and LLVM
- *	neither unrolls their loops nor vectorises what widening has not.
+ *	does not unroll their loops.
  * @local_size: The local size that it is compiled for, or zeros for any.
  * @non_uniform: The ``FERRY_LAUNCH_NON_UNIFORM`` flags of the dimensions in which a
  *	group may be smaller than that.

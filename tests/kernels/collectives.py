@@ -87,7 +87,25 @@ def test_dot_products(device):
                f"dot products of {first} and {second}")
 
 
+def test_fresh_lanes(device):
+    """The group's maximum is of lanes that widened code has just made, in several branches."""
+    kernel = device.build("""uint any_one(uint x) { return !!work_group_any(x % 8 == 1); }
+    kernel void k(global const uint *in, global ulong *restrict out) {
+        uint group = get_group_id(0), l = get_local_id(0), g = group * 32 + l, none = 1;
+        ulong4 w = vload4(l % 32, (global const ulong *)(in + 512)), ids = g;
+        local uint tile[32];
+        tile[l] = g * 77 + 5;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        barrier(CLK_GLOBAL_MEM_FENCE);
+        none ^= any_one(tile[l] > 0 ? 39u % tile[l] : 1);
+        out[g] = ((ulong)none * 31 + (w ^ ids).s2) * 31 + (w ^ ids).s3;
+    }""", "-cl-std=CL3.0").k
+    out = np.zeros(64, np.uint64)
+    device.run(kernel, 64, 32, np.zeros(768, np.uint32), out)
+    tap.eq(out.tolist(), [961 + 32 * g for g in range(64)], "a vote on remainders")
+
+
 if __name__ == "__main__":
-    for test in test_types, test_dot_products:
+    for test in test_types, test_dot_products, test_fresh_lanes:
         test(Device())
     tap.done()
