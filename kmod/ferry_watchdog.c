@@ -113,6 +113,17 @@ static bool ferry_watchdog_is_overdue(struct ferry_queue *queue)
 	return ferry_watchdog_expired(queue->watch.due_since, ferry_watchdog_fence_timeout_ms());
 }
 
+/*
+ * A suspend must wait for a scheduler that is handing a job's memory to the chip, and
+ * a job can make that take hours. Its process is frozen, so nobody else could end it.
+ */
+static bool ferry_watchdog_blocks_suspend(struct ferry_queue *queue)
+{
+	return READ_ONCE(queue->ctx->fdev->mover) && queue->ended == queue->started &&
+	       ferry_queue_is_syncing(queue) &&
+	       ferry_watchdog_expired(queue->watch.since, ferry_watchdog_timeout_ms());
+}
+
 static void ferry_watchdog_blame(struct ferry_queue *queue, enum drm_ferry_state how,
 				 enum ferry_cause cause)
 {
@@ -154,6 +165,8 @@ static void ferry_watchdog_check_context(struct ferry_context *ctx)
 			ferry_watchdog_check(queue);
 		if (ferry_watchdog_is_overdue(queue))
 			ferry_watchdog_blame(queue, DRM_FERRY_STATE_TIMEOUT, FERRY_CAUSE_OVERDUE);
+		if (ferry_watchdog_blocks_suspend(queue))
+			ferry_watchdog_blame(queue, DRM_FERRY_STATE_TIMEOUT, FERRY_CAUSE_KILLED);
 	}
 	/* The chip is about to forget a context that has failed. */
 	if (ctx->error)

@@ -175,6 +175,9 @@ struct drm_ferry_usage {
  * - The bytes that it writes are read only once it has ended. Until then the
  *   CPU writes no byte of the same buffer that shares a cache line with them;
  *   see &drm_ferry_bus.line_bytes. Bytes outside a user buffer are always safe.
+ *
+ * While the system is suspending, a job on any queue times out if handing its
+ * memory to the chip has taken the module's ``timeout_ms``.
  */
 
 /* This context has host memory that is synchronised round its jobs. */

@@ -60,6 +60,50 @@ FERRY_TEST(chip_that_is_halted_already)
 	EXPECT_TRUE(computes(c));
 }
 
+/* Its four billion lines would take the driver many minutes to synchronise. */
+static uint64_t submit_endless_job(struct client *c)
+{
+	static struct ferry_copy copies[512];
+	const uint64_t lines = 1 << 11, planes = 1 << 12;
+	const struct ferry_copy copy = {
+		.header = { FERRY_PACKET_COPY, sizeof(copy) },
+		.descriptor = { .src = host_buffer(c, BYTES).address,
+				.dst = device_buffer(c, lines * planes).address,
+				.line_bytes = 1,
+				.lines = lines,
+				.planes = planes,
+				.src_line_pitch = PAGE / 4,
+				.src_plane_pitch = 3,
+				.dst_line_pitch = 1,
+				.dst_plane_pitch = lines },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(copies); i++)
+		copies[i] = copy;
+	return submit(c, c->queue, packet_job(c, copies, sizeof(copies)));
+}
+
+FERRY_TEST(endless_sync_cannot_hold_up_a_suspend)
+{
+	const int limit_ms = 500;
+	struct client other;
+	uint64_t point;
+
+	if (!is_synchronised(c))
+		SKIP(return, "the bus needs no synchronisation");
+	client_open(&other, 0);
+	set_parameter("timeout_ms", limit_ms);
+	point = submit_endless_job(c);
+	/* While the system stays awake, it may take as long as it needs. */
+	usleep(2 * limit_ms * 1000);
+	ASSERT_FALSE(has_ended(c->queue, point));
+
+	ASSERT_EQ(0, try_suspend());
+	set_parameter("timeout_ms", 0);
+	EXPECT_EQ(-ETIMEDOUT, finish(c, c->queue, point).error);
+	EXPECT_TRUE(computes(&other));
+}
+
 /* Return: How often the trace shows pages being allocated inside a callback of the driver. */
 static int allocations_in_callbacks(int *callbacks)
 {

@@ -4,7 +4,8 @@
 
 An alarm that the guest sets can ring before a slow guest sleeps, so this uses QEMU's monitor.
 KSELFTEST_GUEST names another guest than the standard one. If LINE_COUNTS is set, the
-module's line counts are saved in a new directory below it.
+module's line counts are saved in a new directory below it. With --bounce, the guest forces
+bounce buffers, and runs only the test that needs them.
 """
 
 import json
@@ -19,7 +20,8 @@ from typing import IO
 
 # The host's files are gone after a suspend, so the test runs from a copy.
 SCRIPT = '''cd "$BUILD/tests" && cp kselftest-suspend kselftest-print-counts /run && cd /run &&
-exec ${LINE_COUNTS:+./kselftest-print-counts} ./kselftest-suspend'''
+exec ${LINE_COUNTS:+./kselftest-print-counts} ./kselftest-suspend "$@"'''
+BOUNCE_TEST = "endless_sync_cannot_hold_up_a_suspend"
 
 
 def wake_on_suspend(monitor: socket.socket) -> None:
@@ -43,14 +45,17 @@ def pass_on_output(output: IO[str]) -> None:
 
 def main() -> int:
     guest = os.environ.get("KSELFTEST_GUEST")
+    bounce = "--bounce" in sys.argv[1:]
     with tempfile.TemporaryDirectory(dir="/tmp") as directory, \
             socket.socket(socket.AF_UNIX) as listener:
         listener.bind(f"{directory}/qmp")
         listener.listen()
         with subprocess.Popen([os.environ["FERRY"], "run", "--vm", "--suspend",
                                *(["--guest", guest] if guest else []),
+                               *(["--kernel-arg", "swiotlb=force"] if bounce else []),
                                "--qemu-arg=-qmp", f"--qemu-arg=unix:{directory}/qmp",
-                               "--", "sh", "-c", SCRIPT],
+                               "--", "sh", "-c", SCRIPT, "sh",
+                               "-t" if bounce else "-T", BOUNCE_TEST],
                               stdout=subprocess.PIPE, text=True) as run:
             assert run.stdout
             with listener.accept()[0] as monitor, ThreadPoolExecutor() as pool:
