@@ -80,23 +80,26 @@ struct chain {
 	int links;
 };
 
+/* The chain stops short at the first call that fails. */
 static void next_link(int status, void *data)
 {
 	struct chain *chain = data;
 	accel_event event = NULL;
+	int error;
 
-	must(status);
 	accel_queue_destroy(chain->queue);
-	if (++chain->links == CHAIN) {
+	if (status || ++chain->links == CHAIN) {
 		sem_post(&called);
 		return;
 	}
 	chain->queue = rig_queue(&rig);
-	must(accel_async_marker(chain->queue, &event));
-	must(accel_wait_any(1, &event, ACCEL_FOREVER));
-	must(accel_async_marker(chain->queue, &event));
-	must(accel_event_add_callback(event, next_link, chain));
+	error = accel_async_marker(chain->queue, &event);
+	error = error ?: accel_wait_any(1, &event, ACCEL_FOREVER);
+	error = error ?: accel_async_marker(chain->queue, &event);
+	error = error ?: accel_event_add_callback(event, next_link, chain);
 	accel_event_release(event);
+	if (error)
+		sem_post(&called);
 }
 
 static void test_failure(void)
