@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
  * The "selects" pass keeps the code generator from folding an extension into a choice between two
- * vectors from memory. LLVM 16 may do that after it has settled the size of the condition's lanes,
- * and then has a mask that does not fit the values. With AVX2 it ends the program.
+ * loaded vectors, or two constant ones. LLVM 16 may do that after it has settled the size of the
+ * condition's lanes, and then has a mask that does not fit the values. With AVX2 it ends the program.
  *
  * It assumes that LLVM's optimiser has run. It leaves such a choice behind a freeze, which is free.
  *
@@ -18,18 +18,22 @@ static bool comes_from_memory(LLVMValueRef value)
 	return LLVMIsALoadInst(value);
 }
 
-static bool chooses_between_loads(LLVMValueRef instruction)
+static bool may_be_folded(LLVMValueRef select)
 {
-	return LLVMIsASelectInst(instruction) &&
-	       ir_is_vector(LLVMTypeOf(LLVMGetOperand(instruction, 0))) &&
-	       comes_from_memory(LLVMGetOperand(instruction, 1)) &&
-	       comes_from_memory(LLVMGetOperand(instruction, 2));
+	LLVMValueRef a, b;
+
+	if (!LLVMIsASelectInst(select) || !ir_is_vector(LLVMTypeOf(LLVMGetOperand(select, 0))))
+		return false;
+	a = LLVMGetOperand(select, 1);
+	b = LLVMGetOperand(select, 2);
+	return (LLVMIsConstant(a) && LLVMIsConstant(b)) ||
+	       (comes_from_memory(a) && comes_from_memory(b));
 }
 
 bool ferry_shield_selects(struct ferry_unit *u)
 {
 	for_each_function(function, u->module) {
-		g_autoptr(GPtrArray) selects = ir_pick(function, chooses_between_loads);
+		g_autoptr(GPtrArray) selects = ir_pick(function, may_be_folded);
 
 		for_each_value(select, selects) {
 			LLVMValueRef frozen;
