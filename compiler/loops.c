@@ -42,18 +42,24 @@ struct assembly {
 };
 
 /* Says which parameters alias nothing else. Inlining would lose that, so it is forbidden. */
-static void keep_apart(struct ferry_unit *u, LLVMValueRef function)
+static void keep_apart(LLVMValueRef function)
 {
 	LLVMSetLinkage(function, LLVMPrivateLinkage);
 	ir_add_attribute(function, LLVMAttributeFunctionIndex, "noinline", 0);
 	ferry_mark_constant_params(function);
-	for (guint i = FERRY_BODY_OBJECTS; i < LLVMCountParams(function); i++) {
-		guint object = i - FERRY_BODY_OBJECTS;
+}
 
-		/* The frames and the arrays follow the objects. */
-		if (object >= u->objects->len || ferry_object_at(u, object)->is_local)
-			ir_add_attribute(function, i + 1, "noalias", 0);
-	}
+/*
+ * Only the frames are certain to have no other name in a region. An earlier region may have left it
+ * a pointer into local memory, or into the arrays.
+ */
+static void keep_region_apart(const struct ferry_unit *u, LLVMValueRef function)
+{
+	const unsigned int extra = FERRY_BODY_OBJECTS + u->objects->len + 1;
+
+	keep_apart(function);
+	ir_add_attribute(function, extra + FERRY_REGION_FRAME_IN, "noalias", 0);
+	ir_add_attribute(function, extra + FERRY_REGION_FRAME_OUT, "noalias", 0);
 }
 
 /* Each region has a call of its own, with the line of a sync at which its work-items can stop. */
@@ -99,7 +105,7 @@ static void run_region(struct assembly *a, const struct ferry_sync *after)
 	if (!a->u->is_long)
 		ir_inline_always(items);
 	else
-		keep_apart(u, items);
+		keep_region_apart(u, items);
 
 	diverged = fail_launch(a, &region);
 	LLVMPositionBuilderAtEnd(u->builder, here);
@@ -162,7 +168,10 @@ static void begin_function(struct assembly *a)
 
 	a->function = ir_new_function(u, "__ferry_loops", LLVMGlobalGetValueType(u->body));
 	LLVMGetParams(a->function, a->args);
-	keep_apart(u, a->function);
+	keep_apart(a->function);
+	for (guint i = 0; i < u->objects->len; i++)
+		if (ferry_object_at(u, i)->is_local)
+			ir_add_attribute(a->function, FERRY_BODY_OBJECTS + i + 1, "noalias", 0);
 	/* Until the entry point calls it, nothing else would keep it. */
 	LLVMSetLinkage(a->function, LLVMExternalLinkage);
 

@@ -307,7 +307,7 @@ static const struct {
 static const char *end_of_word(const char *word)
 {
 	if (*word != '"')
-		return word + strcspn(word, " \n");
+		return word + strcspn(word, "\n ");
 	for (word++; *word && *word != '"'; word++)
 		word += *word == '\\' && word[1];
 	return word + !!*word;
