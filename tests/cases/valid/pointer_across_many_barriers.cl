@@ -7,15 +7,15 @@ kernel void k(global const int *in, global int *out)
 {
 	local int pair[2];
 	int own[20] = { 0 }, x = in[get_global_id(0)], before = 0;
-	local int *shared = &pair[in[0]];
-	int *mine = &own[in[1]];
+	local int *shared = &pair[get_num_groups(0) / 2];
+	int *mine = &own[get_num_groups(0) * 2];
 
 	if (get_local_id(0) == 0)
 		pair[1] = 7;
 	FOUR; FOUR; FOUR; FOUR; FOUR;
 	if (get_local_id(0) == 0) {
 		before = *shared;
-		pair[1] = 1000 * x;
+		pair[x & 1] = 1000 * x;
 		pair[0] = before + *shared;
 	}
 	before = *mine;
