@@ -41,7 +41,8 @@ compiler_headers = files(
   '../uapi/ferry_check.h', '../uapi/ferry_core.h', '../uapi/ferry_kernels.h')
 compiler_sources += files('block.c', 'globals.c', 'initial.c')
 compiler_sources += files('atomics.c', 'formats.c', 'maths.c', 'selects.c', 'widen_cost.c',
-                          'widen_guess.c', 'widen_prepare.c', 'widen_stores.c', 'widen_turns.c')
+                          'widen_guess.c', 'widen_prepare.c', 'widen_stores.c', 'widen_turns.c',
+                          'zeros.c')
 compiler_sources += files('meetings.c', 'sub_groups.c', 'widen_meet.c')
 compiler_headers += files('globals.h', 'sub_groups.h', '../uapi/ferry_sub_group.h')
 compiler_headers += files('lines.h', '../uapi/ferry_lines.h')

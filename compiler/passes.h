@@ -115,6 +115,7 @@ bool ferry_build_entry(struct ferry_unit *u);
 bool ferry_keep_conversions_scalar(struct ferry_unit *u);
 bool ferry_compute_halves_as_floats(struct ferry_unit *u);
 bool ferry_shield_selects(struct ferry_unit *u);
+bool ferry_keep_signed_zeros(struct ferry_unit *u);
 bool ferry_use_vector_maths(struct ferry_unit *u);
 bool ferry_keep_lines(struct ferry_unit *u);
 bool ferry_leave_unoptimised(struct ferry_unit *u);

@@ -48,6 +48,7 @@ const struct ferry_pass ferry_kernel_passes[] = {
 	{ "inline", ferry_inline_calls, ALWAYS, FACT(INLINED), FACT(COMPONENTS) | FACT(DEFINED) },
 	{ "formats", ferry_specialise_formats, LOOPS, 0, 0 },
 	{ "hash", ferry_hash_code, ALWAYS, 0, 0 },
+	{ "zeros", ferry_keep_signed_zeros, ALWAYS & ~(CHECK | DEBUG), 0, 0 },
 	{ "debug", ferry_prepare_debugging, DEBUG, 0, 0 },
 	{ "variables", ferry_replace_variables, ALWAYS, FACT(NO_VARIABLES), 0 },
 	{ "ids", ferry_lower_ids, ALWAYS, FACT(LOWERED), 0 },

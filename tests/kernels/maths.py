@@ -145,6 +145,24 @@ def test_pairs_of_doubles(device):
                    f"{name}(double) is within 16 ulps")
 
 
+def test_signed_zeros(device):
+    """A comparison with zero lets -0 through, also on the way to a wider type."""
+    kinds = [("half", np.float16, "float", np.float32), ("float", np.float32, "double", np.float64)]
+    for name, dtype, wide, wide_dtype in kinds[:1 + device.has_doubles]:
+        least = np.finfo(dtype).smallest_subnormal
+        x = np.resize(np.array([0, -0.0, least, -least, 2, -2, np.nan, -np.inf], dtype), 64)
+        out = np.ones((64, 4), wide_dtype)
+        device.run(device.build(f"""#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+            kernel void k(global const {name} *in, global {wide}4 *out) {{
+                {name} x = in[get_global_id(0)], zero = 0;
+                {wide} y = x;
+                out[get_global_id(0)] = ({wide}4)(x < zero ? 0 : y, x > zero ? 0 : y,
+                                                  zero > x ? 0 : y, zero < x ? 0 : y);
+            }}""").k, 64, 32, x, out)
+        right = np.stack([np.where(x < 0, 0, x), np.where(x > 0, 0, x)] * 2, 1).astype(wide_dtype)
+        tap.eq(repr(out.tolist()), repr(right.tolist()), f"the sign of a {name} zero stays")
+
+
 def main():
     np.seterr(all="ignore")
     device = Device()
@@ -158,6 +176,7 @@ def main():
     if device.has_doubles:
         test_scaling(device, "double", np.float64)
         test_pairs_of_doubles(device)
+    test_signed_zeros(device)
     tap.done()
 
 
