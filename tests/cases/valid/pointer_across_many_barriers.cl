@@ -11,11 +11,11 @@ kernel void k(global const int *in, global int *out)
 	int *mine = &own[get_num_groups(0) * 2];
 
 	if (get_local_id(0) == 0)
-		pair[1] = 7;
+		*shared = 7;
 	FOUR; FOUR; FOUR; FOUR; FOUR;
 	if (get_local_id(0) == 0) {
 		before = *shared;
-		pair[x & 1] = 1000 * x;
+		pair[in[0]] = 1000 * x;
 		pair[0] = before + *shared;
 	}
 	before = *mine;
