@@ -22,8 +22,7 @@ compiler_sources = print_format_source + files(
   'emit.c', 'entry.c', 'hazards.c', 'homes.c', 'ids.c', 'inline.c', 'ir.c', 'items.c', 'link.c',
   'library.cc',
   'llvm_extras.cc', 'llvm_optimise.cc', 'loops.c', 'names.c', 'pictures.c', 'pipeline.c',
-  'prepare.c', 'print.c',
-  'region.c',
+  'prepare.c', 'print.c', 'region.c',
   'signature.c', 'simplify.c', 'source.c', 'syncs.c', 'table.c', 'target.c', 'unit.c', 'unspecified.c',
   'validate.c', 'variables.c', 'varying.c', 'vectors.c', 'widen.c', 'widen_access.c',
   'widen_emit.c', 'widen_flow.c', 'widen_lanes.c', 'widen_shape.c', 'writes.c')
