@@ -24,3 +24,4 @@ kernel void k(global const int *in, global int *out)
 	barrier(CLK_LOCAL_MEM_FENCE);
 	out[get_global_id(0)] = before + pair[0];
 }
+// SPDX-License-Identifier: MIT
