@@ -113,6 +113,19 @@ def check_other_user() -> None:
            "which owns its files, if root ran the command")
 
 
+def check_shared_kernel_cache() -> None:
+    cache, cases = SCRATCH / "kernel cache", SCRATCH / "cases"
+    cases.mkdir()
+    shutil.copy("tests/cases/valid/aliased_helper.cl", cases)
+    program = ["--", "env", f"POCL_CACHE_DIR={cache}", "/usr/bin/python3",
+               "tests/kernels/cases.py", cases]
+    ferry("run", *program, check=True)
+    before = sorted(cache.rglob("*"))
+    ferry("run", "--vm", *program, check=True)
+    tap.ok(before and sorted(cache.rglob("*")) == before,
+           "a guest finds the kernels that the embedded device has compiled")
+
+
 def check_monitor_and_reboot() -> None:
     script = r"""
 import json, os, socket
@@ -141,5 +154,6 @@ check_surroundings()
 check_terminal()
 check_ordinary_user()
 check_other_user()
+check_shared_kernel_cache()
 check_monitor_and_reboot()
 tap.done()
