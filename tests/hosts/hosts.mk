@@ -2,7 +2,7 @@
 #
 # The driver's tests on other hosts than the standard guest. None of this is part of "make check".
 
-.PHONY: arm64-guest cross-arm64 check-arm64 check-32-bit
+.PHONY: arm64-guest cross-arm64 check-arm64 check-bounce check-32-bit
 
 # $(call run-in-guest,TREE,GUEST,LOGS,GUEST OPTIONS,ARGUMENTS): run the tests that were built in
 # $(BUILD)/TREE, in the guest at $(BUILD)/GUEST. Some bring their own bus, or suspend to RAM.
@@ -29,7 +29,7 @@ arm64-guest-%: cross-arm64
 		KDIR="$$tree" scripts/build-guest '$(BUILD)/arm64-$*-guest'
 
 # Each run has another kind of board.
-ARM64_RUNS = $(addprefix check-arm64-,tree 4k pci)
+ARM64_RUNS = $(addprefix check-arm64-,tree 4k 64k pci)
 .PHONY: $(ARM64_RUNS)
 check-arm64: $(ARM64_RUNS) ## Run the driver's tests in arm64 guests, on both buses
 $(ARM64_RUNS): rv64-image
@@ -41,12 +41,23 @@ check-arm64-4k: arm64-guest-4k
 	@$(call run-in-guest,arm64,arm64-4k-guest,arm64-4k,--bus platform \
 		$(call chip-has,dma-coherent=off) $(BOUNCE),$(PLATFORM_TESTS))
 
+check-arm64-64k: arm64-guest-64k
+	@$(call run-in-guest,arm64,arm64-64k-guest,arm64-64k,--bus platform \
+		$(call chip-has,dma-coherent=off) $(call chip-has,clock=off) \
+		$(call chip-has,reset-line=off),$(PLATFORM_TESTS))
+
 check-arm64-pci: arm64-guest-4k
 	@$(call run-in-guest,arm64,arm64-4k-guest,arm64-pci,,$(ARM64_TESTS))
 
 .PHONY: rv64-image
 rv64-image: riscv cross-arm64
 	@'$(FERRY)' compile --chip rv64 examples/saxpy.cl -o '$(BUILD)/arm64/examples/saxpy-rv64.img'
+
+check-bounce: guest kselftest packages-debug ## Test with bounce buffers and DMA API debugging
+	@tree=$$(scripts/build-kernel dma-debug x86 dma-debug) && \
+		KDIR="$$tree" scripts/build-guest '$(BUILD)/dma-debug-guest'
+	@$(call run-in-guest,.,dma-debug-guest,bounce,$(BOUNCE),$(DRIVER_TESTS) \
+		-m tests/hosts/dma-debug.manifest -x kselftest/iommu)
 
 # The standard guest's kernel, with nothing but 32-bit programs.
 check-32-bit: guest linux-source packages-i386 ## Run libaccel's tests as 32-bit programs
