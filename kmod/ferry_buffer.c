@@ -2,6 +2,7 @@
 
 /* Buffers as GEM objects: their kinds, their handles, import and export. */
 
+#include <drm/drm_prime.h>
 #include <linux/dma-buf.h>
 
 #include "ferry_buffer.h"
@@ -157,12 +158,22 @@ struct drm_gem_object *ferry_buffer_import(struct drm_device *drm, struct dma_bu
 {
 	/* With no gem_prime_import_sg_table, this takes only the device's own. */
 	struct drm_gem_object *own = drm_gem_prime_import(drm, dmabuf);
+	struct ferry_device *fdev = to_ferry_device(drm);
 	struct ferry_buffer *buffer;
 
 	if (!IS_ERR(own))
 		return own;
 	if (!dmabuf->size)
-		return ERR_PTR(ferry_refuse(to_ferry_device(drm), -EINVAL, "the dma-buf is empty"));
+		return ERR_PTR(ferry_refuse(fdev, -EINVAL, "the dma-buf is empty"));
+
+	/*
+	 * Most exporters synchronise a whole attachment when they see fit, and at its end. That
+	 * would copy a stale bounce buffer over newer data. DRM's helper leaves it to the importer.
+	 */
+	if (fdev->may_bounce && dmabuf->ops->unmap_dma_buf != drm_gem_unmap_dma_buf)
+		return ERR_PTR(ferry_refuse(fdev, -EOPNOTSUPP,
+					    "%s's dma-bufs do not work through bounce buffers",
+					    dmabuf->exp_name));
 
 	buffer = ferry_buffer_new(drm, DRM_FERRY_BUFFER_IMPORTED, dmabuf->size);
 	if (IS_ERR(buffer))

@@ -38,7 +38,6 @@ struct ferry_engine_time {
  * @device_bytes: The device memory in them.
  * @detached: It holds no DMA memory any more.
  * @dma_lock: Is held as well to change @host_window, and keeps the mappings in it.
- * @needs_sync: It has, or had, a buffer that must be synchronised round its jobs.
  * @queue_ids: The queues, by the numbers that user space knows.
  * @next_queue_id: The next such number, so that a stale one stays stale.
  * @queues: The queues. Changed under both @lock and the job lock.
@@ -71,7 +70,6 @@ struct ferry_context {
 	bool detached;
 
 	struct mutex dma_lock; /* needed to signal fences */
-	bool needs_sync;
 
 	struct xarray queue_ids;
 	u32 next_queue_id;

@@ -190,8 +190,7 @@ static bool ferry_deps_leave_to_chip(struct ferry_deps *deps, struct ferry_queue
 	 * where the fault stops the waiter as well. An entry has room for one wait.
 	 * And the chip cannot know when the host has synchronised a job's results.
 	 */
-	if (job->queue->ctx != queue->ctx || deps->chain_queue ||
-	    READ_ONCE(queue->ctx->needs_sync)) {
+	if (job->queue->ctx != queue->ctx || deps->chain_queue || fdev->needs_sync) {
 		if (job->queue->started < fence->seqno)
 			job->lazy = false;
 		return false;

@@ -109,6 +109,8 @@ struct ferry_bus_ops {
  * @has_priorities: It is of version 1.1 or later.
  * @has_remains: It is of version 1.2 or later.
  * @line_bytes: See &drm_ferry_bus.line_bytes.
+ * @may_bounce: The chip may reach some host memory through bounce buffers.
+ * @needs_sync: Host memory is synchronised round each job, for that or for the caches.
  * @context_ids: The chip's context numbers that are taken.
  * @queue_ids: Its queue numbers that are taken.
  * @last_points: For each queue number, the last point that any user rang.
@@ -125,7 +127,7 @@ struct ferry_bus_ops {
  * @hurried: The jobs on the chip that want no interrupt held back.
  * @watchdog: Runs while a queue is active, and when a context fails.
  * @watchdog_wq: Runs @watchdog, even when memory is short.
- * @sched_wq: Runs all queues' schedulers and DMA synchronisation, likewise.
+ * @sched_wq: Runs all queues' schedulers likewise, unless @needs_sync.
  * @cleanup_wq: Runs what the signalling paths may not do themselves.
  * @pm_notifier: Tells that the system is about to sleep, or has woken.
  * @mover: Between those two: what moves device memory to the host and back.
@@ -144,6 +146,8 @@ struct ferry_device {
 	bool has_priorities;
 	bool has_remains;
 	u32 line_bytes;
+	bool may_bounce;
+	bool needs_sync;
 	struct ida context_ids;
 	struct ida queue_ids;
 	u64 *last_points;

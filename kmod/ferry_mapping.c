@@ -151,18 +151,36 @@ static bool ferry_mapping_needs_sync(struct ferry_mapping *mapping)
 	return false;
 }
 
+/*
+ * A new page may be zero only in the cache, and the chip would read its old contents. This
+ * goes by bus address, since an importer may not use the pages in an exporter's list.
+ */
+static void ferry_mapping_sync_all(struct ferry_mapping *mapping)
+{
+	struct scatterlist *sg;
+	unsigned int i;
+
+	for_each_sgtable_dma_sg(mapping->sgt, sg, i) {
+		for (size_t at = 0; at < sg_dma_len(sg); at += FERRY_PAGE_SIZE)
+			dma_sync_single_for_device(mapping->ctx->fdev->drm.dev,
+						   sg_dma_address(sg) + at, FERRY_PAGE_SIZE,
+						   ferry_mapping_direction(mapping));
+		cond_resched();
+	}
+}
+
 static int ferry_mapping_prepare_sync(struct ferry_mapping *mapping)
 {
-	struct ferry_context *ctx = mapping->ctx;
+	struct ferry_device *fdev = mapping->ctx->fdev;
 
 	mapping->needs_sync = ferry_mapping_needs_sync(mapping);
 	if (!mapping->needs_sync)
 		return 0;
-	WRITE_ONCE(ctx->needs_sync, true);
-	/* A new page may be zero only in the cache, and the chip would read its old contents. */
-	dma_sync_sgtable_for_device(ctx->fdev->drm.dev, mapping->sgt,
-				    ferry_mapping_direction(mapping));
-	return ferry_edges_alloc(&mapping->edges, ctx->fdev, mapping->buffer);
+	if (!fdev->needs_sync)
+		return ferry_refuse(fdev, -EOPNOTSUPP,
+				    "the memory needs synchronising, on a bus that seemed not to");
+	ferry_mapping_sync_all(mapping);
+	return ferry_edges_alloc(&mapping->edges, fdev, mapping->buffer);
 }
 
 static void ferry_mapping_set_bound(struct ferry_mapping *mapping, bool bound)

@@ -198,7 +198,11 @@ static int ferry_platform_sleep(struct device *dev, int (*halt)(struct device *d
 
 static int ferry_platform_wake(struct device *dev, int (*start)(struct device *dev))
 {
-	return clk_prepare_enable(to_ferry_platform(dev)->clock) ?: start(dev);
+	struct ferry_platform *platform = to_ferry_platform(dev);
+	int ret = clk_prepare_enable(platform->clock);
+
+	/* A board that has taken the chip's power away gives it back with the line asserted. */
+	return ret ?: reset_control_deassert(platform->reset) ?: start(dev);
 }
 
 static int ferry_platform_suspend(struct device *dev)

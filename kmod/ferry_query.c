@@ -70,7 +70,7 @@ static int ferry_query_usage(struct ferry_device *fdev, struct drm_ferry_query *
 static int ferry_query_bus(struct ferry_context *ctx, struct drm_ferry_query *args)
 {
 	const struct drm_ferry_bus bus = {
-		.flags = READ_ONCE(ctx->needs_sync) ? DRM_FERRY_BUS_SYNCHRONISED : 0,
+		.flags = ctx->fdev->needs_sync ? DRM_FERRY_BUS_SYNCHRONISED : 0,
 		.line_bytes = ctx->fdev->line_bytes,
 	};
 

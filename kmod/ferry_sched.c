@@ -71,12 +71,17 @@ int ferry_sched_init(struct ferry_queue *queue)
 {
 	struct drm_gpu_scheduler *sched = &queue->sched;
 	struct ferry_device *fdev = queue->ctx->fdev;
+	/*
+	 * A job can make its synchronisation take hours. So that this holds up no other
+	 * queue, the scheduler is left to make a workqueue of its own.
+	 */
+	struct workqueue_struct *wq = fdev->needs_sync ? NULL : fdev->sched_wq;
 	int ret;
 
 	init_waitqueue_head(&queue->sched_idle);
 	INIT_WORK(&queue->sync_work, ferry_flight_sync_work);
-	ret = ferry_compat_sched_init(sched, &ferry_sched_ops, fdev->sched_wq, FERRY_RING_SHARE,
-				      DRM_FERRY_NAME, fdev->drm.dev);
+	ret = ferry_compat_sched_init(sched, &ferry_sched_ops, wq, FERRY_RING_SHARE, DRM_FERRY_NAME,
+				      fdev->drm.dev);
 	if (ret)
 		return ret;
 	ret = drm_sched_entity_init(&queue->entity, DRM_SCHED_PRIORITY_KERNEL, &sched, 1, NULL);

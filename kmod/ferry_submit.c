@@ -261,7 +261,7 @@ static int ferry_submit_plan_sync(struct ferry_submit *submit)
 	struct ferry_context *ctx = submit->queue->ctx;
 	struct ferry_job *job = submit->job;
 
-	if (!job->packets_bytes || !READ_ONCE(ctx->needs_sync))
+	if (!job->packets_bytes || !submit->fdev->needs_sync)
 		return 0;
 	if (ferry_dma_sync_cannot_read(ctx, job->packets))
 		return ferry_refuse(submit->fdev, -EOPNOTSUPP,

@@ -19,7 +19,9 @@
 #include "ferry_regs.h"
 #include "ferry_watchdog.h"
 
-static unsigned int timeout_ms = 10000;
+#define FERRY_DEFAULT_TIMEOUT_MS 10000
+
+static unsigned int timeout_ms = FERRY_DEFAULT_TIMEOUT_MS;
 module_param(timeout_ms, uint, 0644);
 MODULE_PARM_DESC(timeout_ms,
 		 "Time that a job may run with no progress, 0 for ever (default 10000)");
@@ -115,13 +117,15 @@ static bool ferry_watchdog_is_overdue(struct ferry_queue *queue)
 
 /*
  * A suspend must wait for a scheduler that is handing a job's memory to the chip, and
- * a job can make that take hours. Its process is frozen, so nobody else could end it.
+ * a job can make that take hours. Its process is frozen, so nobody else could end it,
+ * and there is a limit even with the watchdog off.
  */
 static bool ferry_watchdog_blocks_suspend(struct ferry_queue *queue)
 {
+	unsigned int timeout = ferry_watchdog_timeout_ms() ?: FERRY_DEFAULT_TIMEOUT_MS;
+
 	return READ_ONCE(queue->ctx->fdev->mover) && queue->ended == queue->started &&
-	       ferry_queue_is_syncing(queue) &&
-	       ferry_watchdog_expired(queue->watch.since, ferry_watchdog_timeout_ms());
+	       ferry_queue_is_syncing(queue) && ferry_watchdog_expired(queue->watch.since, timeout);
 }
 
 static void ferry_watchdog_blame(struct ferry_queue *queue, enum drm_ferry_state how,

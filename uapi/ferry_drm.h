@@ -175,12 +175,17 @@ struct drm_ferry_usage {
  * - The bytes that it writes are read only once it has ended. Until then the
  *   CPU writes no byte of the same buffer that shares a cache line with them;
  *   see &drm_ferry_bus.line_bytes. Bytes outside a user buffer are always safe.
+ * - A job that reads what it has written itself uses one buffer for both, even
+ *   where two user buffers lie on the same pages.
+ * - A dma-buf comes from Ferry, or from another driver that exports it with DRM's
+ *   helpers. Other exporters would copy a stale bounce buffer over newer data, so
+ *   where the bus may bounce, their import fails with ``EOPNOTSUPP``.
  *
  * While the system is suspending, a job on any queue times out if handing its
- * memory to the chip has taken the module's ``timeout_ms``.
+ * memory to the chip has taken the module's ``timeout_ms``, or 10 s if that is 0.
  */
 
-/* This context has host memory that is synchronised round its jobs. */
+/* Host memory is synchronised round each job. */
 #define DRM_FERRY_BUS_SYNCHRONISED (1U << 0)
 
 /**

@@ -70,6 +70,15 @@ static void *map(int fd, uint64_t size, uint64_t offset)
 	return pointer == MAP_FAILED ? NULL : pointer;
 }
 
+static int fail_import(void)
+{
+	if (errno == EOPNOTSUPP)
+		return fail(
+			-EOPNOTSUPP,
+			"cannot import the dma-buf: its exporter does not work with this bus, which may use bounce buffers; export a host buffer instead");
+	return fail_driver("import the descriptor as a dma-buf");
+}
+
 static int import(struct drm_context *context, struct accel_buffer *buffer)
 {
 	struct drm_ferry_buffer_info info = {};
@@ -77,10 +86,10 @@ static int import(struct drm_context *context, struct accel_buffer *buffer)
 
 	sharing_begin();
 	pthread_mutex_lock(&context->lock);
-	if (drmPrimeFDToHandle(context->fd, buffer->fd, &buffer->handle))
-		error = fail_driver("import the descriptor as a dma-buf");
-	else
+	if (!drmPrimeFDToHandle(context->fd, buffer->fd, &buffer->handle))
 		error = add_user(context, buffer->handle);
+	else
+		error = fail_import();
 	pthread_mutex_unlock(&context->lock);
 	if (error)
 		return error;

@@ -73,10 +73,11 @@ static bool is_striped(const uint8_t *memory, size_t bytes, uint8_t even, uint8_
 
 FERRY_TEST(driver_notices_the_bus)
 {
-	bool bounces = strstr(read_text("/proc/cmdline"), "swiotlb=force");
 	bool coherent = is_on_pci() || has_property(0, "dma-coherent");
+	/* A job may be submitted before the buffers that it names are made. */
+	struct client without_buffers = { .fd = try_open_device(0) };
 
-	EXPECT_EQ(bounces || !coherent, is_synchronised(c));
+	EXPECT_EQ(bus_bounces() || !coherent, is_synchronised(&without_buffers));
 	EXPECT_EQ(coherent, query_bus(c).line_bytes == 1);
 }
 
@@ -177,6 +178,29 @@ FERRY_TEST(packets_that_the_driver_cannot_read)
 	}
 }
 
+/* Each import has its own bounce buffer, which must never be copied back whole. */
+FERRY_TEST(two_contexts_share_another_devices_buffer)
+{
+	struct buffer shared, mine, theirs, out = host_buffer(c, PAGE);
+	struct client exporter, other;
+	int dmabuf;
+
+	client_open(&exporter, 1);
+	client_open(&other, 0);
+	shared = host_buffer(&exporter, PAGE);
+	dmabuf = export_buffer(&exporter, shared);
+	mine = import_buffer(c, dmabuf);
+	theirs = import_buffer(&other, dmabuf);
+
+	EXPECT_EQ(0, run(&other, fill_job(&other, theirs.address, 7, PAGE)));
+	EXPECT_EQ(0, run(c, copy_job(c, out.address, mine.address, PAGE)));
+	EXPECT_TRUE(all_words_are(out.words, PAGE, 7));
+	memset(shared.words, 0, PAGE);
+	buffer_close(c, mine);
+	buffer_close(&other, theirs);
+	EXPECT_TRUE(all_words_are(shared.words, PAGE, 0));
+}
+
 FERRY_TEST(destination_that_is_closed_too_soon)
 {
 	static uint32_t words[PAGE / sizeof(uint32_t)];
@@ -195,14 +219,16 @@ FERRY_TEST(destination_that_is_closed_too_soon)
 	}
 }
 
+#define ENDLESS_BYTES (2048 * MIB)
+
 /* Its two billion lines keep the driver or the chip busy for minutes. */
-static uint64_t submit_endless_copy(struct client *c)
+static struct drm_ferry_job endless_copy(struct client *c, uint64_t dst)
 {
-	const uint64_t lines = 1 << 11, planes = 1 << 20;
+	const uint64_t lines = 1 << 11, planes = ENDLESS_BYTES / lines;
 	const struct ferry_copy copy = {
 		.header = { FERRY_PACKET_COPY, sizeof(copy) },
 		.descriptor = { .src = host_buffer(c, LARGE).address,
-				.dst = device_buffer(c, lines * planes).address,
+				.dst = dst,
 				.line_bytes = 1,
 				.lines = lines,
 				.planes = planes,
@@ -212,7 +238,12 @@ static uint64_t submit_endless_copy(struct client *c)
 				.dst_plane_pitch = lines },
 	};
 
-	return submit(c, c->queue, packet_job(c, &copy, sizeof(copy)));
+	return packet_job(c, &copy, sizeof(copy));
+}
+
+static uint64_t submit_endless_copy(struct client *c)
+{
+	return submit(c, c->queue, endless_copy(c, device_buffer(c, ENDLESS_BYTES).address));
 }
 
 FERRY_TEST(endless_copy_cannot_hold_up_a_shared_fence)
@@ -231,6 +262,23 @@ FERRY_TEST(endless_copy_ends_with_its_file)
 	EXPECT_FALSE(is_readable(fence, LIMIT_MS / 10));
 	client_close(c);
 	EXPECT_EQ(-ECANCELED, fence_result(fence));
+}
+
+/* There are more of them than a workqueue runs at a time. */
+FERRY_TEST(endless_copies_hold_up_no_other_context)
+{
+	struct client hogs[5];
+
+	for (size_t i = 0; is_synchronised(c) && i < ARRAY_SIZE(hogs); i++) {
+		struct drm_ferry_job job;
+
+		client_open(&hogs[i], 0);
+		/* The chip would find the destination too short, but never gets to see it. */
+		job = endless_copy(&hogs[i], device_buffer(&hogs[i], PAGE).address);
+		for (int queue = 0; queue < 60; queue++)
+			submit(&hogs[i], queue_create(&hogs[i], 1), job);
+	}
+	EXPECT_TRUE(computes(c));
 }
 
 TEST_HARNESS_MAIN

@@ -140,6 +140,11 @@ const char *device_address(unsigned int device)
 	return addresses[device];
 }
 
+bool bus_bounces(void)
+{
+	return strstr(read_text("/proc/cmdline"), "swiotlb=force");
+}
+
 bool is_on_pci(void)
 {
 	return strchr(device_address(0), ':');
@@ -214,19 +219,34 @@ static uint64_t region_address(const char *name)
 }
 
 /* To map registers that a driver has claimed, the kernel may need the argument iomem=relaxed. */
-uint32_t *map_registers(int bar, const char *name)
+static uint32_t *map_word(const char *path, uint64_t position)
 {
-	const uint64_t address = is_on_pci() ? bar_address(bar) : region_address(name);
-	const size_t offset = address % HOST_PAGE;
-	char file[NAME_MAX], *page;
-	int fd;
+	const size_t offset = position % HOST_PAGE;
+	int fd = open(path, O_RDWR | O_SYNC);
+	char *page = mmap(NULL, HOST_PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, fd,
+			  (off_t)(position - offset));
 
-	snprintf(file, sizeof(file), "resource%d", bar);
-	fd = open(is_on_pci() ? device_path(0, file) : "/dev/mem", O_RDWR | O_SYNC);
-	page = mmap(NULL, HOST_PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, fd,
-		    is_on_pci() ? 0 : (off_t)(address - offset));
 	must(page != MAP_FAILED && !close(fd));
 	return (uint32_t *)(page + offset);
+}
+
+uint32_t *map_registers(int bar, const char *name)
+{
+	char file[NAME_MAX];
+
+	if (!is_on_pci())
+		return map_word("/dev/mem", region_address(name));
+	snprintf(file, sizeof(file), "resource%d", bar);
+	return map_word(device_path(0, file), bar_address(bar) % HOST_PAGE);
+}
+
+uint32_t *map_reset_line(void)
+{
+	/* The device's link to its supplier has the controller's address in its name. */
+	const char *link = find_path("%s", device_path(0, "supplier:*.reset-controller"));
+
+	must(link);
+	return map_word("/dev/mem", strtoull(strrchr(link, ':') + 1, NULL, 16));
 }
 
 long completion_interrupts(void)

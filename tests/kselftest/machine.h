@@ -43,6 +43,8 @@ long set_parameter(const char *name, long value);
 /* The name on its bus that ferryN had when this process first asked. */
 const char *device_address(unsigned int device);
 bool is_on_pci(void);
+/* Whether the kernel was told to use bounce buffers for all DMA. */
+bool bus_bounces(void);
 /* The path of one of the device's files in sysfs, which lasts until the next call. */
 const char *device_path(unsigned int device, const char *file);
 /* Whether the device's node in the device tree has this property. */
@@ -67,5 +69,7 @@ long injections_left(const char *fault);
 long bus_resets(void);
 /* One of its regions, by its BAR or by its name in the device tree. */
 uint32_t *map_registers(int bar, const char *name);
+/* The register of the board whose lowest bit is its reset line. */
+uint32_t *map_reset_line(void);
 
 #endif /* KSELFTEST_MACHINE_H */

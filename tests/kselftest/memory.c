@@ -338,6 +338,11 @@ FERRY_TEST(udmabuf_import)
 	words = mmap(NULL, MIB, PROT_READ, MAP_SHARED, memfd, 0);
 	ASSERT_TRUE(dmabuf >= 0 && words != MAP_FAILED);
 
+	if (bus_bounces()) {
+		EXPECT_EQ(-EOPNOTSUPP, try_ioctl(c->fd, DRM_IOCTL_PRIME_FD_TO_HANDLE,
+						 &(struct drm_prime_handle){ .fd = dmabuf }));
+		return;
+	}
 	imported = import_buffer(c, dmabuf);
 	EXPECT_EQ(MIB, imported.size);
 	EXPECT_EQ(imported.handle, import_buffer(c, export_buffer(c, imported)).handle);

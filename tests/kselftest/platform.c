@@ -52,6 +52,17 @@ PLATFORM_TEST(unbind_stops_dma_and_holds_the_reset_line)
 	EXPECT_TRUE(computes(c));
 }
 
+PLATFORM_TEST(wakes_although_the_board_has_reset_it)
+{
+	ASSERT_EQ(0, try_write_device(0, "power/control", "auto"));
+	client_close(c);
+	ASSERT_TRUE(eventually(is_suspended(0)));
+	if (has_property(0, "resets"))
+		__atomic_store_n(map_reset_line(), 1, __ATOMIC_RELAXED);
+	client_open(c, 0);
+	EXPECT_TRUE(computes(c));
+}
+
 /* The chip can write no completion either, so the driver resets it. */
 PLATFORM_TEST(chip_without_dma_reaches_no_memory)
 {

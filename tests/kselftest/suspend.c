@@ -102,6 +102,11 @@ FERRY_TEST(endless_sync_cannot_hold_up_a_suspend)
 	set_parameter("timeout_ms", 0);
 	EXPECT_EQ(-ETIMEDOUT, finish(c, c->queue, point).error);
 	EXPECT_TRUE(computes(&other));
+
+	/* Nor can it with the watchdog off. */
+	point = submit_endless_job(&other);
+	ASSERT_EQ(0, try_suspend());
+	EXPECT_EQ(-ETIMEDOUT, finish(&other, other.queue, point).error);
 }
 
 /* Return: How often the trace shows pages being allocated inside a callback of the driver. */

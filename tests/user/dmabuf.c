@@ -13,17 +13,44 @@
 
 static struct rig rig;
 
-static void test_udmabuf(void)
+static bool bus_bounces(void)
+{
+	char arguments[4096] = "";
+	FILE *file = fopen("/proc/cmdline", "r");
+
+	tap_require(file && fgets(arguments, sizeof(arguments), file) && !fclose(file));
+	return strstr(arguments, "swiotlb=force");
+}
+
+/* Return: A udmabuf of @memfd, a new file that holds @data. */
+static int make_udmabuf(const char *data, int *memfd)
 {
 	struct udmabuf_create create = { .memfd = memfd_create("test", MFD_ALLOW_SEALING),
 					 .size = BYTES };
-	int maker = open("/dev/udmabuf", O_RDWR), memfd = (int)create.memfd, fd;
+	int maker = open("/dev/udmabuf", O_RDWR);
+
+	*memfd = (int)create.memfd;
+	tap_require(maker >= 0 && write(*memfd, data, BYTES) == BYTES &&
+		    !fcntl(*memfd, F_ADD_SEALS, F_SEAL_SHRINK));
+	return ioctl(maker, UDMABUF_CREATE, &create);
+}
+
+static void test_udmabuf_is_refused(void)
+{
+	static const char data[BYTES];
+	struct accel_buffer *imported;
+	int memfd;
+
+	refused(accel_buffer_import(rig.context, make_udmabuf(data, &memfd), &imported),
+		-EOPNOTSUPP, "bounce buffers", "a udmabuf is refused where it would lose data");
+}
+
+static void test_udmabuf(void)
+{
 	char *in = random_bytes(BYTES, 1), *out = zeroes(BYTES);
 	struct accel_buffer *imported, *again;
+	int memfd, fd = make_udmabuf(in, &memfd);
 
-	tap_require(maker >= 0 && write(memfd, in, BYTES) == BYTES &&
-		    !fcntl(memfd, F_ADD_SEALS, F_SEAL_SHRINK));
-	fd = ioctl(maker, UDMABUF_CREATE, &create);
 	must(accel_buffer_import(rig.context, fd, &imported));
 	must(accel_buffer_import(rig.context, fd, &again));
 	close(fd);
@@ -135,7 +162,10 @@ int main(void)
 	if (rig.info.backend == ACCEL_BACKEND_EMBEDDED) {
 		test_embedded();
 	} else {
-		test_udmabuf();
+		if (bus_bounces())
+			test_udmabuf_is_refused();
+		else
+			test_udmabuf();
 		test_export(0);
 		test_export(1);
 		test_export_after_submit();
