@@ -48,11 +48,22 @@ static struct ferry_context *ferry_context_alloc(struct ferry_device *fdev, stru
 
 static void ferry_context_free(struct ferry_context *ctx)
 {
+	if (ctx->sync_wq)
+		destroy_workqueue(ctx->sync_wq);
 	ferry_mappings_fini(ctx);
 	xa_destroy(&ctx->queue_ids);
 	mutex_destroy(&ctx->dma_lock);
 	mutex_destroy(&ctx->lock);
 	kfree(ctx);
+}
+
+/* Jobs can make their synchronisation take hours, and would fill a workqueue that others share. */
+static int ferry_context_alloc_sync_wq(struct ferry_context *ctx)
+{
+	if (!ctx->fdev->needs_sync)
+		return 0;
+	ctx->sync_wq = alloc_workqueue("ferry-sync", WQ_UNBOUND | WQ_MEM_RECLAIM, 0);
+	return ctx->sync_wq ? 0 : -ENOMEM;
 }
 
 /* Put a file that is being opened on the chip. */
@@ -72,7 +83,8 @@ int ferry_context_attach(struct ferry_context *ctx)
 	ctx->id = ret;
 
 	ferry_context_set_absent(ctx, false);
-	ret = ferry_mmu_init(&ctx->mmu, fdev->drm.dev) ?: ferry_admin_create_context(ctx);
+	ret = ferry_mmu_init(&ctx->mmu, fdev->drm.dev) ?: ferry_context_alloc_sync_wq(ctx);
+	ret = ret ?: ferry_admin_create_context(ctx);
 	if (ret) {
 		ferry_context_set_absent(ctx, true);
 		ferry_mmu_fini(&ctx->mmu);

@@ -38,6 +38,7 @@ struct ferry_engine_time {
  * @device_bytes: The device memory in them.
  * @detached: It holds no DMA memory any more.
  * @dma_lock: Is held as well to change @host_window, and keeps the mappings in it.
+ * @sync_wq: Runs its schedulers and their synchronisation, on a bus that needs that.
  * @queue_ids: The queues, by the numbers that user space knows.
  * @next_queue_id: The next such number, so that a stale one stays stale.
  * @queues: The queues. Changed under both @lock and the job lock.
@@ -70,6 +71,7 @@ struct ferry_context {
 	bool detached;
 
 	struct mutex dma_lock; /* needed to signal fences */
+	struct workqueue_struct *sync_wq;
 
 	struct xarray queue_ids;
 	u32 next_queue_id;

@@ -168,7 +168,7 @@ void ferry_flight_reap(struct ferry_queue *queue)
 
 		if (job->writes_host && !completion.cause) {
 			job->syncing = true;
-			queue_work(queue->sched.submit_wq, &queue->sync_work);
+			queue_work(queue->ctx->sync_wq, &queue->sync_work);
 			return;
 		}
 		ferry_flight_end_next(queue, &completion);

@@ -71,11 +71,7 @@ int ferry_sched_init(struct ferry_queue *queue)
 {
 	struct drm_gpu_scheduler *sched = &queue->sched;
 	struct ferry_device *fdev = queue->ctx->fdev;
-	/*
-	 * A job can make its synchronisation take hours. So that this holds up no other
-	 * queue, the scheduler is left to make a workqueue of its own.
-	 */
-	struct workqueue_struct *wq = fdev->needs_sync ? NULL : fdev->sched_wq;
+	struct workqueue_struct *wq = queue->ctx->sync_wq ?: fdev->sched_wq;
 	int ret;
 
 	init_waitqueue_head(&queue->sched_idle);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The DMA platforms, through scripts that the SCRIPT kernel follows. */
+/* The kinds of DMA unit, through scripts that the SCRIPT kernel follows. */
 #include <string.h>
 
 #include "rig.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The smallest port of the platform functions, which the manual shows. */
+/* The smallest port of the DMA functions, which the manual shows. */
 #include "descriptor.h"
 #include "dma.h"
 

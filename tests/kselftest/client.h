@@ -25,7 +25,7 @@
 #define MS 1000000LL
 #define PATIENCE_MS 60000
 #define QUEUE_SLOTS 1024
-#define MAX_MAPS 32
+#define MAX_MAPS 64
 /* SYNC_IOC_SET_DEADLINE, which Debian 12's headers lack: a time and padding. */
 #define SET_DEADLINE _IOW(SYNC_IOC_MAGIC, 5, uint64_t[2])
 

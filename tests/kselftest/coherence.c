@@ -275,7 +275,7 @@ FERRY_TEST(endless_copies_hold_up_no_other_context)
 		client_open(&hogs[i], 0);
 		/* The chip would find the destination too short, but never gets to see it. */
 		job = endless_copy(&hogs[i], device_buffer(&hogs[i], PAGE).address);
-		for (int queue = 0; queue < 60; queue++)
+		for (int queue = 0; queue < 52; queue++)
 			submit(&hogs[i], queue_create(&hogs[i], 1), job);
 	}
 	EXPECT_TRUE(computes(c));

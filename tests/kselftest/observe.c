@@ -179,7 +179,8 @@ FERRY_TEST(debugfs_shows_queues)
 	submit_after(c, c->queue, nothing, import_fence(c, gate_fence(&gate)));
 	EXPECT_EQ(getpid(), number_after(debugfs("queues"), "pid "));
 	EXPECT_NE(NULL, strstr(debugfs("queues"), "submitted 2, started 1, ended 1\n"));
-	EXPECT_NE(NULL, strstr(debugfs("queues"), "submitted 1, started 1, ended 0\n"));
+	/* Where memory is synchronised, a worker starts the gate's job. */
+	EXPECT_TRUE(eventually(strstr(debugfs("queues"), "submitted 1, started 1, ended 0\n")));
 	EXPECT_GT(number_after(debugfs("ping_ns"), ""), 0);
 }
 

@@ -80,7 +80,7 @@ def check_completion() -> None:
     tap.eq(sorted(completions("")), ["check", "compile", "debug", "info", "run", "trace"],
            "commands are completed")
     tap.eq(completions("check", "--js"), ["--json"], "and a command's own options")
-    tap.eq(completions("run", "--dma", "d"), ["deferred"], "and the DMA platforms")
+    tap.eq(completions("run", "--dma", "d"), ["deferred"], "and the kinds of DMA unit")
 
 
 def check_info() -> None:
