@@ -555,8 +555,8 @@ static void test_claims(bool shares)
 				    &of_platform));
 	tap_ok(of_device == shares * sizeof(cl_uint) && of_platform == of_device,
 	       "the lists of handles agree");
-	tap_eq(!!clCreateKernel(ocl_build(&ocl, source, NULL), "shares", NULL), shares,
-	       "so do the macros, though both back ends have one kernel cache");
+	tap_ok(!clCreateKernel(ocl_build(&ocl, source, NULL), "shares", NULL),
+	       "they have no macros, so a kernel is the same on both back ends");
 }
 
 int main(void)

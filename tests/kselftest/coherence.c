@@ -3,6 +3,8 @@
  * The CPU and jobs share host memory. These hold on every bus. With swiotlb=force the chip sees
  * only what the driver has synchronised, so they also show a sync that is missing or too wide.
  */
+#include <sys/resource.h>
+
 #include "fixture.h"
 
 #define LINES 64
@@ -267,18 +269,31 @@ FERRY_TEST(endless_copy_ends_with_its_file)
 /* There are more of them than a workqueue runs at a time. */
 FERRY_TEST(endless_copies_hold_up_no_other_context)
 {
-	struct client hogs[5];
-
-	for (size_t i = 0; is_synchronised(c) && i < ARRAY_SIZE(hogs); i++) {
+	static struct {
+		struct client client;
+		struct queue queues[52];
 		struct drm_ferry_job job;
+	} hogs[5];
+	const size_t count = is_synchronised(c) ? ARRAY_SIZE(hogs) : 0;
+	struct buffer out = host_buffer(c, PAGE);
 
-		client_open(&hogs[i], 0);
+	for (size_t i = 0; i < count; i++) {
+		struct client *hog = &hogs[i].client;
+
+		client_open(hog, 0);
 		/* The chip would find the destination too short, but never gets to see it. */
-		job = endless_copy(&hogs[i], device_buffer(&hogs[i], PAGE).address);
-		for (int queue = 0; queue < 52; queue++)
-			submit(&hogs[i], queue_create(&hogs[i], 1), job);
+		hogs[i].job = endless_copy(hog, device_buffer(hog, PAGE).address);
+		for (size_t q = 0; q < ARRAY_SIZE(hogs[i].queues); q++)
+			hogs[i].queues[q] = queue_create(hog, 1);
 	}
-	EXPECT_TRUE(computes(c));
+	/* The workers would leave this process little time to start the last of them. */
+	ASSERT_EQ(0, setpriority(PRIO_PROCESS, 0, PRIO_MIN));
+	for (size_t i = 0; i < count; i++) {
+		for (size_t q = 0; q < ARRAY_SIZE(hogs[i].queues); q++)
+			submit(&hogs[i].client, hogs[i].queues[q], hogs[i].job);
+	}
+	EXPECT_EQ(0, run(c, fill_job(c, out.address, 7, PAGE)));
+	EXPECT_TRUE(all_words_are(out.words, PAGE, 7));
 }
 
 TEST_HARNESS_MAIN
