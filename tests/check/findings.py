@@ -171,7 +171,7 @@ def test_guest() -> None:
     path = CASES / "misuse/wrong_buffer_waited.cl"
     # The first run also leaves the kernel in the cache for the slower guest.
     test_misuse(path)
-    test_misuse(path, ("--vm",))
+    test_misuse(path, ("--vm", "--vm-cpus=1"))
 
 
 if __name__ == "__main__":

@@ -62,12 +62,12 @@ def test_guest() -> None:
     saxpy = ["env", "TMPDIR=/dev/shm", f"LD_LIBRARY_PATH={scratch}", str(scratch / "saxpy")]
 
     result = check("sh", "-c", '"$@"; echo o >/proc/sysrq-trigger; sleep 60', "sh", *saxpy,
-                   scratch / "stray", options=("--vm",))
+                   scratch / "stray", options=("--vm", "--vm-cpus=1"))
     tap.ok((result.status, result.pick("kind")) == (125, STRAY) and "--reboot" not in result.errors,
            "a finding before the guest dies is delivered, and no reboot is blamed", result.errors)
 
     result = check("sh", "-c", '"$@"; true', "sh", *saxpy, scratch / "hang",
-                   options=("--vm", "--user", "1234", "--timeout", "1"))
+                   options=("--vm", "--vm-cpus=1", "--user", "1234", "--timeout", "1"))
     tap.ok(result.status == 1 and STRAY[0] in result.pick("kind") and "watchdog" in result.errors,
            "so is another user's before a hang, through the driver", result.errors)
 

@@ -4,7 +4,8 @@
     NAME WHERE SECONDS [OPTIONS OF FERRY RUN] -- COMMAND...
 
 WHERE is host (no device), embedded, guest (in a boot shared with tests of equal options), both
-(embedded and guest) or alone (in a boot of its own).
+(embedded and guest) or alone (in a boot of its own). An option such as --vm-cpus=1, in one word
+that starts with --vm-, is only for the guest.
 """
 
 import os
@@ -53,8 +54,10 @@ def parse_line(line: str) -> list[Test]:
     if where not in (*PLACES, "both"):
         raise ValueError(f"'{where}' is not one of {', '.join(PLACES)} and both")
     split = rest.index("--")
+    options = {"embedded": [word for word in rest[:split] if not word.startswith("--vm-")]}
     return [
-        Test(name, place, float(seconds), expand(rest[:split]), expand(rest[split + 1:]))
+        Test(name, place, float(seconds), expand(options.get(place, rest[:split])),
+             expand(rest[split + 1:]))
         for place in (("embedded", "guest") if where == "both" else (where,))
     ]
 

@@ -30,11 +30,12 @@ tap.ok(done.returncode and "there is no chip 'fgpa'" in done.stderr, "and refuse
        done)
 
 embedded = Trace(OPTIONS, *MATMUL)
-guest = Trace([*OPTIONS, "--vm", "--user", 1000], *MATMUL)
+guest = Trace([*OPTIONS, "--vm", "--vm-cpus=1", "--user", 1000], *MATMUL)
 tap.eq(guest.other, embedded.other, "another user's program in a guest has the embedded chip time")
 tap.eq(guest.done.stdout, embedded.done.stdout, "in its profiling too")
 
-dead = Trace([*OPTIONS, "--vm"], "sh", "-c", '"$@"; echo c >/proc/sysrq-trigger', "sh", *MATMUL)
+dead = Trace([*OPTIONS, "--vm", "--vm-cpus=1"], "sh", "-c", '"$@"; echo c >/proc/sysrq-trigger',
+             "sh", *MATMUL)
 tap.ok(dead.done.returncode == 125 and dead.kernels == embedded.kernels and
        "cut short" in dead.report,
        "a guest that dies leaves its trace", dead.report)

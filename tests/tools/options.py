@@ -36,7 +36,6 @@ BAD_USAGE = [
     ("run --memory 1 -- true", "--memory: '1'", "give"),
     ("run --timeout soon -- true", "--timeout: 'soon'", "seconds"),
     ("run --vm --bus isa -- true", "--bus: 'isa'", "pci or platform"),
-    ("run --vm --bus platform -- true", "only an arm64 guest", "--guest"),
     ("run --iommu -- true", "--iommu", "add --vm"),
     ("run --vm --vm-cpus 0 -- true", "--vm-cpus: '0'", "from 1 to"),
     ("run --vm --vm-memory 1M -- true", "--vm-memory: '1M'", "at least"),

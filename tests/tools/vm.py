@@ -106,8 +106,8 @@ def check_other_user() -> None:
     environment = {name: value for name, value in os.environ.items() if "CACHE" not in name}
     script = ('export OCL_ICD_VENDORS="$0/lib/ferry/pocl/lib/libpocl-ferry.so";'
               '"$0/bin/convolution" --generate 64x64 in.png && "$0/bin/convolution" in.png out.png')
-    result = ferry("run", "--vm", "--user", "1234", "--", "sh", "-c", script, tree, cwd=work,
-                   env=environment | {"HOME": str(home)})
+    result = ferry("run", "--vm", "--vm-cpus=1", "--user", "1234", "--", "sh", "-c", script, tree,
+                   cwd=work, env=environment | {"HOME": str(home)})
     tap.ok(not result.returncode and not result.stderr, "kernels build for --user", result)
     tap.eq((work / "in.png").stat().st_uid, os.getuid() or 1234,
            "which owns its files, if root ran the command")
@@ -121,7 +121,7 @@ def check_shared_kernel_cache() -> None:
                "tests/kernels/cases.py", cases]
     ferry("run", *program, check=True)
     before = sorted(cache.rglob("*"))
-    ferry("run", "--vm", *program, check=True)
+    ferry("run", "--vm", "--vm-cpus=1", *program, check=True)
     tap.ok(before and sorted(cache.rglob("*")) == before,
            "a guest finds the kernels that the embedded device has compiled")
 

@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 
 import tap
-from command import BUILD, FAILED, FERRY, SCRATCH, ferry, refuses
+from command import BUILD, FAILED, FERRY, SCRATCH, USAGE, ferry, refuses
 
 
 def start(script: str) -> subprocess.Popen[bytes]:
@@ -50,6 +50,8 @@ def check_failures() -> None:
             "a module that does not load: the kernel's reason, and the mend")
     refuses(ferry("run", "--vm", "--reboot", "--", "sh", "-c", "echo c >/proc/sysrq-trigger"),
             FAILED, ["Kernel panic", "--console"], "a panic is shown, and not taken for a reboot")
+    refuses(ferry("run", "--vm", "--bus", "platform", "--", "true"), USAGE,
+            ["only an arm64 guest", "--guest"], "an x86 guest has no platform bus")
     refuses(ferry("run", "--vm", "--qemu-arg", "-no-such-option", "--", "true"), FAILED,
             ["-no-such-option", "did not boot"], "QEMU's own complaint is shown")
 

@@ -26,7 +26,6 @@ KSFT_SKIP = 4
 SCRATCH = Path(os.environ["TMPDIR"])
 ENVIRONMENT = {name: value for name, value in os.environ.items()
                if not name.startswith(("MAKE", "MFLAGS", "FERRY_QMP"))}
-COMPILER = "ccache gcc" if shutil.which("ccache") else "gcc"
 
 
 def run(*command, cwd=None, **variables):
@@ -68,7 +67,7 @@ def apply_series(linux, tree, patches):
 
 def make(directory, *arguments):
     return run("make", "-s", f"-j{len(os.sched_getaffinity(0))}", "-C", directory,
-               f"CC={COMPILER}", *arguments)
+               "CC=ccache gcc", *arguments)
 
 
 def check_build(tree, objects, setting, product):
