@@ -29,8 +29,9 @@ tap.eq({(finding["kind"], finding["kernel"])
        {("data-race", "walk"), ("out-of-bounds", "double_before")},
        "it finds a race in memory that is no argument, and an access before an allocation")
 
-lines = ferry("run", "--", "env", "FERRY_POCL_DEVICES=ferry cpu", "clinfo", "--raw", "--prop",
-              "CL_DEVICE_SVM_CAPABILITIES").stdout.splitlines()
-tap.eq(["COARSE" in line for line in lines if "CL_DEVICE_SVM_CAPABILITIES" in line], [False, True],
+ASK = """import pyopencl as cl
+print(*(bool(device.svm_capabilities) for device in cl.get_platforms()[0].get_devices()))"""
+done = ferry("run", "--", "env", "FERRY_POCL_DEVICES=ferry cpu", "/usr/bin/python3", "-c", ASK)
+tap.eq(done.stdout, "False True\n",
        "beside the CPU device, only that one claims shared virtual memory")
 tap.done()

@@ -37,9 +37,8 @@ tap.eq({kernel["name"]: kernel["launches"]
 passes("they run in SPMD mode", "run", "--spmd", "--", PROGRAM, "correct")
 passes("they have a chip time", "run", "--chip", "fpga", "--", PROGRAM, "timed")
 
-lines = ferry("run", "--", "clinfo", "--raw", "--prop", "CL_DEVICE_EXTENSIONS",
-              FERRY_POCL_DEVICES="ferry cpu").stdout.splitlines()
-tap.eq(["cl_khr_command_buffer" in line.split() for line in lines
-        if "CL_DEVICE_EXTENSIONS" in line.split()], [False, True],
-       "beside the CPU device, only that one claims the extension")
+ASK = """import pyopencl as cl
+print(*("cl_khr_command_buffer" in d.extensions for d in cl.get_platforms()[0].get_devices()))"""
+tap.eq(ferry("run", "--", "/usr/bin/python3", "-c", ASK, FERRY_POCL_DEVICES="ferry cpu").stdout,
+       "False True\n", "beside the CPU device, only that one claims the extension")
 tap.done()

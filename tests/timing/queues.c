@@ -126,7 +126,7 @@ static void test_threads(struct accel_queue *queue)
 
 static void test_failures(struct accel_queue *queue)
 {
-	accel_event gate, event;
+	accel_event gate = NULL, event;
 	int ends[2];
 
 	/* An imported descriptor that is closed with no status has failed. */
