@@ -20,6 +20,8 @@
 
 #define QUEUE_SLOTS 1024
 #define QUEUE_PACKET_BYTES (256U << 10)
+/* After the packets, their buffer has this much for staging when no other buffer can be made. */
+#define QUEUE_RESERVE_BYTES (64U << 10)
 /* The device's max_args_bytes. A kernel's slots and their padding take up to four times as much. */
 #define MAX_DECLARED_ARGS_BYTES (FERRY_MAX_ARGS_BYTES / 4)
 /* The most jobs handed over at a time, and the most dependencies of each. */

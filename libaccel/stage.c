@@ -8,8 +8,17 @@
 #define CHUNK_BYTES (1U << 20)
 #define CHUNKS 4
 
-/* A part of the descriptor that fits a chunk, and the job that moves it. */
+/* The host memory through which the chunks pass, side by side from @offset on. */
+struct area {
+	struct accel_buffer *buffer;
+	uint64_t offset;
+	uint64_t chunk_bytes;
+};
+
+/* A place in the area, the part of the descriptor that is there, and the job that moves it. */
 struct chunk {
+	struct accel_buffer *buffer;
+	uint64_t offset;
 	struct ferry_descriptor piece;
 	struct fence *fence;
 };
@@ -46,16 +55,17 @@ static void cpu_fill(const struct ferry_fill *fill)
 }
 
 /* Cut off whole planes if one fits, else whole lines if one fits, else a part of a line. */
-static struct ferry_descriptor next_piece(const struct ferry_descriptor *whole, struct cursor *at)
+static struct ferry_descriptor next_piece(const struct ferry_descriptor *whole, struct cursor *at,
+					  uint64_t room)
 {
-	uint64_t lines = CHUNK_BYTES / whole->line_bytes;
+	uint64_t lines = room / whole->line_bytes;
 	struct ferry_descriptor piece = *whole;
 
 	piece.src += at->plane * whole->src_plane_pitch + at->line * whole->src_line_pitch +
 		     at->byte;
 	piece.dst += at->plane * whole->dst_plane_pitch + at->line * whole->dst_line_pitch +
 		     at->byte;
-	piece.line_bytes = MIN(whole->line_bytes - at->byte, CHUNK_BYTES);
+	piece.line_bytes = MIN(whole->line_bytes - at->byte, room);
 	piece.lines = MIN(whole->lines - at->line, MAX(lines, 1));
 	piece.planes = MIN(whole->planes - at->plane, MAX(lines / whole->lines, 1));
 
@@ -83,10 +93,9 @@ static struct ferry_descriptor packed_from(struct ferry_descriptor piece, uint64
 	return piece;
 }
 
-static int start_chunk(struct accel_queue *queue, struct job *whole, struct chunk *chunk,
-		       uint64_t offset)
+static int start_chunk(struct accel_queue *queue, struct job *whole, struct chunk *chunk)
 {
-	uint64_t address = queue->bounce->address + offset;
+	uint64_t address = chunk->buffer->address + chunk->offset;
 	struct job *job = job_new(sizeof(struct ferry_copy), 2, NULL);
 	struct ferry_copy *copy;
 
@@ -96,12 +105,12 @@ static int start_chunk(struct accel_queue *queue, struct job *whole, struct chun
 	copy->header = (struct ferry_packet){ FERRY_PACKET_COPY, sizeof(*copy) };
 	if (whole->staged == STAGE_SRC) {
 		copy->descriptor = packed_into(chunk->piece,
-					       (uintptr_t)queue->bounce->pointer + offset);
+					       (uintptr_t)chunk->buffer->pointer + chunk->offset);
 		cpu_copy(&copy->descriptor);
 		copy->descriptor = packed_from(chunk->piece, address);
 	} else {
 		copy->descriptor = packed_into(chunk->piece, address);
-		job_hold(job, queue->bounce);
+		job_hold(job, chunk->buffer);
 	}
 	/* For its implicit fences. */
 	job_hold(job, whole->buffers[0]);
@@ -115,8 +124,7 @@ static int start_chunk(struct accel_queue *queue, struct job *whole, struct chun
 	return 0;
 }
 
-static int finish_chunk(struct accel_queue *queue, struct job *whole, struct chunk *chunk,
-			uint64_t offset)
+static int finish_chunk(struct job *whole, struct chunk *chunk)
 {
 	int error = fence_wait(chunk->fence, ACCEL_FOREVER);
 
@@ -124,35 +132,46 @@ static int finish_chunk(struct accel_queue *queue, struct job *whole, struct chu
 	fence_put(chunk->fence);
 	if (!error && whole->staged == STAGE_DST) {
 		chunk->piece = packed_from(chunk->piece,
-					   (uintptr_t)queue->bounce->pointer + offset);
+					   (uintptr_t)chunk->buffer->pointer + chunk->offset);
 		cpu_copy(&chunk->piece);
 	}
 	return error;
 }
 
+/* The job was accepted long ago, so it must not fail because others have taken the memory since. */
+static struct area find_area(struct accel_queue *queue)
+{
+	if (!queue->bounce && accel_buffer_create(queue->context, (uint64_t)CHUNKS * CHUNK_BYTES,
+						  ACCEL_BUFFER_HOST, &queue->bounce))
+		return (struct area){ queue->packets, QUEUE_PACKET_BYTES,
+				      QUEUE_RESERVE_BYTES / CHUNKS };
+	return (struct area){ queue->bounce, 0, CHUNK_BYTES };
+}
+
 static int pipeline(struct accel_queue *queue, struct job *job,
 		    const struct ferry_descriptor *whole)
 {
+	const struct area area = find_area(queue);
 	uint64_t started = 0, finished = 0;
 	struct chunk chunks[CHUNKS];
 	struct cursor at = {};
 	int error = 0;
 
-	if (!queue->bounce)
-		error = accel_buffer_create(queue->context, (uint64_t)CHUNKS * CHUNK_BYTES,
-					    ACCEL_BUFFER_HOST, &queue->bounce);
 	for (;;) {
-		uint64_t slot;
 		int status;
 
 		if (!error && at.plane < whole->planes && started - finished < CHUNKS) {
-			slot = started % CHUNKS;
-			chunks[slot].piece = next_piece(whole, &at);
-			error = start_chunk(queue, job, &chunks[slot], slot * CHUNK_BYTES);
+			uint64_t slot = started % CHUNKS;
+
+			chunks[slot] = (struct chunk){
+				.buffer = area.buffer,
+				.offset = area.offset + slot * area.chunk_bytes,
+				.piece = next_piece(whole, &at, area.chunk_bytes),
+			};
+			error = start_chunk(queue, job, &chunks[slot]);
 			started += !error;
 		} else if (finished < started) {
-			slot = finished++ % CHUNKS;
-			status = finish_chunk(queue, job, &chunks[slot], slot * CHUNK_BYTES);
+			status = finish_chunk(job, &chunks[finished++ % CHUNKS]);
 			error = error ?: status;
 		} else {
 			return error;

@@ -98,6 +98,30 @@ static void test_order(void)
 	free(bytes);
 }
 
+/* As when later jobs have taken all of the bus's bounce buffers. */
+static void test_no_staging_buffer(void)
+{
+	struct rig fresh = rig_with_queue(&rig, 0);
+	struct accel_buffer *buffer = rig_buffer(&rig, BYTES, 0);
+	char *in = random_bytes(BYTES, 2), *out = zeroes(BYTES);
+	struct rlimit old, tight;
+
+	/* This starts the queue's threads, and needs no staging buffer. */
+	must(accel_async_fill(fresh.queue, accel_host(out), "\0", 1, BYTES, NULL));
+	must(accel_queue_finish(fresh.queue));
+	tap_require(!getrlimit(RLIMIT_AS, &old));
+	tight = (struct rlimit){ process_status(getpid(), "VmSize") * KIB + MIB, old.rlim_max };
+	tap_require(!setrlimit(RLIMIT_AS, &tight));
+	rig_write(&fresh, buffer, in, BYTES);
+	rig_read(&fresh, buffer, out, BYTES);
+	tap_require(!setrlimit(RLIMIT_AS, &old));
+	tap_ok(!memcmp(in, out, BYTES), "a copy goes through with no room for a staging buffer");
+	accel_queue_destroy(fresh.queue);
+	accel_buffer_destroy(buffer);
+	free(in);
+	free(out);
+}
+
 static void test_pin(void)
 {
 	bool pins = rig.info.backend == ACCEL_BACKEND_DRM;
@@ -124,6 +148,8 @@ int main(void)
 	test_large();
 	test_shapes();
 	test_order();
+	if (rig.info.backend == ACCEL_BACKEND_DRM)
+		test_no_staging_buffer();
 	rig_close(&rig);
 	tap_eq(process_status(getpid(), "VmPin"), 0, "nothing stays pinned");
 	return tap_done();
