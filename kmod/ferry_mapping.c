@@ -151,9 +151,22 @@ static bool ferry_mapping_needs_sync(struct ferry_mapping *mapping)
 	return false;
 }
 
+/* Caches are cleaned through the kernel's linear map, which a "no-map" carve-out is not in. */
+static bool ferry_mapping_is_in_linear_map(struct ferry_mapping *mapping)
+{
+	struct scatterlist *sg;
+	unsigned int i;
+
+	for_each_sgtable_sg(mapping->sgt, sg, i) {
+		if (!virt_addr_valid(sg_virt(sg)))
+			return false;
+	}
+	return true;
+}
+
 /*
  * A new page may be zero only in the cache, and the chip would read its old contents. This
- * goes by bus address, since an importer may not use the pages in an exporter's list.
+ * goes by bus address, since only the exporter may synchronise an imported list as a whole.
  */
 static void ferry_mapping_sync_all(struct ferry_mapping *mapping)
 {
@@ -179,6 +192,9 @@ static int ferry_mapping_prepare_sync(struct ferry_mapping *mapping)
 	if (!fdev->needs_sync)
 		return ferry_refuse(fdev, -EOPNOTSUPP,
 				    "the memory needs synchronising, on a bus that seemed not to");
+	if (fdev->line_bytes > 1 && !ferry_mapping_is_in_linear_map(mapping))
+		return ferry_refuse(fdev, -EOPNOTSUPP,
+				    "the kernel cannot clean this memory's cache");
 	ferry_mapping_sync_all(mapping);
 	return ferry_edges_alloc(&mapping->edges, fdev, mapping->buffer);
 }

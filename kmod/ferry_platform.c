@@ -196,13 +196,18 @@ static int ferry_platform_sleep(struct device *dev, int (*halt)(struct device *d
 	return ret;
 }
 
-static int ferry_platform_wake(struct device *dev, int (*start)(struct device *dev))
+static int ferry_platform_wake(struct device *dev)
 {
 	struct ferry_platform *platform = to_ferry_platform(dev);
 	int ret = clk_prepare_enable(platform->clock);
 
-	/* A board that has taken the chip's power away gives it back with the line asserted. */
-	return ret ?: reset_control_deassert(platform->reset) ?: start(dev);
+	/*
+	 * A board that has taken the chip's power away gives it back with the line asserted.
+	 * If it stays so, the chip does not start, and is given up as for any other cause.
+	 */
+	if (!ret && reset_control_deassert(platform->reset))
+		dev_err(dev, "cannot release the reset line\n");
+	return ret;
 }
 
 static int ferry_platform_suspend(struct device *dev)
@@ -216,7 +221,12 @@ static int ferry_platform_suspend(struct device *dev)
 
 static int ferry_platform_resume(struct device *dev)
 {
-	return ferry_platform_wake(dev, ferry_pm_resume);
+	int ret = ferry_platform_wake(dev);
+
+	if (!ret)
+		return ferry_pm_resume(dev);
+	ferry_pm_abandon(dev);
+	return ret;
 }
 
 static int ferry_platform_runtime_suspend(struct device *dev)
@@ -226,7 +236,7 @@ static int ferry_platform_runtime_suspend(struct device *dev)
 
 static int ferry_platform_runtime_resume(struct device *dev)
 {
-	return ferry_platform_wake(dev, ferry_pm_runtime_resume);
+	return ferry_platform_wake(dev) ?: ferry_pm_runtime_resume(dev);
 }
 
 /* clang-format off */

@@ -329,6 +329,16 @@ int ferry_pm_resume(struct device *dev)
 	return ret;
 }
 
+/* In place of ferry_pm_resume(), for a chip whose registers must not be touched. */
+void ferry_pm_abandon(struct device *dev)
+{
+	struct ferry_device *fdev = dev_get_drvdata(dev);
+
+	scoped_guard(mutex, &fdev->chip_lock)
+		ferry_chip_stop(fdev, -ECANCELED);
+	ferry_pm_for_each(fdev, ferry_pm_continue);
+}
+
 int ferry_pm_runtime_suspend(struct device *dev)
 {
 	struct ferry_device *fdev = dev_get_drvdata(dev);

@@ -11,6 +11,8 @@ int ferry_pm_resume(struct device *dev);
 int ferry_pm_runtime_suspend(struct device *dev);
 int ferry_pm_runtime_resume(struct device *dev);
 
+void ferry_pm_abandon(struct device *dev);
+
 int ferry_pm_init(struct ferry_device *fdev);
 void ferry_pm_fini(struct ferry_device *fdev);
 int ferry_pm_get(struct ferry_device *fdev);

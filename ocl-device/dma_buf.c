@@ -80,6 +80,11 @@ static cl_int import(cl_mem mem, cl_device_id device, int fd, struct accel_buffe
 		ferry_context_report(context, "descriptor %d is no dma-buf", fd);
 		return CL_INVALID_PROPERTY;
 	}
+	if (err == -EOPNOTSUPP) {
+		ferry_context_report(context, "cannot import descriptor %d: %s", fd,
+				     accel_last_error());
+		return CL_INVALID_PROPERTY;
+	}
 	if (err)
 		return ferry_context_error(context, err, "import a dma-buf");
 

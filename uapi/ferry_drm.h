@@ -179,7 +179,8 @@ struct drm_ferry_usage {
  *   where two user buffers lie on the same pages.
  * - A dma-buf comes from Ferry, or from another driver that exports it with DRM's
  *   helpers. Other exporters would copy a stale bounce buffer over newer data, so
- *   where the bus may bounce, their import fails with ``EOPNOTSUPP``.
+ *   where the bus may bounce, their import fails with ``EOPNOTSUPP``. Where it is
+ *   not coherent, so does that of memory outside the kernel's linear map.
  *
  * While the system is suspending, a job on any queue times out if handing its
  * memory to the chip has taken the module's ``timeout_ms``, or 10 s if that is 0.

@@ -75,7 +75,7 @@ static int fail_import(void)
 	if (errno == EOPNOTSUPP)
 		return fail(
 			-EOPNOTSUPP,
-			"cannot import the dma-buf: its exporter does not work with this bus, which may use bounce buffers; export a host buffer instead");
+			"this dma-buf cannot be kept in step with the bus's bounce buffers or caches; let Ferry allocate the memory, and export it");
 	return fail_driver("import the descriptor as a dma-buf");
 }
 

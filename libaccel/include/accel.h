@@ -361,8 +361,8 @@ int accel_buffer_from_pointer(struct accel_context *context, void *pointer, uint
  * @fd: The dma-buf, which remains the caller's to close.
  * @buffer: Takes the buffer.
  *
- * Return: 0, -EBADF or -EINVAL; or -EOPNOTSUPP on the embedded back end, and for an
- * exporter outside DRM on a bus that may use bounce buffers.
+ * Return: 0, -EBADF or -EINVAL; or -EOPNOTSUPP on the embedded back end, and for a
+ * dma-buf that cannot be kept in step with the bus's bounce buffers or caches.
  */
 int accel_buffer_import(struct accel_context *context, int fd, struct accel_buffer **buffer);
 

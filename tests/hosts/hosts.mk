@@ -29,7 +29,7 @@ arm64-guest-%: cross-arm64
 		KDIR="$$tree" scripts/build-guest '$(BUILD)/arm64-$*-guest'
 
 # Each run has another kind of board.
-ARM64_RUNS = $(addprefix check-arm64-,tree 4k 64k pci)
+ARM64_RUNS = $(addprefix check-arm64-,tree 4k 16k 64k pci)
 .PHONY: $(ARM64_RUNS)
 check-arm64: $(ARM64_RUNS) ## Run the driver's tests in arm64 guests, on both buses
 $(ARM64_RUNS): rv64-image
@@ -40,6 +40,9 @@ check-arm64-tree: arm64-guest-4k packages-bindings
 check-arm64-4k: arm64-guest-4k
 	@$(call run-in-guest,arm64,arm64-4k-guest,arm64-4k,--bus platform \
 		$(call chip-has,dma-coherent=off) $(BOUNCE),$(PLATFORM_TESTS))
+
+check-arm64-16k: arm64-guest-16k
+	@$(call run-in-guest,arm64,arm64-16k-guest,arm64-16k,--bus platform,$(PLATFORM_TESTS))
 
 check-arm64-64k: arm64-guest-64k
 	@$(call run-in-guest,arm64,arm64-64k-guest,arm64-64k,--bus platform \

@@ -45,6 +45,13 @@ properties:
     description: Resets the chip and its bus interface.
     maxItems: 1
 
+  power-domains:
+    maxItems: 1
+
+  memory-region:
+    description: A restricted DMA pool, through which all of the chip's DMA bounces.
+    maxItems: 1
+
   dma-coherent: true
 
   dma-noncoherent: true
