@@ -70,7 +70,9 @@ def test_unwritable(scratch: Path) -> None:
 def on_disk(disk: Path, options: str, then: str = ":") -> list[str | Path]:
     """The start of a command line that runs with a small file system of its own."""
     script = f'mount -t tmpfs -o {options} disk "$0" && {then} && exec "$@"'
-    return ["unshare", "--map-root-user", "--mount", "sh", "-c", script, disk]
+    # Root needs no user namespace, and cannot have one in a chroot.
+    user = ["--map-root-user"] if os.getuid() else []
+    return ["unshare", *user, "--mount", "sh", "-c", script, disk]
 
 
 def test_disks(disk: Path, warm: Path) -> None:

@@ -5,6 +5,7 @@
 import subprocess
 
 import tap
+from public import public_example
 from timed import BUILD, CASES, Trace
 
 MATMUL = [BUILD / "examples/matmul", "tiled"]
@@ -30,7 +31,8 @@ tap.ok(done.returncode and "there is no chip 'fgpa'" in done.stderr, "and refuse
        done)
 
 embedded = Trace(OPTIONS, *MATMUL)
-guest = Trace([*OPTIONS, "--vm", "--vm-cpus=1", "--user", 1000], *MATMUL)
+guest = Trace([*OPTIONS, "--vm", "--vm-cpus=1", "--user", 1000],
+              *public_example("matmul"), "tiled")
 tap.eq(guest.other, embedded.other, "another user's program in a guest has the embedded chip time")
 tap.eq(guest.done.stdout, embedded.done.stdout, "in its profiling too")
 

@@ -10,6 +10,7 @@ import subprocess
 
 import tap
 from command import BUILD, FERRY, SCRATCH, ferry, rows
+from public import public_example
 
 NOBODY = 65534
 
@@ -94,20 +95,14 @@ def check_ordinary_user() -> None:
 
 def check_other_user() -> None:
     """The user can enter the tree, but not HOME."""
-    tree, work, home = SCRATCH / "tree for a user", SCRATCH / "work", SCRATCH / "private"
-    shutil.copytree(BUILD / "lib", tree / "lib", symlinks=True,
-                    ignore=shutil.ignore_patterns("guest", "qemu"))
-    shutil.copytree(BUILD / "bin", tree / "bin")
-    shutil.copy(BUILD / "examples/convolution", tree / "bin")
+    convolution, work, home = public_example("convolution"), SCRATCH / "work", SCRATCH / "private"
     work.mkdir()
-    subprocess.run(["chmod", "-R", "a+rX", SCRATCH], check=True)
     work.chmod(0o777)
     home.mkdir(mode=0o700)
     environment = {name: value for name, value in os.environ.items() if "CACHE" not in name}
-    script = ('export OCL_ICD_VENDORS="$0/lib/ferry/pocl/lib/libpocl-ferry.so";'
-              '"$0/bin/convolution" --generate 64x64 in.png && "$0/bin/convolution" in.png out.png')
-    result = ferry("run", "--vm", "--vm-cpus=1", "--user", "1234", "--", "sh", "-c", script, tree,
-                   cwd=work, env=environment | {"HOME": str(home)})
+    script = '"$@" --generate 64x64 in.png && "$@" in.png out.png'
+    result = ferry("run", "--vm", "--vm-cpus=1", "--user", "1234", "--", "sh", "-c", script, "sh",
+                   *convolution, cwd=work, env=environment | {"HOME": str(home)})
     tap.ok(not result.returncode and not result.stderr, "kernels build for --user", result)
     tap.eq((work / "in.png").stat().st_uid, os.getuid() or 1234,
            "which owns its files, if root ran the command")
