@@ -233,11 +233,13 @@ static uint32_t *map_word(const char *path, uint64_t position)
 uint32_t *map_registers(int bar, const char *name)
 {
 	char file[NAME_MAX];
+	size_t offset;
 
 	if (!is_on_pci())
 		return map_word("/dev/mem", region_address(name));
+	offset = bar_address(bar) % HOST_PAGE;
 	snprintf(file, sizeof(file), "resource%d", bar);
-	return map_word(device_path(0, file), bar_address(bar) % HOST_PAGE);
+	return map_word(device_path(0, file), offset);
 }
 
 uint32_t *map_reset_line(void)
