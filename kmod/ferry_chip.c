@@ -181,11 +181,10 @@ int ferry_chip_init(struct ferry_device *fdev)
 		return -ENOMEM;
 
 	/* Coherent memory does not bounce, so only the caches can make it seem to need a sync. */
-	fdev->needs_sync = dma_need_sync(dev, fdev->admin.bus);
-	fdev->line_bytes = fdev->needs_sync ? dma_get_cache_alignment() : 1;
+	fdev->line_bytes = dma_need_sync(dev, fdev->admin.bus) ? dma_get_cache_alignment() : 1;
 	/* The DMA API limits a mapping's size only where it may need a bounce buffer. */
 	fdev->may_bounce = dma_max_mapping_size(dev) < SIZE_MAX;
-	fdev->needs_sync |= fdev->may_bounce;
+	fdev->needs_sync = fdev->line_bytes > 1 || fdev->may_bounce;
 	init_waitqueue_head(&fdev->admin.wait);
 	INIT_WORK(&fdev->revive_work, ferry_chip_revive_work);
 	return 0;

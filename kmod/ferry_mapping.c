@@ -144,6 +144,9 @@ static bool ferry_mapping_needs_sync(struct ferry_mapping *mapping)
 	struct scatterlist *sg;
 	unsigned int i;
 
+	/* With this option, the DMA API says so of all that an IOMMU maps, even on x86. */
+	if (IS_ENABLED(CONFIG_DMA_API_DEBUG) && !mapping->ctx->fdev->needs_sync)
+		return false;
 	for_each_sgtable_dma_sg(mapping->sgt, sg, i) {
 		if (dma_need_sync(mapping->ctx->fdev->drm.dev, sg_dma_address(sg)))
 			return true;
