@@ -31,8 +31,9 @@ int queue_new(struct accel_context *context, uint32_t flags, struct accel_queue 
 	sem_init(&made->unused, 0, 0);
 
 	/* The packet ring also keeps the context alive. */
-	error = accel_buffer_create(context, QUEUE_PACKET_BYTES + QUEUE_RESERVE_BYTES, ACCEL_BUFFER_HOST, &made->packets) ?:
-			made->backend->queue_create(made);
+	error = accel_buffer_create(context, QUEUE_PACKET_BYTES + QUEUE_RESERVE_BYTES,
+				    ACCEL_BUFFER_HOST, &made->packets);
+	error = error ?: made->backend->queue_create(made);
 	if (error) {
 		accel_buffer_destroy(made->packets);
 		free(made);
