@@ -105,6 +105,7 @@ FERRY_TEST(endless_sync_cannot_hold_up_a_suspend)
 
 	/* Nor can it with the watchdog off. */
 	point = submit_endless_job(&other);
+	usleep(limit_ms * 1000);
 	ASSERT_EQ(0, try_suspend());
 	EXPECT_EQ(-ETIMEDOUT, finish(&other, other.queue, point).error);
 }
