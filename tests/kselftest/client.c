@@ -231,6 +231,24 @@ struct drm_ferry_job copy_job(struct client *client, uint64_t dst, uint64_t src,
 	return packet_job(client, &copy, sizeof(copy));
 }
 
+struct ferry_copy slow_copy(struct client *client, uint64_t dst, uint64_t size)
+{
+	const uint64_t lines = 1 << 11;
+
+	return (struct ferry_copy){
+		.header = { FERRY_PACKET_COPY, sizeof(struct ferry_copy) },
+		.descriptor = { .src = host_buffer(client, 8 * MIB).address,
+				.dst = dst,
+				.line_bytes = 1,
+				.lines = lines,
+				.planes = size / lines,
+				.src_line_pitch = PAGE / 2,
+				.src_plane_pitch = 3,
+				.dst_line_pitch = 1,
+				.dst_plane_pitch = lines },
+	};
+}
+
 struct drm_ferry_job fill_job(struct client *client, uint64_t dst, uint32_t word, size_t size)
 {
 	struct ferry_fill fill = {

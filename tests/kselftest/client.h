@@ -95,6 +95,8 @@ struct drm_ferry_job copy_job(struct client *client, uint64_t dst, uint64_t src,
 struct drm_ferry_job fill_job(struct client *client, uint64_t dst, uint32_t word, size_t size);
 struct drm_ferry_job launch_job(struct client *client, uint64_t entry, uint64_t groups,
 				struct test_args args);
+/* A copy from a new host buffer in lines of one byte each. @size is in whole MiB, up to 2048. */
+struct ferry_copy slow_copy(struct client *client, uint64_t dst, uint64_t size);
 
 int try_submit(struct client *client, struct queue queue, const struct drm_ferry_job *jobs,
 	       uint32_t count, uint64_t *point);

@@ -226,19 +226,7 @@ FERRY_TEST(destination_that_is_closed_too_soon)
 /* Its two billion lines keep the driver or the chip busy for minutes. */
 static struct drm_ferry_job endless_copy(struct client *c, uint64_t dst)
 {
-	const uint64_t lines = 1 << 11, planes = ENDLESS_BYTES / lines;
-	const struct ferry_copy copy = {
-		.header = { FERRY_PACKET_COPY, sizeof(copy) },
-		.descriptor = { .src = host_buffer(c, LARGE).address,
-				.dst = dst,
-				.line_bytes = 1,
-				.lines = lines,
-				.planes = planes,
-				.src_line_pitch = PAGE / 2,
-				.src_plane_pitch = 3,
-				.dst_line_pitch = 1,
-				.dst_plane_pitch = lines },
-	};
+	const struct ferry_copy copy = slow_copy(c, dst, ENDLESS_BYTES);
 
 	return packet_job(c, &copy, sizeof(copy));
 }

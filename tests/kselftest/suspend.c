@@ -64,19 +64,8 @@ FERRY_TEST(chip_that_is_halted_already)
 static uint64_t submit_endless_job(struct client *c)
 {
 	static struct ferry_copy copies[512];
-	const uint64_t lines = 1 << 11, planes = 1 << 12;
-	const struct ferry_copy copy = {
-		.header = { FERRY_PACKET_COPY, sizeof(copy) },
-		.descriptor = { .src = host_buffer(c, BYTES).address,
-				.dst = device_buffer(c, lines * planes).address,
-				.line_bytes = 1,
-				.lines = lines,
-				.planes = planes,
-				.src_line_pitch = PAGE / 4,
-				.src_plane_pitch = 3,
-				.dst_line_pitch = 1,
-				.dst_plane_pitch = lines },
-	};
+	const uint64_t bytes = 8 * MIB;
+	const struct ferry_copy copy = slow_copy(c, device_buffer(c, bytes).address, bytes);
 
 	for (size_t i = 0; i < ARRAY_SIZE(copies); i++)
 		copies[i] = copy;
