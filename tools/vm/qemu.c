@@ -209,6 +209,9 @@ static void add_x86_kernel_arguments(GString *line, const struct qemu_config *co
 		host_add_clock_rate(line);
 	if (config->iommu)
 		g_string_append(line, " intel_iommu=on");
+	/* Otherwise a panic during a suspend or a resume would not reach the console. */
+	if (config->suspend)
+		g_string_append(line, " no_console_suspend");
 }
 
 static void add_kernel(GPtrArray *args, const struct qemu_config *config, bool arm64)
