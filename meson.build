@@ -77,6 +77,7 @@ subdir('tests/model')
 subdir('tests/opencl')
 subdir('tests/extensions')
 subdir('tests/manual')
+subdir('tests/tools')
 
 # Last of the tests, since it uses their helpers.
 subdir('tests/fuzz')

@@ -5,7 +5,7 @@
 An alarm that the guest sets can ring before a slow guest sleeps, so this uses QEMU's monitor.
 KSELFTEST_GUEST names another guest than the standard one. If LINE_COUNTS is set, the
 module's line counts are saved in a new directory below it. With --bounce, the guest forces
-bounce buffers, has one CPU, and runs only the test that needs them.
+bounce buffers, and runs only the test that needs them.
 """
 
 import json
@@ -52,7 +52,7 @@ def main() -> int:
         listener.listen()
         with subprocess.Popen([os.environ["FERRY"], "run", "--vm", "--suspend",
                                *(["--guest", guest] if guest else []),
-                               *(["--vm-cpus=1", "--kernel-arg=swiotlb=force"] if bounce else []),
+                               *(["--kernel-arg=swiotlb=force"] if bounce else []),
                                "--qemu-arg=-qmp", f"--qemu-arg=unix:{directory}/qmp",
                                "--", "sh", "-c", SCRIPT, "sh",
                                "-t" if bounce else "-T", BOUNCE_TEST],
