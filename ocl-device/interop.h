@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Sharing with other processes and drivers: dma-bufs (dma_buf.c) and sync_files (semaphore.c). */
+/* Sharing with other processes and drivers: dma-bufs (dma_buf.c) and sync_files (semaphore*.c). */
 #ifndef FERRY_INTEROP_H
 #define FERRY_INTEROP_H
 

@@ -10,39 +10,10 @@
  * very wait that is to take one of those, as when two threads' queues take turns.
  */
 
-#include <errno.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include "interop.h"
+#include "semaphore_properties.h"
+#include "semaphore_signal.h"
 
 #include "pocl_util.h"
-
-/* What Debian 12's headers have in place of CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR. */
-#define EARLY_DEVICE_LIST CL_MEM_DEVICE_HANDLE_LIST_KHR
-
-/* This descriptor stands for a fence that has signalled. */
-#define SIGNALLED_FD (-1)
-
-/**
- * struct signal - One signalling. Its command and each semaphore that holds it have a reference.
- * @task: Its command.
- * @event: That command's event, or NULL if it is imported.
- * @lock: Covers the rest.
- * @change: Broadcast when @settled is set.
- * @settled: It has its fence, or will never have one.
- * @failed: Its command has failed.
- * @fence: Its end. An imported one that has signalled needs none.
- */
-struct signal {
-	struct ferry_task task;
-	cl_event event;
-	GMutex lock;
-	GCond change;
-	bool settled;
-	bool failed;
-	accel_event fence;
-};
 
 /**
  * struct wait - A command that waits for semaphores.
@@ -54,26 +25,6 @@ struct wait {
 	struct ferry_task task;
 	size_t count;
 	accel_event imported[];
-};
-
-/**
- * struct description - What a list of properties asks for.
- * @length: That of the list, with its final 0.
- * @device: The semaphore's device.
- * @typed: It gives the type.
- * @lists_exports: It has a list of the handles to export, which may be empty.
- * @exportable: That list has sync_files.
- * @imports: It has a descriptor.
- * @fd: That descriptor.
- */
-struct description {
-	size_t length;
-	cl_device_id device;
-	bool typed;
-	bool lists_exports;
-	bool exportable;
-	bool imports;
-	int fd;
 };
 
 /**
@@ -92,7 +43,7 @@ struct _cl_semaphore_khr {
 	int references;
 	cl_context context;
 	cl_semaphore_properties_khr *properties;
-	struct description is;
+	struct ferry_semaphore_description is;
 	GMutex lock;
 	GQueue signals;
 	GQueue early_waits;
@@ -110,76 +61,10 @@ static struct ferry_context *context_of(cl_semaphore_khr semaphore)
 	return ferry_context_of(semaphore->context, semaphore->is.device);
 }
 
-static void clear_signal(void *data)
-{
-	struct signal *signal = data;
-
-	accel_event_release(signal->fence);
-	if (signal->event)
-		signal->event->dispatch->clReleaseEvent(signal->event);
-	g_mutex_clear(&signal->lock);
-	g_cond_clear(&signal->change);
-}
-
-static struct signal *hold_signal(struct signal *signal)
-{
-	return g_atomic_rc_box_acquire(signal);
-}
-
-static void put_signal(struct signal *signal)
-{
-	if (signal)
-		g_atomic_rc_box_release_full(signal, clear_signal);
-}
-
-static void settle(struct signal *signal, accel_event fence, bool failed)
-{
-	g_mutex_lock(&signal->lock);
-	signal->fence = signal->fence ?: accel_event_retain(fence);
-	signal->failed |= failed;
-	signal->settled = true;
-	g_cond_broadcast(&signal->change);
-	g_mutex_unlock(&signal->lock);
-}
-
-static int start_signal(struct ferry_cl_command *command, struct accel_queue *queue)
-{
-	int err = accel_async_marker(queue, &command->fence);
-
-	settle((struct signal *)command->task, command->fence, err);
-	return err;
-}
-
-static void end_signal(struct ferry_cl_command *command, cl_int status)
-{
-	settle((struct signal *)command->task, NULL, status != CL_COMPLETE);
-	put_signal((struct signal *)command->task);
-}
-
-static struct signal *new_signal(void)
-{
-	struct signal *signal = g_atomic_rc_box_new0(struct signal);
-
-	signal->task = (struct ferry_task){ .start = start_signal, .end = end_signal };
-	g_mutex_init(&signal->lock);
-	g_cond_init(&signal->change);
-	return signal;
-}
-
-static bool is_settled(struct signal *signal)
-{
-	bool settled;
-
-	g_mutex_lock(&signal->lock);
-	settled = signal->settled;
-	g_mutex_unlock(&signal->lock);
-	return settled;
-}
-
 static void put_signals(GQueue *signals)
 {
 	while (signals->length)
-		put_signal(g_queue_pop_head(signals));
+		ferry_signal_put(g_queue_pop_head(signals));
 }
 
 /* Move the signals that a later one has replaced to @replaced. The semaphore is locked. */
@@ -187,14 +72,14 @@ static void find_replaced(cl_semaphore_khr semaphore, GQueue *replaced)
 {
 	GQueue *signals = &semaphore->signals;
 
-	while (signals->length > 1 && is_settled(signals->head->next->data))
+	while (signals->length > 1 && ferry_signal_is_settled(signals->head->next->data))
 		g_queue_push_tail(replaced, g_queue_pop_head(signals));
 }
 
 /* Leave the semaphore only @signal, which is taken over or NULL. Returns its newest until now. */
-static struct signal *exchange_signal(cl_semaphore_khr semaphore, struct signal *signal)
+static struct ferry_signal *exchange_signal(cl_semaphore_khr semaphore, struct ferry_signal *signal)
 {
-	struct signal *newest;
+	struct ferry_signal *newest;
 	GQueue old;
 
 	g_mutex_lock(&semaphore->lock);
@@ -234,113 +119,17 @@ static void abandon_early_waits(cl_semaphore_khr semaphore)
 		end_early_wait(NULL, CL_INVALID_SEMAPHORE_KHR, g_queue_pop_head(&gates));
 }
 
-/* If this succeeds, it has closed the descriptor. If that is no fence, it returns @refusal. */
-static cl_int import(struct ferry_context *context, int fd, cl_int refusal, struct signal **signal)
-{
-	accel_event fence = NULL;
-	int err = fd == SIGNALLED_FD ? 0 : accel_event_import(fd, &fence);
-
-	if (err) {
-		ferry_context_report(context, "cannot import a semaphore: %s", accel_last_error());
-		return err == -EBADF || err == -EINVAL ? refusal : CL_OUT_OF_RESOURCES;
-	}
-	if (fd != SIGNALLED_FD)
-		close(fd);
-	*signal = new_signal();
-	(*signal)->fence = fence;
-	return CL_SUCCESS;
-}
-
-/* Each of these two reads a list, and leaves @at on its end. */
-static cl_int read_device(cl_context context, const cl_semaphore_properties_khr **at,
-			  struct description *is)
-{
-	if (is->device)
-		return CL_INVALID_PROPERTY;
-	is->device = ferry_context_device(context, **at);
-	return is->device && *++*at == CL_SEMAPHORE_DEVICE_HANDLE_LIST_END_KHR ? CL_SUCCESS :
-										 CL_INVALID_DEVICE;
-}
-
-static cl_int read_exports(const cl_semaphore_properties_khr **at, struct description *is)
-{
-	cl_semaphore_properties_khr type = **at;
-
-	if (is->lists_exports)
-		return CL_INVALID_PROPERTY;
-	is->lists_exports = true;
-	if (type == CL_SEMAPHORE_EXPORT_HANDLE_TYPES_LIST_END_KHR)
-		return CL_SUCCESS;
-	if (*++*at != CL_SEMAPHORE_EXPORT_HANDLE_TYPES_LIST_END_KHR)
-		return CL_INVALID_VALUE;
-	is->exportable = type == CL_SEMAPHORE_HANDLE_SYNC_FD_KHR;
-	return is->exportable ? CL_SUCCESS : CL_INVALID_PROPERTY;
-}
-
-/* @at comes pointing at the property's name, and is left on the last word of its value. */
-static cl_int read_property(cl_context context, const cl_semaphore_properties_khr **at,
-			    struct description *is)
-{
-	switch (*(*at)++) {
-	case CL_SEMAPHORE_TYPE_KHR:
-		if (is->typed || **at != CL_SEMAPHORE_TYPE_BINARY_KHR)
-			return CL_INVALID_PROPERTY;
-		is->typed = true;
-		return CL_SUCCESS;
-	case CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR:
-	case EARLY_DEVICE_LIST:
-		return read_device(context, at, is);
-	case CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR:
-		return read_exports(at, is);
-	case CL_SEMAPHORE_HANDLE_SYNC_FD_KHR:
-		if (is->imports)
-			return CL_INVALID_PROPERTY;
-		is->imports = true;
-		is->fd = (int)**at;
-		return CL_SUCCESS;
-	default:
-		return CL_INVALID_PROPERTY;
-	}
-}
-
-static cl_int describe(cl_context context, const cl_semaphore_properties_khr *properties,
-		       struct description *is)
-{
-	const cl_semaphore_properties_khr *at;
-
-	if (!IS_CL_OBJECT_VALID(context))
-		return CL_INVALID_CONTEXT;
-	if (!properties)
-		return CL_INVALID_VALUE;
-	for (at = properties; *at; at++) {
-		cl_int err = read_property(context, &at, is);
-
-		if (err)
-			return err;
-	}
-	is->length = at + 1 - properties;
-
-	if (!is->typed)
-		return CL_INVALID_VALUE;
-	if (is->imports && is->lists_exports)
-		return CL_INVALID_OPERATION;
-	if (!is->device && context->num_devices > 1)
-		return CL_INVALID_PROPERTY;
-	is->device = is->device ?: context->devices[0];
-	return ferry_device_shares(is->device) ? CL_SUCCESS : CL_INVALID_DEVICE;
-}
-
 static cl_semaphore_khr create(cl_context context, const cl_semaphore_properties_khr *properties,
 			       cl_int *errcode_ret)
 {
-	struct description is = { 0 };
-	struct signal *signal = NULL;
+	struct ferry_semaphore_description is = { 0 };
+	struct ferry_signal *signal = NULL;
 	cl_semaphore_khr semaphore;
-	cl_int err = describe(context, properties, &is);
+	cl_int err = ferry_semaphore_describe(context, properties, &is);
 
 	if (!err && is.imports)
-		err = import(ferry_context_of(context, is.device), is.fd, CL_INVALID_PROPERTY,
-			     &signal);
+		err = ferry_signal_import(ferry_context_of(context, is.device), is.fd,
+					  CL_INVALID_PROPERTY, &signal);
 	if (errcode_ret)
 		*errcode_ret = err;
 	if (err)
@@ -402,7 +191,7 @@ static cl_int check_command(const struct ferry_request *request, cl_uint count,
 	return ferry_request_check_strictly(request);
 }
 
-static void give_signal(cl_semaphore_khr semaphore, struct signal *signal)
+static void give_signal(cl_semaphore_khr semaphore, struct ferry_signal *signal)
 {
 	GQueue replaced = G_QUEUE_INIT;
 	cl_event gate;
@@ -411,7 +200,7 @@ static void give_signal(cl_semaphore_khr semaphore, struct signal *signal)
 	g_mutex_lock(&semaphore->lock);
 	gate = g_queue_pop_head(&semaphore->early_waits);
 	if (!gate)
-		g_queue_push_tail(&semaphore->signals, hold_signal(signal));
+		g_queue_push_tail(&semaphore->signals, ferry_signal_hold(signal));
 	find_replaced(semaphore, &replaced);
 	g_mutex_unlock(&semaphore->lock);
 
@@ -431,23 +220,23 @@ static cl_int enqueue_signal(cl_command_queue queue, cl_uint count,
 	struct ferry_request request = { queue, CL_COMMAND_SEMAPHORE_SIGNAL_KHR, wait_count,
 					 wait_list, NULL };
 	cl_int err = check_command(&request, count, semaphores);
-	struct signal *signal;
+	struct ferry_signal *signal;
 
 	if (err)
 		return err;
 
-	signal = new_signal();
+	signal = ferry_signal_new();
 	request.event = &signal->event;
-	err = ferry_task_enqueue(&hold_signal(signal)->task, &request, 0, NULL);
+	err = ferry_task_enqueue(&ferry_signal_hold(signal)->task, &request, 0, NULL);
 	if (err)
-		put_signal(signal);
+		ferry_signal_put(signal);
 	for (cl_uint i = 0; !err && i < count; i++)
 		give_signal(semaphores[i], signal);
 	if (!err && event) {
 		queue->dispatch->clRetainEvent(signal->event);
 		*event = signal->event;
 	}
-	put_signal(signal);
+	ferry_signal_put(signal);
 	return err;
 }
 
@@ -492,7 +281,7 @@ static cl_int take_signal(cl_semaphore_khr semaphore, struct wait *wait, GPtrArr
 {
 	cl_context context = semaphore->context;
 	GQueue replaced = G_QUEUE_INIT;
-	struct signal *signal;
+	struct ferry_signal *signal;
 	cl_int err = CL_SUCCESS;
 	cl_event event;
 
@@ -512,7 +301,7 @@ static cl_int take_signal(cl_semaphore_khr semaphore, struct wait *wait, GPtrArr
 		wait->imported[wait->count++] = accel_event_retain(signal->fence);
 		wait->task.fallible = true;
 	}
-	put_signal(signal);
+	ferry_signal_put(signal);
 	put_signals(&replaced);
 	return err;
 }
@@ -550,7 +339,7 @@ static cl_int enqueue_wait(cl_command_queue queue, cl_uint count,
 
 static bool is_signalled(cl_semaphore_khr semaphore)
 {
-	const struct signal *signal;
+	const struct ferry_signal *signal;
 	bool signalled;
 
 	g_mutex_lock(&semaphore->lock);
@@ -595,40 +384,11 @@ static cl_int get_info(cl_semaphore_khr semaphore, cl_semaphore_info_khr param_n
 	}
 }
 
-/* A sync_file must signal in finite time, so there is none until the driver has the command. */
-static cl_int export(struct ferry_context *context, struct signal *signal, int *result)
-{
-	struct stat status;
-	bool failed;
-	int fd = -1;
-
-	g_mutex_lock(&signal->lock);
-	while (!signal->settled)
-		g_cond_wait(&signal->change, &signal->lock);
-	failed = signal->failed;
-	g_mutex_unlock(&signal->lock);
-
-	if (!failed) {
-		fd = accel_event_export(signal->fence);
-		if (fd < 0)
-			return ferry_context_error(context, fd, "export a semaphore");
-	}
-	/* libaccel gives a socket for a job that failed before it reached the driver. */
-	if (!failed && !fstat(fd, &status) && !S_ISSOCK(status.st_mode)) {
-		*result = fd;
-		return CL_SUCCESS;
-	}
-	if (!failed)
-		close(fd);
-	ferry_context_report(context, "cannot export a semaphore: its signal has failed");
-	return CL_OUT_OF_RESOURCES;
-}
-
 static cl_int get_handle(cl_semaphore_khr semaphore, cl_device_id device,
 			 cl_external_semaphore_handle_type_khr type, size_t size, void *handle,
 			 size_t *size_ret)
 {
-	struct signal *signal;
+	struct ferry_signal *signal;
 	cl_int err;
 
 	if (!is_semaphore(semaphore))
@@ -650,27 +410,27 @@ static cl_int get_handle(cl_semaphore_khr semaphore, cl_device_id device,
 			"cannot export a semaphore that has no signal; call clEnqueueSignalSemaphoresKHR() before each export");
 		return CL_INVALID_OPERATION;
 	}
-	err = export(context_of(semaphore), signal, handle);
+	err = ferry_signal_export(context_of(semaphore), signal, handle);
 	/* After a shortage of descriptors, the program can try again. */
-	put_signal(err ? exchange_signal(semaphore, signal) : signal);
+	ferry_signal_put(err ? exchange_signal(semaphore, signal) : signal);
 	return err;
 }
 
 static cl_int reimport(cl_semaphore_khr semaphore, cl_semaphore_reimport_properties_khr *properties,
 		       int fd)
 {
-	struct signal *signal;
+	struct ferry_signal *signal;
 	cl_int err;
 
 	if (!is_semaphore(semaphore) || !semaphore->is.imports)
 		return CL_INVALID_SEMAPHORE_KHR;
 	if (properties && *properties)
 		return CL_INVALID_VALUE;
-	err = import(context_of(semaphore), fd, CL_INVALID_VALUE, &signal);
+	err = ferry_signal_import(context_of(semaphore), fd, CL_INVALID_VALUE, &signal);
 	if (err)
 		return err;
 	abandon_early_waits(semaphore);
-	put_signal(exchange_signal(semaphore, signal));
+	ferry_signal_put(exchange_signal(semaphore, signal));
 	return CL_SUCCESS;
 }
 
