@@ -27,7 +27,15 @@ static void occupy_chip(void)
 
 int main(int argc, char **argv)
 {
-	switch (number_after(getenv("FERRY_BOOT") ?: "1", "")) {
+	const char *boot = getenv("FERRY_BOOT");
+	int status = test_harness_argv_check(argc, argv);
+
+	if (status != KSFT_PASS)
+		return status;
+	if (!boot)
+		ksft_exit_fail_msg("FERRY_BOOT must count the boots; use \"ferry run --reboot\"\n");
+
+	switch (number_after(boot, "")) {
 	case 1:
 		occupy_chip();
 		return reboot(RB_AUTOBOOT);
