@@ -60,7 +60,7 @@ check-bounce: guest kselftest packages-debug ## Test with bounce buffers and DMA
 	@tree=$$(scripts/build-kernel dma-debug x86 dma-debug) && \
 		KDIR="$$tree" scripts/build-guest '$(BUILD)/dma-debug-guest'
 	@$(call run-in-guest,.,dma-debug-guest,bounce,$(BOUNCE),$(DRIVER_TESTS) \
-		-m tests/hosts/dma-debug.manifest -x kselftest/iommu)
+		-m tests/hosts/opencl.manifest -m tests/hosts/dma-debug.manifest -x kselftest/iommu)
 
 # The standard guest's kernel, with nothing but 32-bit programs.
 check-32-bit: guest linux-source packages-i386 ## Run libaccel's tests as 32-bit programs
