@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* A forked child releases all that it inherited, as its exit handlers would. */
+#include <glob.h>
 #include <unistd.h>
 
 #include "fixture.h"
@@ -18,10 +19,48 @@ static void release_all(void)
 	rig_close(&rig);
 }
 
+#ifdef __SANITIZE_ADDRESS__
+static size_t threads_awake(void)
+{
+	size_t count = 0;
+	glob_t threads;
+
+	tap_require(!glob("/proc/self/task/*/stat", 0, NULL, &threads));
+	for (size_t i = 0; i < threads.gl_pathc; i++) {
+		FILE *file = fopen(threads.gl_pathv[i], "re");
+		char state;
+
+		if (!file)
+			continue;
+		count += fscanf(file, "%*d (%*[^)]) %c", &state) == 1 && state != 'S';
+		fclose(file);
+	}
+	globfree(&threads);
+	return count;
+}
+#endif
+
+/*
+ * Unlike the C library's, the allocator of GCC 12's ASan stays locked in the child if another
+ * thread was inside it. So with ASan, wait until only this thread is awake.
+ */
+static pid_t fork_safely(void)
+{
+#ifdef __SANITIZE_ADDRESS__
+	uint64_t deadline = now_ns() + PATIENCE_MS * MS;
+
+	while (threads_awake() > 1) {
+		tap_require(now_ns() < deadline);
+		usleep(1000);
+	}
+#endif
+	return fork();
+}
+
 /* With @own, the child then shows that it can make objects of its own. */
 static bool child_releases_all(bool own)
 {
-	pid_t child = fork();
+	pid_t child = fork_safely();
 
 	tap_require(child >= 0);
 	if (!child) {
